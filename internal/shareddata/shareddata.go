@@ -5,16 +5,25 @@ package shareddata
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
+
+// root is found at start-up, from the package's folder, since tests may leave it.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "package.xml")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return filepath.Join(dir, "..", "shared", "data")
+}()
 
 // Path returns the path of a file or folder of the recordings. Where they are
 // absent it skips the test, or fails it if OOD_REQUIRE_DATA is set.
 func Path(tb testing.TB, elem ...string) string {
 	tb.Helper()
-	_, source, _, _ := runtime.Caller(0)
-	root := filepath.Join(filepath.Dir(source), "..", "..", "..", "shared", "data")
 	if _, err := os.Stat(root); err != nil {
 		if os.Getenv("OOD_REQUIRE_DATA") != "" {
 			tb.Fatalf("OOD_REQUIRE_DATA is set, but the public recordings are missing: %v", err)
