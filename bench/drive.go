@@ -4,12 +4,12 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 // trainingSteps is an hour of the toy robot's driving.
@@ -33,7 +33,7 @@ func writeModel(dir string, training ood.Log) (string, error) {
 	}
 	file := modelfile.File{Model: model, Fitted: time.Now()}
 	for _, name := range model.Info().Features {
-		file.Layout.Features = append(file.Layout.Features, align.Feature{Name: name})
+		file.Layout.Features = append(file.Layout.Features, signal.Feature{Name: name})
 	}
 	path := filepath.Join(dir, "model.yaml")
 	return path, modelfile.Write(path, file)

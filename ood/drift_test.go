@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 

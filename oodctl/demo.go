@@ -1,6 +1,6 @@
 package main
 
-import "github.com/ood-monitor/ood_monitor/internal/demo"
+import "github.com/ood-monitor/ood_monitor/internal/lab/demo"
 
 type demoCommand struct{}
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/evaluate"
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 type evaluateCommand struct {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/evaluate"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
 func TestEvaluateCountsLabelledRunsFromTheOnset(t *testing.T) {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"text/tabwriter"
 
-	"github.com/ood-monitor/ood_monitor/internal/identify"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
-	"github.com/ood-monitor/ood_monitor/internal/train"
+	"github.com/ood-monitor/ood_monitor/internal/lab/identify"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 )
 
 type exploreCommand struct {

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
 func TestExploreGuardsWithAModelThatItIdentified(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/advice"
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
 	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 // fitCommand keeps the options of both methods as pointers, because giving one

@@ -14,9 +14,9 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/advice"
 	"github.com/ood-monitor/ood_monitor/internal/logs"
 	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
 	"github.com/ood-monitor/ood_monitor/internal/shareddata"
 	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 // rowsCSV writes a log of 200 rows at 10 Hz, with the columns that row gives.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/ood-monitor/ood_monitor/internal/identify"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/identify"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
 type identifyCommand struct {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/shareddata"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
 )
 
 func excitedLog(t *testing.T, world string) string {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 type inspectCommand struct {
@@ -27,7 +27,7 @@ func (cmd *inspectCommand) Run(c *console) error {
 		}{topics})
 	}
 	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "topic\ttype\tcount\trate (Hz)\tgaps > %g s\tlongest (s)\tmeans\n", align.DefaultTimeout.Seconds())
+	fmt.Fprintf(table, "topic\ttype\tcount\trate (Hz)\tgaps > %g s\tlongest (s)\tmeans\n", signal.DefaultTimeout.Seconds())
 	for _, t := range topics {
 		timing := "-\t-\t-"
 		if t.Rate > 0 {
@@ -41,7 +41,7 @@ func (cmd *inspectCommand) Run(c *console) error {
 // describeValues gives a topic's means that are not zero, and its bad messages.
 func describeValues(t logs.TopicSummary) string {
 	var parts []string
-	for _, axis := range align.Axes() {
+	for _, axis := range signal.Axes() {
 		if mean := t.Mean[axis]; mean != 0 {
 			parts = append(parts, fmt.Sprintf("%s %.4g", axis, mean))
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -44,12 +44,12 @@ const (
 )
 
 // load reads logs for a fit, and returns the layout that it chose.
-func (f *LogFlags) load(c *console, paths []string, needCommands bool) (ood.Log, align.Layout, error) {
+func (f *LogFlags) load(c *console, paths []string, needCommands bool) (ood.Log, signal.Layout, error) {
 	return logs.Load(paths, f.options(c, needCommands))
 }
 
 // stream visits the readings of logs with the features of a model.
-func (f *LogFlags) stream(c *console, paths []string, model align.Layout, needCommands bool, visit func(*logs.Reading) error) error {
+func (f *LogFlags) stream(c *console, paths []string, model signal.Layout, needCommands bool, visit func(*logs.Reading) error) error {
 	return logs.Stream(paths, model, f.options(c, needCommands), visit)
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 func TestLogFlagsBecomeOptions(t *testing.T) {
@@ -22,7 +22,7 @@ func TestLogFlagsBecomeOptions(t *testing.T) {
 			Readings: "/o", Command: "/c", Features: map[string]string{"wz": "/imu", "vx": "/lidar"}, Axes: []string{"vx", "wz"},
 			Inhibit: []string{"/e"}, Policies: []string{"/a", "/b"}, Frame: "base", Start: 4, End: 5,
 			Columns: map[string]string{"vx": "a,b"}, TimeUnit: time.Microsecond,
-			Align: align.Options{CommandTimeout: 365 * 24 * time.Hour, FeatureTimeout: 2 * time.Second, InhibitTimeout: 3 * time.Second},
+			Align: signal.Options{CommandTimeout: 365 * 24 * time.Hour, FeatureTimeout: 2 * time.Second, InhibitTimeout: 3 * time.Second},
 		},
 	} {
 		var flags LogFlags

@@ -9,12 +9,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/bridge"
+	"github.com/ood-monitor/ood_monitor/internal/lab/bridge"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/monitor"
 	"github.com/ood-monitor/ood_monitor/internal/mux"
 	"github.com/ood-monitor/ood_monitor/internal/nodetest"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 

@@ -5,9 +5,9 @@ import (
 	"io"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs"
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
 	"github.com/ood-monitor/ood_monitor/internal/report"
 	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 type scoreCommand struct {

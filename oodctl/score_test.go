@@ -12,10 +12,10 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
 	"github.com/ood-monitor/ood_monitor/internal/shareddata"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 // scoredRuns is the part of score's JSON that scripts have been promised.
@@ -40,7 +40,7 @@ func inScoringFolder(t *testing.T, files map[string]string) {
 			Features: []string{"vx"}, Rate: 4, Samples: 100,
 			Mean: []float64{1}, Covariance: []float64{0.01}, Threshold: 3, Window: 2, Count: 2,
 		},
-		Layout: align.Layout{Features: []align.Feature{{Name: "vx"}}},
+		Layout: signal.Layout{Features: []signal.Feature{{Name: "vx"}}},
 	})
 	if err != nil {
 		t.Fatal(err)

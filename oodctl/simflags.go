@@ -1,8 +1,8 @@
 package main
 
 import (
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 // TrialFlags are the flags of the commands that drive the toy robot.

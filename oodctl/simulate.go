@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
 )
 
 type simulateCommand struct {

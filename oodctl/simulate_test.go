@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 // simulatedLog writes a log of the toy robot, and returns its path.

@@ -7,8 +7,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/ood-monitor/ood_monitor/internal/interval"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
-	"github.com/ood-monitor/ood_monitor/internal/stress"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/stress"
 )
 
 type stressCommand struct {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"text/tabwriter"
 
-	"github.com/ood-monitor/ood_monitor/internal/sim"
-	"github.com/ood-monitor/ood_monitor/internal/train"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 )
 
 type trainCommand struct {

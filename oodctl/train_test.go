@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/sim"
-	"github.com/ood-monitor/ood_monitor/internal/train"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 )
 
 func TestTrainWritesThePolicyThatItReports(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/ood-monitor/ood_monitor/internal/train"
-	"github.com/ood-monitor/ood_monitor/internal/transfer"
+	"github.com/ood-monitor/ood_monitor/internal/lab/train"
+	"github.com/ood-monitor/ood_monitor/internal/lab/transfer"
 )
 
 type transferCommand struct {

@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/logs"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/report"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 

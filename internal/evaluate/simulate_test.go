@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/interval"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 

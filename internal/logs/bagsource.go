@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // bagSource decodes the messages of a bag.
@@ -14,7 +14,7 @@ type bagSource struct {
 	path string
 	bag  *bag.Bag
 	// decode has an entry for each topic, which is nil for an unknown type.
-	decode   []func([]byte) (align.Message, error)
+	decode   []func([]byte) (signal.Message, error)
 	problems []error
 }
 
@@ -36,13 +36,13 @@ func openBag(path string, o *Options) (logFile, error) {
 	return r, nil
 }
 
-func describeTopic(recorded bag.Topic) (topic, func([]byte) (align.Message, error)) {
-	t := topic{Input: align.Input{Topic: recorded.Name}, recorded: recorded.Type, count: recorded.Count}
+func describeTopic(recorded bag.Topic) (topic, func([]byte) (signal.Message, error)) {
+	t := topic{Input: signal.Input{Topic: recorded.Name}, recorded: recorded.Type, count: recorded.Count}
 	name := recorded.Type
 	if strings.Count(name, "/") == 1 { // ROS 1, and the first releases of ROS 2
 		name = strings.Replace(name, "/", "/msg/", 1)
 	}
-	decoder, err := align.NewDecoder(name)
+	decoder, err := signal.NewDecoder(name)
 	if err != nil {
 		return t, nil
 	}
@@ -55,7 +55,7 @@ func describeTopic(recorded bag.Topic) (topic, func([]byte) (align.Message, erro
 		t.recorded += " in " + recorded.Encoding
 		return t, nil
 	}
-	t.Type, t.axes = name, align.AxesOf(name)
+	t.Type, t.axes = name, signal.AxesOf(name)
 	return t, decode
 }
 

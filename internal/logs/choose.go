@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // chooser settles a recording's layout. For each role a flag comes first, then
@@ -16,15 +16,15 @@ type chooser struct {
 	path    string
 	options *Options
 	topics  topicList
-	model   align.Layout // empty for a fit
+	model   signal.Layout // empty for a fit
 	fitting bool
 
 	readings topic
-	layout   align.Layout
+	layout   signal.Layout
 	said     []string // the choices, in words
 }
 
-func (r *recording) layout(model *align.Layout) (align.Layout, error) {
+func (r *recording) layout(model *signal.Layout) (signal.Layout, error) {
 	c := &chooser{path: r.path, options: r.options, topics: r.topics, fitting: model == nil}
 	if model != nil {
 		c.model = *model
@@ -33,7 +33,7 @@ func (r *recording) layout(model *align.Layout) (align.Layout, error) {
 	c.layout.Frame = cmp.Or(r.options.Frame, c.layout.Frame)
 	for _, step := range []func() error{c.chooseReadings, c.chooseFeatures, c.chooseCommand, c.chooseInhibits} {
 		if err := step(); err != nil {
-			return align.Layout{}, fmt.Errorf("%s: %w", r.path, err)
+			return signal.Layout{}, fmt.Errorf("%s: %w", r.path, err)
 		}
 	}
 	r.options.Log.Info().Msgf("%s: %s", r.path, strings.Join(c.said, ", "))
@@ -41,7 +41,7 @@ func (r *recording) layout(model *align.Layout) (align.Layout, error) {
 }
 
 // say notes a choice for the announcement, and what it stands in for.
-func (c *chooser) say(what string, t topic, model align.Input) {
+func (c *chooser) say(what string, t topic, model signal.Input) {
 	text := fmt.Sprintf("%s from %s", what, t)
 	if model.Topic != "" && !t.answersTo(model.Topic) {
 		text += " in place of " + model.Topic
@@ -59,7 +59,7 @@ func (c *chooser) warn(format string, args ...any) {
 // counterpart finds what stands for one of the model's topics: that topic in the
 // namespace to which the readings have moved, or the topic itself, or the only
 // one that looks like it.
-func (c *chooser) counterpart(among topicList, in align.Input, as role) (topic, bool) {
+func (c *chooser) counterpart(among topicList, in signal.Input, as role) (topic, bool) {
 	if in.Topic == "" {
 		return topic{}, false
 	}
@@ -85,8 +85,8 @@ func (c *chooser) chooseReadings() (err error) {
 		c.readings, err = c.topics.find(c.options.Readings, readingsRole())
 	} else if c.readings, found = c.counterpart(c.topics, c.model.Readings, readingsRole()); !found {
 		candidates := c.topics.where(func(t topic) bool { return !slices.ContainsFunc(c.options.namedTopics(), t.answersTo) })
-		if c.model.Readings.Type == align.Imu && len(candidates.ofType(align.Imu)) > 0 {
-			candidates = candidates.ofType(align.Imu)
+		if c.model.Readings.Type == signal.Imu && len(candidates.ofType(signal.Imu)) > 0 {
+			candidates = candidates.ofType(signal.Imu)
 		}
 		if len(candidates.where(readingsRole().fits)) == 0 {
 			candidates = c.topics
@@ -101,7 +101,7 @@ func (c *chooser) chooseReadings() (err error) {
 }
 
 // wantedFeatures lists the model's features, or those that a fit should take.
-func (c *chooser) wantedFeatures() []align.Feature {
+func (c *chooser) wantedFeatures() []signal.Feature {
 	if !c.fitting {
 		return c.model.Features
 	}
@@ -110,14 +110,14 @@ func (c *chooser) wantedFeatures() []align.Feature {
 	if len(axes) == 0 {
 		axes = c.readings.axes
 	}
-	var features []align.Feature
-	for _, name := range align.Axes() {
+	var features []signal.Feature
+	for _, name := range signal.Axes() {
 		if slices.Contains(axes, name) || o.Features[name] != "" {
-			features = append(features, align.Feature{Name: name})
+			features = append(features, signal.Feature{Name: name})
 		}
 	}
 	if len(o.Policies) > 0 {
-		features = append(features, align.Feature{Name: align.Disagreement})
+		features = append(features, signal.Feature{Name: signal.Disagreement})
 	}
 	return features
 }
@@ -126,7 +126,7 @@ func (c *chooser) chooseFeatures() error {
 	for _, f := range c.wantedFeatures() {
 		var from topic
 		var err error
-		if f.Name == align.Disagreement {
+		if f.Name == signal.Disagreement {
 			err = c.choosePolicies()
 		} else {
 			from, err = c.featureTopic(f)
@@ -134,7 +134,7 @@ func (c *chooser) chooseFeatures() error {
 		if err != nil {
 			return err
 		}
-		c.layout.Features = append(c.layout.Features, align.Feature{Name: f.Name, From: from.Input})
+		c.layout.Features = append(c.layout.Features, signal.Feature{Name: f.Name, From: from.Input})
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.options.Features)) {
 		if !slices.Contains(c.layout.Names(), name) {
@@ -144,7 +144,7 @@ func (c *chooser) chooseFeatures() error {
 	return nil
 }
 
-func (c *chooser) featureTopic(f align.Feature) (t topic, err error) {
+func (c *chooser) featureTopic(f signal.Feature) (t topic, err error) {
 	as := readingsRole()
 	as.flag = "--feature " + f.Name
 	switch name := c.options.Features[f.Name]; {
@@ -168,7 +168,7 @@ func (c *chooser) featureTopic(f align.Feature) (t topic, err error) {
 }
 
 // secondTopic finds the sensor that a model reads beside its readings.
-func (c *chooser) secondTopic(f align.Feature, as role) (topic, error) {
+func (c *chooser) secondTopic(f signal.Feature, as role) (topic, error) {
 	others := c.topics.where(func(t topic) bool { return t.Input != c.readings.Input && !t.looksLikeCommand() })
 	if t, found := c.counterpart(others, f.From, as); found {
 		return t, nil
@@ -195,18 +195,18 @@ func (c *chooser) choosePolicies() error {
 		for _, in := range c.model.Policies {
 			t, found := c.counterpart(c.topics, in, as)
 			if !found {
-				return fmt.Errorf("the model's %s needs %s, which is missing or empty here; name the topics with --policies", align.Disagreement, in.Topic)
+				return fmt.Errorf("the model's %s needs %s, which is missing or empty here; name the topics with --policies", signal.Disagreement, in.Topic)
 			}
 			policies = append(policies, t)
 		}
 	}
 	if len(policies) == 0 {
-		return fmt.Errorf("the model has the feature %s; name its topics with --policies", align.Disagreement)
+		return fmt.Errorf("the model has the feature %s; name its topics with --policies", signal.Disagreement)
 	}
 	for _, t := range policies {
 		c.layout.Policies = append(c.layout.Policies, t.Input)
 	}
-	c.said = append(c.said, fmt.Sprintf("%s among %s", align.Disagreement, policies))
+	c.said = append(c.said, fmt.Sprintf("%s among %s", signal.Disagreement, policies))
 	return nil
 }
 
@@ -259,7 +259,7 @@ func (c *chooser) commandCandidates() (topicList, error) {
 func (c *chooser) spareTopics() topicList {
 	return c.topics.where(func(t topic) bool {
 		return t.Input != c.layout.Readings &&
-			!slices.ContainsFunc(c.layout.Features, func(f align.Feature) bool { return f.From == t.Input })
+			!slices.ContainsFunc(c.layout.Features, func(f signal.Feature) bool { return f.From == t.Input })
 	})
 }
 
@@ -275,13 +275,13 @@ func (c *chooser) chooseInhibits() error {
 			return err
 		}
 		c.layout.Inhibit = append(c.layout.Inhibit, t.Topic)
-		c.say("inhibit", t, align.Input{})
+		c.say("inhibit", t, signal.Input{})
 	}
 	if len(c.options.Inhibit) > 0 {
 		return nil
 	}
 	for _, name := range c.model.Inhibit {
-		in := align.Input{Topic: name, Type: align.Bool}
+		in := signal.Input{Topic: name, Type: signal.Bool}
 		if t, found := c.counterpart(c.topics, in, as); found {
 			c.layout.Inhibit = append(c.layout.Inhibit, t.Topic)
 			c.say("inhibit", t, in)

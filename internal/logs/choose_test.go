@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
@@ -95,10 +95,10 @@ func TestNamedReadingsTakeTheirOwnRobotsCommands(t *testing.T) {
 }
 
 func TestModelsTopicsAreFoundOrReplacedAloud(t *testing.T) {
-	odom := align.Input{Topic: "/a/wheels", Type: align.Odometry}
-	model := align.Layout{
-		Readings: odom, Command: align.Input{Topic: "/a/drive", Type: align.Twist}, Inhibit: []string{"/a/estop"},
-		Features: []align.Feature{{Name: "vx", From: odom}, {Name: "wz", From: align.Input{Topic: "/a/imu", Type: align.Imu}}},
+	odom := signal.Input{Topic: "/a/wheels", Type: signal.Odometry}
+	model := signal.Layout{
+		Readings: odom, Command: signal.Input{Topic: "/a/drive", Type: signal.Twist}, Inhibit: []string{"/a/estop"},
+		Features: []signal.Feature{{Name: "vx", From: odom}, {Name: "wz", From: signal.Input{Topic: "/a/imu", Type: signal.Imu}}},
 	}
 	const robotA, robotB = "/a/wheels:Odometry /a/drive:Twist /a/imu:Imu /a/estop:Bool ", "/b/wheels:Odometry /b/drive:Twist /b/imu:Imu /b/estop:Bool "
 	for _, c := range []struct {

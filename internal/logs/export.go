@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/table"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // exportBlockRows is the number of rows in a block of an export.
@@ -101,7 +101,7 @@ func (x *export) accompanies(o *Options) bool {
 	if o.Readings != "" {
 		return !t.answersTo(o.Readings)
 	}
-	return t.Type == align.Imu || t.Type == align.Bool || t.looksLikeCommand() || slices.ContainsFunc(o.namedTopics(), t.answersTo)
+	return t.Type == signal.Imu || t.Type == signal.Bool || t.looksLikeCommand() || slices.ContainsFunc(o.namedTopics(), t.answersTo)
 }
 
 // simultaneous reports whether two files lie in one folder and overlap in time.

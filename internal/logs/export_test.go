@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -64,7 +64,7 @@ func TestExportsOfOneTopicEachAreJoined(t *testing.T) {
 			for _, paths := range [][]string{{command, odom}, {folder}} {
 				got := load(t, onlyVX, paths...)
 				wantSamples(t, got.Log, driven(30))
-				if got.layout.Readings != (align.Input{Topic: "/robot/odom", Type: align.Odometry}) || got.layout.Frame != "base_link" {
+				if got.layout.Readings != (signal.Input{Topic: "/robot/odom", Type: signal.Odometry}) || got.layout.Frame != "base_link" {
 					t.Errorf("got %+v", got.layout)
 				}
 			}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/table"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // velocityField splits the name of an exported column, with slashes for dots,
@@ -53,10 +53,10 @@ func exportedTopics(names []string, path string) []*exportedTopic {
 			}
 			topics, byPrefix[strings.ToLower(prefix)] = append(topics, t), t
 		}
-		if kind == align.Bool {
+		if kind == signal.Bool {
 			t.set = i
 		} else if t.velocity[axis] < 0 {
-			t.velocity[axis], t.axes = i, append(t.axes, align.Axes()[axis])
+			t.velocity[axis], t.axes = i, append(t.axes, signal.Axes()[axis])
 		}
 	}
 	return topics
@@ -65,7 +65,7 @@ func exportedTopics(names []string, path string) []*exportedTopic {
 // splitField recognises a column that holds a velocity or a Bool's value.
 func splitField(name string) (prefix, kind string, axis int, ok bool) {
 	if lower := strings.ToLower(name); lower == "data" || strings.HasSuffix(lower, "/data") {
-		return name[:len(name)-len("data")], align.Bool, 0, true
+		return name[:len(name)-len("data")], signal.Bool, 0, true
 	}
 	match := velocityField.FindStringSubmatch(name)
 	if match == nil {
@@ -74,9 +74,9 @@ func splitField(name string) (prefix, kind string, axis int, ok bool) {
 	if axis = strings.Index("xyz", strings.ToLower(match[4])); !strings.EqualFold(match[3], "linear") {
 		axis += 3
 	}
-	kinds := []string{align.Twist, align.TwistStamped, align.Odometry}
+	kinds := []string{signal.Twist, signal.TwistStamped, signal.Odometry}
 	if kind = kinds[strings.Count(match[2], "/")]; match[3] == "" {
-		kind = align.Imu
+		kind = signal.Imu
 	}
 	return match[1], kind, axis, true
 }
@@ -99,9 +99,9 @@ func newExportedTopic(prefix, kind string, columns map[string]int) *exportedTopi
 	}
 	// The fields do not tell an Odometry from a TwistWithCovarianceStamped, whose
 	// twist is in the header's frame. With no child frame, none is claimed.
-	if t.frame >= 0 && kind != align.Bool {
-		kind = align.Odometry
-	} else if kind != align.Odometry {
+	if t.frame >= 0 && kind != signal.Bool {
+		kind = signal.Odometry
+	} else if kind != signal.Odometry {
 		t.frame = column("header/frame_id")
 	}
 	t.Topic, t.Type, t.recorded = "/"+strings.Trim(prefix, "/"), kind, kind
@@ -120,8 +120,8 @@ func (t *exportedTopic) inRow(rows *table.Reader) bool {
 }
 
 // message reads the current row. A stamp in one column counts stampUnit.
-func (t *exportedTopic) message(rows *table.Reader, stampUnit time.Duration) (m align.Message, err error) {
-	if t.Type == align.Bool {
+func (t *exportedTopic) message(rows *table.Reader, stampUnit time.Duration) (m signal.Message, err error) {
+	if t.Type == signal.Bool {
 		m.Set, err = rows.Bool(t.set)
 		return m, err
 	}

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
 	"github.com/ood-monitor/ood_monitor/internal/logs/table"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // The time columns of PlotJuggler (seconds) and of rostopic (nanoseconds).
@@ -22,11 +22,11 @@ const (
 )
 
 // plainFeatures lists the features that a plain CSV file can hold.
-func plainFeatures() []string { return append(align.Axes(), align.Disagreement) }
+func plainFeatures() []string { return append(signal.Axes(), signal.Disagreement) }
 
 func plainColumns() []string {
 	names := append([]string{plaincsv.Time}, plainFeatures()...)
-	for _, axis := range align.Axes() {
+	for _, axis := range signal.Axes() {
 		names = append(names, plaincsv.CommandPrefix+axis)
 	}
 	return append(names, plaincsv.Episode, plaincsv.Inhibit)
@@ -74,7 +74,7 @@ func (h header) time(o *Options) (column int, unit time.Duration) {
 
 func (h header) isPlain() bool {
 	return slices.ContainsFunc(plainColumns(), func(name string) bool {
-		return align.Axis(strings.TrimPrefix(name, plaincsv.CommandPrefix)) >= 0 && h.index(name) >= 0
+		return signal.Axis(strings.TrimPrefix(name, plaincsv.CommandPrefix)) >= 0 && h.index(name) >= 0
 	})
 }
 
@@ -117,14 +117,14 @@ func (s *headerSearch) recognise(cells []string) (names []string, isData bool) {
 	if names := echoHeader(cells); names != nil && !headed {
 		return names, true
 	}
-	s.bare = s.bare || !headed && len(cells) == len(align.Axes()) && allNumbers(cells)
+	s.bare = s.bare || !headed && len(cells) == len(signal.Axes()) && allNumbers(cells)
 	s.widths = append(s.widths, len(cells))
 
 	cells[0] = strings.TrimLeft(cells[0], "# ") // numpy writes its header as a comment
 	h := header{cells, s.options.Columns}
 	timeColumn, _ := h.time(s.options)
 	if h.isPlain() || slices.ContainsFunc(exportedTopics(cells, s.path), func(t *exportedTopic) bool {
-		return t.Type != align.Bool || timeColumn >= 0
+		return t.Type != signal.Bool || timeColumn >= 0
 	}) {
 		return cells, false
 	}

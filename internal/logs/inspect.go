@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // TopicSummary describes one topic. Its times are the recorder's, in seconds.
@@ -18,7 +18,7 @@ type TopicSummary struct {
 	Duration float64 `json:"duration"`
 	// Rate is the mean, in Hz, or zero where no time passed.
 	Rate float64 `json:"rate"`
-	// Gaps counts the silences longer than align.DefaultTimeout.
+	// Gaps counts the silences longer than signal.DefaultTimeout.
 	Gaps       int64   `json:"gaps"`
 	LongestGap float64 `json:"longest_gap"`
 	// Mean holds the mean of each velocity, over its finite values.
@@ -64,7 +64,7 @@ func (t *tally) after(seconds float64) {
 	t.intervals++
 	t.Duration += seconds
 	t.LongestGap = max(t.LongestGap, seconds)
-	if seconds > align.DefaultTimeout.Seconds() {
+	if seconds > signal.DefaultTimeout.Seconds() {
 		t.Gaps++
 	}
 }
@@ -89,7 +89,7 @@ func (t *tally) summary() TopicSummary {
 	}
 	s.Mean = map[string]float64{}
 	for _, name := range t.axes {
-		if i := align.Axis(name); t.finite[i] > 0 {
+		if i := signal.Axis(name); t.finite[i] > 0 {
 			s.Mean[name] = t.means[i]
 		}
 	}
@@ -125,7 +125,7 @@ func (p *plainLog) inspect() ([]TopicSummary, error) {
 	var summaries []TopicSummary
 	tallies := [2]tally{{TopicSummary: TopicSummary{Name: "readings"}}, {TopicSummary: TopicSummary{Name: "commands"}}}
 	prefixes := [2]string{"", plaincsv.CommandPrefix}
-	columns := [2][]int{p.columns("", align.Axes()), p.columns(plaincsv.CommandPrefix, align.Axes())}
+	columns := [2][]int{p.columns("", signal.Axes()), p.columns(plaincsv.CommandPrefix, signal.Axes())}
 	var last [2]float64
 	var inRun [2]bool
 	err := p.eachRow(func(seconds float64, _ string, first bool) error {
@@ -146,7 +146,7 @@ func (p *plainLog) inspect() ([]TopicSummary, error) {
 		return nil
 	})
 	for i, t := range tallies {
-		if t.Type, t.axes = "csv", p.present(prefixes[i], align.Axes()); len(t.axes) > 0 {
+		if t.Type, t.axes = "csv", p.present(prefixes[i], signal.Axes()); len(t.axes) > 0 {
 			summaries = append(summaries, t.summary())
 		}
 	}

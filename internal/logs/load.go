@@ -5,16 +5,16 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // Load reads logs into memory for a fit, and returns the layout that it chose
 // from the first. A value that is not finite is an error that names its place.
 // Readings at which a feature's topic was silent are left out.
-func Load(paths []string, o Options) (ood.Log, align.Layout, error) {
+func Load(paths []string, o Options) (ood.Log, signal.Layout, error) {
 	var loaded ood.Log
-	var chosen *align.Layout
+	var chosen *signal.Layout
 	err := eachLog(paths, &o, func(log logFile) error {
 		layout, err := log.layout(chosen)
 		if err != nil {
@@ -26,13 +26,13 @@ func Load(paths []string, o Options) (ood.Log, align.Layout, error) {
 		return loadTraining(log, layout, &o, &loaded, chosen)
 	})
 	if err != nil {
-		return ood.Log{}, align.Layout{}, err
+		return ood.Log{}, signal.Layout{}, err
 	}
 	return loaded, *chosen, nil
 }
 
 // loadTraining appends one log's runs, and notes the first frame in chosen.
-func loadTraining(log logFile, layout align.Layout, o *Options, loaded *ood.Log, chosen *align.Layout) error {
+func loadTraining(log logFile, layout signal.Layout, o *Options, loaded *ood.Log, chosen *signal.Layout) error {
 	var stale int
 	var silent, badCommand string
 	var first bool

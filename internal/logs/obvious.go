@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // obviousReadings picks the velocities: /odom, or else the only Odometry, or
@@ -15,8 +15,8 @@ func (l topicList) obviousReadings() (topic, error) {
 	if odom := usable.filled().named("/odom"); len(odom) > 0 {
 		return odom.busiest(), nil
 	}
-	twists := usable.where(func(t topic) bool { return t.Type != align.Imu && !t.looksLikeCommand() })
-	for _, kind := range []topicList{usable.ofType(align.Odometry), twists, usable.ofType(align.Imu)} {
+	twists := usable.where(func(t topic) bool { return t.Type != signal.Imu && !t.looksLikeCommand() })
+	for _, kind := range []topicList{usable.ofType(signal.Odometry), twists, usable.ofType(signal.Imu)} {
 		if len(kind) > 0 {
 			return kind.onlyReadings()
 		}

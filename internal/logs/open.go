@@ -8,16 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // logFile is one open log: a plain CSV file, or a recording of topics.
 type logFile interface {
 	name() string
 	// layout finds a model's features in the log, or chooses some for nil.
-	layout(model *align.Layout) (align.Layout, error)
-	stream(layout align.Layout, visit func(*Reading) error) error
+	layout(model *signal.Layout) (signal.Layout, error)
+	stream(layout signal.Layout, visit func(*Reading) error) error
 	inspect() ([]TopicSummary, error)
 	close() error
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // NoCommands is the Options.Command that leaves a log's commands unread.
@@ -33,7 +33,7 @@ type Options struct {
 	Frame string
 	// NeedCommands makes a log without commands an error.
 	NeedCommands bool
-	Align        align.Options
+	Align        signal.Options
 
 	// Columns maps names of the plain CSV format to those in a file.
 	Columns map[string]string
@@ -51,13 +51,13 @@ type Options struct {
 
 // DefaultOptions chooses everything itself, and says nothing.
 func DefaultOptions() Options {
-	return Options{Align: align.DefaultOptions(), Log: zerolog.Nop()}
+	return Options{Align: signal.DefaultOptions(), Log: zerolog.Nop()}
 }
 
 func (o *Options) validate() error {
 	for _, axis := range slices.Concat(o.Axes, slices.Sorted(maps.Keys(o.Features))) {
-		if align.Axis(axis) < 0 {
-			return fmt.Errorf("%q is not a velocity: choose from %s", axis, strings.Join(align.Axes(), ", "))
+		if signal.Axis(axis) < 0 {
+			return fmt.Errorf("%q is not a velocity: choose from %s", axis, strings.Join(signal.Axes(), ", "))
 		}
 	}
 	for name := range o.Columns {

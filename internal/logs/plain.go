@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
 	"github.com/ood-monitor/ood_monitor/internal/logs/table"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // progressRows is the number of rows between reports of progress.
@@ -69,10 +69,10 @@ func (p *plainLog) columns(prefix string, names []string) []int {
 }
 
 func (p *plainLog) hasCommands() bool {
-	return p.options.Command != NoCommands && len(p.present(plaincsv.CommandPrefix, align.Axes())) > 0
+	return p.options.Command != NoCommands && len(p.present(plaincsv.CommandPrefix, signal.Axes())) > 0
 }
 
-func (p *plainLog) layout(model *align.Layout) (align.Layout, error) {
+func (p *plainLog) layout(model *signal.Layout) (signal.Layout, error) {
 	o := p.options
 	names := p.present("", plainFeatures())
 	if model != nil {
@@ -81,24 +81,24 @@ func (p *plainLog) layout(model *align.Layout) (align.Layout, error) {
 		names = slices.DeleteFunc(plainFeatures(), func(name string) bool { return !slices.Contains(o.Axes, name) })
 	}
 	if len(names) == 0 {
-		return align.Layout{}, fmt.Errorf("%s has commands, but no column of readings such as vx", p.path)
+		return signal.Layout{}, fmt.Errorf("%s has commands, but no column of readings such as vx", p.path)
 	}
 	if o.NeedCommands && !p.hasCommands() {
-		return align.Layout{}, fmt.Errorf("%s has no commands, which are needed: add columns such as cmd_vx, or name them with --column", p.path)
+		return signal.Layout{}, fmt.Errorf("%s has no commands, which are needed: add columns such as cmd_vx, or name them with --column", p.path)
 	}
 	if o.Readings != "" || len(o.namedTopics()) > 0 {
 		o.Log.Warn().Msgf("%s has columns and no topics, so the flags that name topics do not apply to it", p.path)
 	}
-	var layout align.Layout
+	var layout signal.Layout
 	for _, name := range names {
 		if p.header.index(name) < 0 {
-			return align.Layout{}, fmt.Errorf("%s has no column %s, and the features are %s: name it with --column %s=NAME",
+			return signal.Layout{}, fmt.Errorf("%s has no column %s, and the features are %s: name it with --column %s=NAME",
 				p.path, name, strings.Join(names, ", "), name)
 		}
-		if o.NeedCommands && name != align.Disagreement && p.header.index(plaincsv.CommandPrefix+name) < 0 {
+		if o.NeedCommands && name != signal.Disagreement && p.header.index(plaincsv.CommandPrefix+name) < 0 {
 			o.Log.Warn().Msgf("%s has no column %s%s, so that command counts as zero", p.path, plaincsv.CommandPrefix, name)
 		}
-		layout.Features = append(layout.Features, align.Feature{Name: name})
+		layout.Features = append(layout.Features, signal.Feature{Name: name})
 	}
 	return layout, nil
 }
@@ -152,7 +152,7 @@ func (p *plainLog) filled(columns []int) bool {
 	return slices.ContainsFunc(columns, func(column int) bool { return p.rows.Cell(column) != "" })
 }
 
-func (p *plainLog) stream(layout align.Layout, visit func(*Reading) error) error {
+func (p *plainLog) stream(layout signal.Layout, visit func(*Reading) error) error {
 	names := layout.Names()
 	values := p.columns("", names)
 	r := Reading{path: p.path}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -35,7 +35,7 @@ func TestWrittenLogReadsBackExactly(t *testing.T) {
 		{Time: 1_700_000_000.2, Values: []float64{-1.0 / 3, 2}, Command: []float64{0.1 + math.E, 0}, Inhibited: true},
 	}
 	var text bytes.Buffer
-	if err := plaincsv.Write(&text, ood.Log{Features: []string{"wz", align.Disagreement}, Runs: []ood.Run{{Samples: run}, {Samples: run}}}); err != nil {
+	if err := plaincsv.Write(&text, ood.Log{Features: []string{"wz", signal.Disagreement}, Runs: []ood.Run{{Samples: run}, {Samples: run}}}); err != nil {
 		t.Fatal(err)
 	}
 	wantSamples(t, load(t, nil, saveText(t, text.String())).Log, run, run)

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // topic is one topic of a recording.
 type topic struct {
 	// Input's Type is the ROS 2 name, or "" for what cannot be decoded.
-	align.Input
+	signal.Input
 	recorded string // the type as the log spells it
 	count    int64
 	axes     []string
@@ -23,7 +23,7 @@ type event struct {
 	time      time.Duration
 	topic     int32
 	malformed bool
-	message   align.Message
+	message   signal.Message
 }
 
 // block is a part of a recording whose events fit in memory.
@@ -61,8 +61,8 @@ const (
 	rankCommand
 )
 
-func (r *recording) stream(layout align.Layout, visit func(*Reading) error) error {
-	aligner, err := align.New(layout, r.options.Align)
+func (r *recording) stream(layout signal.Layout, visit func(*Reading) error) error {
+	aligner, err := signal.New(layout, r.options.Align)
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.path, err)
 	}
@@ -91,10 +91,10 @@ func (r *recording) stream(layout align.Layout, visit func(*Reading) error) erro
 }
 
 // connect returns, for each topic, its port, whether it has one, and its rank.
-func (r *recording) connect(aligner *align.Aligner, layout align.Layout) (ports []*align.Port, wanted []bool, ranks []int) {
+func (r *recording) connect(aligner *signal.Aligner, layout signal.Layout) (ports []*signal.Port, wanted []bool, ranks []int) {
 	for _, t := range r.topics {
-		var port *align.Port
-		if i := slices.IndexFunc(aligner.Ports(), func(p *align.Port) bool { return p.Input == t.Input }); i >= 0 {
+		var port *signal.Port
+		if i := slices.IndexFunc(aligner.Ports(), func(p *signal.Port) bool { return p.Input == t.Input }); i >= 0 {
 			port = aligner.Ports()[i]
 		}
 		rank := rankFeature

@@ -3,14 +3,14 @@ package logs
 import (
 	"fmt"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // Reading is one sample of a log, and where it stands. Its Time is the time
 // column of a plain CSV file, and otherwise counts from the log's first reading.
 type Reading struct {
-	align.Reading
+	signal.Reading
 	// Run is the log's path, followed by "#" and the episode if it has episodes.
 	Run string
 	// First marks the start of a run.
@@ -41,7 +41,7 @@ func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
 // Stream visits the readings of some logs, run by run, with the features of a
 // model's layout. A Reading and its slices are valid during its visit only.
 // Values that are not finite are passed on as they are.
-func Stream(paths []string, model align.Layout, o Options, visit func(*Reading) error) error {
+func Stream(paths []string, model signal.Layout, o Options, visit func(*Reading) error) error {
 	return eachLog(paths, &o, func(log logFile) error {
 		layout, err := log.layout(&model)
 		if err != nil {
@@ -52,7 +52,7 @@ func Stream(paths []string, model align.Layout, o Options, visit func(*Reading) 
 }
 
 // streamLog visits those readings of one log that lie in the time range.
-func streamLog(log logFile, layout align.Layout, o *Options, visit func(*Reading) error) error {
+func streamLog(log logFile, layout signal.Layout, o *Options, visit func(*Reading) error) error {
 	var origin float64
 	var visited, first, warned bool
 	err := log.stream(layout, func(r *Reading) error {

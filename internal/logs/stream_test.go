@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/rs/zerolog"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -21,7 +21,7 @@ const ms = time.Millisecond
 // loaded is all that Load gives a user.
 type loaded struct {
 	ood.Log
-	layout align.Layout
+	layout signal.Layout
 	said   string
 }
 
@@ -46,7 +46,7 @@ func load(t *testing.T, set func(*Options), paths ...string) loaded {
 }
 
 // loadFor collects what Stream gives for a model.
-func loadFor(paths []string, model align.Layout, o Options) (ood.Log, error) {
+func loadFor(paths []string, model signal.Layout, o Options) (ood.Log, error) {
 	loaded := ood.Log{Features: model.Names()}
 	err := Stream(paths, model, o, func(r *Reading) error {
 		appendReading(&loaded, r)
@@ -110,10 +110,10 @@ func driven(n int) []ood.Sample {
 	return samples
 }
 
-func features(names ...string) align.Layout {
-	var layout align.Layout
+func features(names ...string) signal.Layout {
+	var layout signal.Layout
 	for _, name := range names {
-		layout.Features = append(layout.Features, align.Feature{Name: name})
+		layout.Features = append(layout.Features, signal.Feature{Name: name})
 	}
 	return layout
 }

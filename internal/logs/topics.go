@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // commandName matches the names that people give to command topics.
@@ -24,15 +24,15 @@ type role struct {
 
 func readingsRole() role {
 	return role{"velocities", "--odom", []string{
-		align.Odometry, align.Twist, align.TwistStamped, align.TwistWithCovarianceStamped, align.Imu,
+		signal.Odometry, signal.Twist, signal.TwistStamped, signal.TwistWithCovarianceStamped, signal.Imu,
 	}}
 }
 
 func commandRole(flag string) role {
-	return role{"commands", flag, []string{align.Twist, align.TwistStamped}}
+	return role{"commands", flag, []string{signal.Twist, signal.TwistStamped}}
 }
 
-func inhibitRole() role { return role{"an inhibit", "--inhibit", []string{align.Bool}} }
+func inhibitRole() role { return role{"an inhibit", "--inhibit", []string{signal.Bool}} }
 
 func (o role) fits(t topic) bool { return slices.Contains(o.types, t.Type) }
 
@@ -54,7 +54,7 @@ func (t topic) answersTo(name string) bool {
 }
 
 func (t topic) looksLikeCommand() bool {
-	return align.IsCommand(t.Type) && commandName.MatchString(t.Topic)
+	return signal.IsCommand(t.Type) && commandName.MatchString(t.Topic)
 }
 
 func (t topic) String() string { return fmt.Sprintf("%s (%s)", t.Topic, path.Base(t.recorded)) }

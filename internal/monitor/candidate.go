@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
@@ -30,7 +30,7 @@ type heldCommand struct {
 }
 
 func newCandidate(n *ros.Node, c *config, commandType string) (*candidate, error) {
-	decoder, err := align.NewDecoder(commandType)
+	decoder, err := signal.NewDecoder(commandType)
 	if err != nil {
 		return nil, err
 	}

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/monitor/blackbox"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -39,7 +39,7 @@ type config struct {
 	candidateTopic, episodeTopic               string
 	reliable                                   bool
 	queueDepth                                 int
-	align                                      align.Options
+	align                                      signal.Options
 
 	blackBox blackbox.Options
 	quotaMB  float64
@@ -81,7 +81,7 @@ func (c *config) inputTable() param.Table {
 			"Message type on odom. `auto` is the model's, or Odometry for a model from a plain CSV.", typeChoices(readingTypes())),
 		param.Bind("command_type", &c.commandType, auto,
 			"Message type on cmd_vel, cmd_vel_policy and candidate_topic. `auto` is the model's, or Twist.", typeChoices(commandTypes())),
-		param.Bind("command_timeout", &c.align.CommandTimeout, align.DefaultTimeout,
+		param.Bind("command_timeout", &c.align.CommandTimeout, signal.DefaultTimeout,
 			"Seconds of silence after which the command counts as zero. Unless it is the base's own time-out, a stop looks like a changed robot.", positive),
 		param.Bind("feature_topics", &c.featureTopics, nil,
 			"Replace, in order, the topics other than odom that the model takes features from."),
@@ -89,7 +89,7 @@ func (c *config) inputTable() param.Table {
 			"Replace, in order, the command topics behind the model's disagreement feature."),
 		param.Bind("inhibit_topics", &c.inhibitTopics, nil,
 			"Bool topics, such as an e-stop or a dock, that suspend the evidence while true. They add to those that masked the fit."),
-		param.Bind("inhibit_timeout", &c.align.InhibitTimeout, align.DefaultTimeout,
+		param.Bind("inhibit_timeout", &c.align.InhibitTimeout, signal.DefaultTimeout,
 			"Seconds after which an inhibit that is not repeated lapses. A dead publisher blinds the monitor for that long.", positive),
 		param.Bind("candidate_topic", &c.candidateTopic, "",
 			"Commands of a policy on trial. Their distance from cmd_vel goes out on ~/candidate_difference."),
@@ -115,10 +115,10 @@ func (c *config) blackBoxTable() param.Table {
 }
 
 func readingTypes() []string {
-	return []string{align.Odometry, align.Twist, align.TwistStamped, align.TwistWithCovarianceStamped, align.Imu}
+	return []string{signal.Odometry, signal.Twist, signal.TwistStamped, signal.TwistWithCovarianceStamped, signal.Imu}
 }
 
-func commandTypes() []string { return []string{align.Twist, align.TwistStamped} }
+func commandTypes() []string { return []string{signal.Twist, signal.TwistStamped} }
 
 func typeChoices(types []string) param.Check[string] {
 	choices := []string{auto}

@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
 	"github.com/ood-monitor/ood_monitor/internal/nodetest"
 	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 func TestDiagnosticsGiveTheModelsAgeAndHashOnceASecond(t *testing.T) {

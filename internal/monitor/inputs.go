@@ -3,8 +3,8 @@ package monitor
 import (
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -13,7 +13,7 @@ import (
 const drainTime = 200 * time.Millisecond
 
 type inputs struct {
-	aligner *align.Aligner
+	aligner *signal.Aligner
 	// awaitCommand is set until a model that predicts from commands has heard one.
 	awaitCommand bool
 	// inhibited is what the inhibit topics said at the latest reading.
@@ -37,9 +37,9 @@ func (m *monitor) subscribe() error {
 	options := c.align
 	options.FeatureTimeout = m.staleAfter
 	if c.monitorOptions().Envelope != nil {
-		options.Proposed = align.Input{Topic: policyTopic, Type: layout.Command.Type}
+		options.Proposed = signal.Input{Topic: policyTopic, Type: layout.Command.Type}
 	}
-	if m.inputs.aligner, err = align.New(layout, options); err != nil {
+	if m.inputs.aligner, err = signal.New(layout, options); err != nil {
 		return err
 	}
 	m.inputs.awaitCommand = m.model.Model.Info().Method == ood.MethodDynamics
@@ -59,8 +59,8 @@ func (m *monitor) subscribe() error {
 	return err
 }
 
-func (m *monitor) subscribePort(port *align.Port) error {
-	decoder, err := align.NewDecoder(port.Type)
+func (m *monitor) subscribePort(port *signal.Port) error {
+	decoder, err := signal.NewDecoder(port.Type)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (m *monitor) subscribePort(port *align.Port) error {
 	return nil
 }
 
-func (m *monitor) receive(port *align.Port, message align.Message) {
+func (m *monitor) receive(port *signal.Port, message signal.Message) {
 	in, now := &m.inputs, m.wake()
 	switch {
 	case port.Topic == commandTopic:

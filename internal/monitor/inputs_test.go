@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
 	"github.com/ood-monitor/ood_monitor/internal/nodetest"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -36,9 +36,9 @@ func TestReadsEveryTypeOfVelocity(t *testing.T) {
 		for _, fromModel := range []bool{true, false} {
 			model, parameter := testModel(), "odom_type:="+name
 			model.Model.(*ood.Gaussian).Features[0], model.Model.(*ood.Gaussian).Mean[0] = "wx", 0
-			model.Layout = align.Layout{}
+			model.Layout = signal.Layout{}
 			if fromModel {
-				model.Layout.Readings, parameter = align.Input{Topic: "/velocity", Type: reading.TypeName()}, "odom_type:=auto"
+				model.Layout.Readings, parameter = signal.Input{Topic: "/velocity", Type: reading.TypeName()}, "odom_type:=auto"
 			}
 			r := newRig(t, model)
 			r.start(parameter)
@@ -52,7 +52,7 @@ func TestStreamsAreReadBestEffortUnlessAskedOtherwise(t *testing.T) {
 	for parameter, want := range map[string]int{"reliable:=false": 1, "reliable:=true": 0} {
 		r := newRig(t, testModel())
 		r.start(parameter)
-		r.SendBytes(ros.Endpoint{Name: "/odom", Type: align.Odometry, QoS: ros.BestEffort(5)}, new(msgs.Codec).Encode(r.odometry(forward(usual))))
+		r.SendBytes(ros.Endpoint{Name: "/odom", Type: signal.Odometry, QoS: ros.BestEffort(5)}, new(msgs.Codec).Encode(r.odometry(forward(usual))))
 		if got := len(r.score.Messages); got != want {
 			t.Errorf("%s: %d scores from a best-effort publisher", parameter, got)
 		}
@@ -85,7 +85,7 @@ func TestATypeMismatchIsNamedInDiagnostics(t *testing.T) {
 
 func TestAFeatureFromASecondTopicIsScoredAndItsSilenceNamed(t *testing.T) {
 	model := testModel()
-	model.Layout.Features[1].From = align.Input{Topic: "/imu/data", Type: align.Imu}
+	model.Layout.Features[1].From = signal.Input{Topic: "/imu/data", Type: signal.Imu}
 	for parameter, topic := range map[string]string{"feature_topics:=[]": "/imu/data", "feature_topics:=[gyro]": "/gyro"} {
 		r := newRig(t, model)
 		r.start(parameter)
@@ -98,9 +98,9 @@ func TestAFeatureFromASecondTopicIsScoredAndItsSilenceNamed(t *testing.T) {
 
 func TestDisagreementAmongPoliciesRaisesAnAlarm(t *testing.T) {
 	model := testModel()
-	model.Model.(*ood.Gaussian).Features[1] = align.Disagreement
-	model.Layout.Features[1] = align.Feature{Name: align.Disagreement}
-	model.Layout.Policies = []align.Input{{Topic: "/a", Type: align.Twist}, {Topic: "/b", Type: align.Twist}}
+	model.Model.(*ood.Gaussian).Features[1] = signal.Disagreement
+	model.Layout.Features[1] = signal.Feature{Name: signal.Disagreement}
+	model.Layout.Policies = []signal.Input{{Topic: "/a", Type: signal.Twist}, {Topic: "/b", Type: signal.Twist}}
 	r := newRig(t, model)
 	r.start()
 	a, b := forward(0.5), forward(0.6)

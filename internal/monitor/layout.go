@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
 // The node listens on these names, whatever the model's topics were called.
@@ -16,19 +16,19 @@ const (
 )
 
 // liveLayout moves the layout that a model was fitted on to the node's topics.
-func (c *config) liveLayout(fitted align.Layout, namespace string) (align.Layout, error) {
-	live := align.Layout{
-		Readings: align.Input{Topic: odomTopic, Type: chooseType(c.odomType, fitted.Readings.Type, readingTypes())},
-		Command:  align.Input{Topic: commandTopic, Type: chooseType(c.commandType, fitted.Command.Type, commandTypes())},
+func (c *config) liveLayout(fitted signal.Layout, namespace string) (signal.Layout, error) {
+	live := signal.Layout{
+		Readings: signal.Input{Topic: odomTopic, Type: chooseType(c.odomType, fitted.Readings.Type, readingTypes())},
+		Command:  signal.Input{Topic: commandTopic, Type: chooseType(c.commandType, fitted.Command.Type, commandTypes())},
 		Frame:    fitted.Frame,
 		Features: slices.Clone(fitted.Features),
 		Policies: slices.Clone(fitted.Policies),
 		Inhibit:  slices.Clone(c.inhibitTopics),
 	}
-	var others, policies []*align.Input
+	var others, policies []*signal.Input
 	for i := range live.Features {
 		if from := &live.Features[i].From; from.Topic == "" || from.Topic == fitted.Readings.Topic {
-			*from = align.Input{}
+			*from = signal.Input{}
 		} else {
 			others = append(others, from)
 		}
@@ -50,7 +50,7 @@ func (c *config) liveLayout(fitted align.Layout, namespace string) (align.Layout
 
 // rename gives the distinct topics of inputs the names in order, or with no
 // names moves them into the namespace.
-func rename(inputs []*align.Input, names []string, namespace string) error {
+func rename(inputs []*signal.Input, names []string, namespace string) error {
 	var topics []string
 	for _, in := range inputs {
 		if !slices.Contains(topics, in.Topic) {

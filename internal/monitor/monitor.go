@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
 	"github.com/ood-monitor/ood_monitor/internal/monitor/blackbox"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 const (
@@ -124,7 +124,7 @@ func (m *monitor) openBlackBox(directory string) {
 
 // score is the path from a reading to the flag. A changed flag goes out before
 // the score, so whoever waits for the score has been sent the flag.
-func (m *monitor) score(r *align.Reading, now time.Duration) {
+func (m *monitor) score(r *signal.Reading, now time.Duration) {
 	m.readings++
 	m.staleAt = now + m.staleAfter
 	m.inputs.inhibited = r.Inhibited

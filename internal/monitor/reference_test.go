@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ood-monitor/ood_monitor/internal/bridge"
+	"github.com/ood-monitor/ood_monitor/internal/lab/bridge"
 	"github.com/ood-monitor/ood_monitor/internal/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 )

@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
 	"github.com/ood-monitor/ood_monitor/internal/nodetest"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 const (
@@ -25,15 +25,15 @@ const (
 // testModel alarms when 3 of 5 readings score above 3. It was fitted on topics
 // that the node does not listen on.
 func testModel() modelfile.File {
-	readings := align.Input{Topic: "/wheel/odometry", Type: align.Odometry}
+	readings := signal.Input{Topic: "/wheel/odometry", Type: signal.Odometry}
 	return modelfile.File{
 		Model: &ood.Gaussian{
 			Features: []string{"vx", "wz"}, Rate: 20, Samples: 1000, Threshold: 3, Window: 5, Count: 3,
 			Mean: []float64{0.5, 0}, Covariance: []float64{0.01, 0, 0, 0.01},
 		},
-		Layout: align.Layout{
-			Readings: readings, Frame: "base_link", Command: align.Input{Topic: "/base/cmd", Type: align.Twist},
-			Features: []align.Feature{{Name: "vx", From: readings}, {Name: "wz", From: readings}},
+		Layout: signal.Layout{
+			Readings: readings, Frame: "base_link", Command: signal.Input{Topic: "/base/cmd", Type: signal.Twist},
+			Features: []signal.Feature{{Name: "vx", From: readings}, {Name: "wz", From: readings}},
 		},
 		Fitted: time.Date(2029, time.December, 22, 0, 0, 0, 0, time.UTC), // ten days before a graph's epoch
 	}

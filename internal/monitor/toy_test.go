@@ -10,14 +10,14 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/logs"
 	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
-	"github.com/ood-monitor/ood_monitor/internal/modelfile"
 	"github.com/ood-monitor/ood_monitor/internal/nodetest"
-	"github.com/ood-monitor/ood_monitor/internal/sim"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 const toyPeriod = time.Duration(sim.Period * float64(time.Second))
@@ -31,7 +31,7 @@ func toyLog(t *testing.T, trial sim.Trial, episodes int) ood.Log {
 
 func toyModel(t *testing.T, method string) modelfile.File {
 	log := toyLog(t, sim.Trial{World: sim.Nominal(), Seed: 1}, 60)
-	file := modelfile.File{Layout: align.Layout{Features: []align.Feature{{Name: "vx"}, {Name: "vy"}}}}
+	file := modelfile.File{Layout: signal.Layout{Features: []signal.Feature{{Name: "vx"}, {Name: "vy"}}}}
 	var err error
 	if method == ood.MethodGaussian {
 		file.Model, _, err = ood.FitGaussian(log, ood.DefaultGaussianOptions())

@@ -2,7 +2,7 @@
 package main
 
 import (
-	"github.com/ood-monitor/ood_monitor/internal/bridge"
+	"github.com/ood-monitor/ood_monitor/internal/lab/bridge"
 	"github.com/ood-monitor/ood_monitor/rclgo/internal/transport"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ood-monitor/ood_monitor/internal/align"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -29,7 +29,7 @@ func Write(w io.Writer, log ood.Log) error {
 	var commanded []int
 	row := append([]string{Time}, log.Features...)
 	for i, name := range log.Features {
-		if commands && align.Axis(name) >= 0 {
+		if commands && signal.Axis(name) >= 0 {
 			commanded, row = append(commanded, i), append(row, CommandPrefix+name)
 		}
 	}

@@ -1,0 +1,159 @@
+// Package bridge puts the toy robot and its two policies on a ROS 2 graph, in
+// lockstep with the monitor and the mux.
+package bridge
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/mux/ladder"
+	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/msgs"
+)
+
+const (
+	period = time.Duration(sim.Period * float64(time.Second))
+	// linger keeps the node up after its last outcome. A subscriber that is behind
+	// drops what it has not read from a publisher that has left.
+	linger = 500 * time.Millisecond
+)
+
+// Program returns the sim_bridge node.
+func Program() ros.Program {
+	c := new(config)
+	return ros.Program{
+		Name:       "sim_bridge",
+		Summary:    "Drives the toy robot round a pillar: publishes odom and two policies' commands, and obeys cmd_vel.",
+		Parameters: c.table(),
+		Setup:      func(n *ros.Node) error { return setup(n, c) },
+	}
+}
+
+type bridge struct {
+	node     *ros.Node
+	config   *config
+	topics   topics
+	course   course
+	lockstep lockstep
+	starter  starter
+
+	// now is the simulated time. It starts at the system's, which suits plots.
+	now time.Duration
+	// due is set once the speed allows another step.
+	due bool
+	// ranAt is when the node last acted, on the steady clock.
+	ranAt time.Duration
+	// mode is what the mux last reported.
+	mode ladder.Mode
+}
+
+func setup(n *ros.Node, c *config) error {
+	policy, policyErr := sim.LoadPolicy(c.policy)
+	cautious, cautiousErr := sim.LoadPolicy(c.cautious)
+	worldErr := c.worlds.open(c.schedule, func(err error) { n.Log.Warn().Msg(err.Error()) })
+	if err := errors.Join(worldErr, policyErr, cautiousErr); err != nil {
+		return err
+	}
+	world := c.worlds.at(0)
+	b := &bridge{
+		node: n, config: c, topics: advertise(n, c), starter: starter{timeout: c.startTimeout},
+		course: course{robot: sim.NewRobot(world, uint64(c.seed)), world: world, policy: policy, cautious: cautious},
+		now:    time.Duration(n.Wall().UnixNano()), ranAt: n.Steady(),
+	}
+	subscribeCommand(n, "cmd_vel", c.stamped, func(command r2.Vec) { b.act(b.lockstep.echo(command)) })
+	ros.Subscribe(n, "ood_monitor/score", ros.Reliable(depth), func(*msgs.Float64) { b.act(b.lockstep.score()) })
+	ros.Subscribe(n, "ood_mux/mode", ros.Reliable(depth), func(m *msgs.String) { b.mode = ladder.Mode(m.Data) })
+	n.Every(time.Duration(float64(period)/c.speed), func() {
+		b.due = true
+		b.act(false)
+	})
+	n.Every(pollPeriod, func() { b.act(b.lockstep.poll()) })
+	n.Diagnose(b.diagnose)
+	n.Log.Info().Str("world", c.worlds.name).Int("seed", c.seed).Msg("on the start line, waiting for the mux and the monitor")
+	return nil
+}
+
+// act follows every event: it makes an offer, or else takes a step if it may.
+func (b *bridge) act(offer bool) {
+	now := b.node.Steady()
+	if b.over() {
+		if now-b.ranAt >= linger {
+			b.node.Quit(nil)
+		}
+		return
+	}
+	if now-b.ranAt > period { // it was held up, and cmd_vel may have changed unread
+		b.lockstep.redo()
+		offer = true
+	}
+	b.ranAt = now
+	if offer {
+		b.topics.publishCommands(b.now, b.lockstep.offered)
+	} else if b.due && b.lockstep.ready() {
+		b.step()
+	}
+}
+
+func (b *bridge) over() bool { return b.config.episodes > 0 && b.course.finished >= b.config.episodes }
+
+func (b *bridge) step() {
+	b.due = false
+	b.now += period
+	b.followWorld()
+	outcome := b.course.step(b.lockstep.end())
+	b.topics.publishReading(b.now, b.course.observe())
+	if outcome != sim.Running {
+		b.report(outcome)
+	}
+	if b.course.phase == parked {
+		b.considerStart()
+	}
+	if b.course.phase == returning { // a step early, so that the reading cannot overtake it
+		b.topics.episode.Publish(&msgs.Header{Stamp: msgs.TimeAt(b.now + period)})
+	}
+	b.act(b.lockstep.begin(b.course.commands()))
+}
+
+func (b *bridge) followWorld() {
+	if world := b.config.worlds.at(b.course.seconds()); world != b.course.world {
+		b.course.setWorld(world)
+		b.node.Log.Info().Str("world", b.config.worlds.name).Msg("the world changes: " + world.String())
+	}
+}
+
+func (b *bridge) considerStart() {
+	trusted := b.mode == ladder.Policy && b.lockstep.watched
+	if b.starter.clear(b.node.Steady(), b.lockstep.answered, trusted) {
+		b.course.phase = returning
+		b.node.Log.Info().Str("mode", b.modeName()).Msg("setting off")
+	}
+}
+
+func (b *bridge) report(outcome sim.Outcome) {
+	b.topics.outcome.Publish(&msgs.String{Data: outcome.String()})
+	b.node.Log.Info().Int("episode", b.course.finished-1).Int("steps", b.course.robot.Steps()).
+		Str("world", b.config.worlds.name).Str("mode", b.modeName()).Msg(outcome.String())
+}
+
+func (b *bridge) modeName() string {
+	if b.mode == "" {
+		return "unknown"
+	}
+	return string(b.mode)
+}
+
+func (b *bridge) diagnose() msgs.DiagnosticStatus {
+	status := msgs.DiagnosticStatus{Message: fmt.Sprintf("episode %d on %s", b.course.finished, b.config.worlds.name)}
+	if b.course.phase == parked {
+		status.Message = "on the start line"
+	}
+	if !b.lockstep.answered {
+		status.Level = msgs.LevelWarn
+		status.Message += "; the policies' commands do not come back on cmd_vel"
+	}
+	return status
+}

@@ -1,0 +1,89 @@
+// Package demo tells the whole story on the toy robot, with the three real nodes
+// on the in-memory transport: log, fit, and drive a changed floor without and with
+// the monitor.
+package demo
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
+)
+
+const (
+	// logged drives make about a quarter of an hour, a bag that anyone can record.
+	logged = 100
+	// tried drives make each count a percentage.
+	tried = 100
+)
+
+// Story is what happened. The same drive meets the same start and noise in every
+// trial, and none of them is in the log.
+type Story struct {
+	log   trial
+	model *ood.Dynamics
+
+	nominal, nominalWatched, floor, floorWatched trial
+}
+
+// trial is a series of drives under one condition.
+type trial []drive
+
+// Run plays the story. It is the same every time.
+func Run() (Story, error) {
+	var s Story
+	// The monitor takes its model as it does on a robot, from a file.
+	directory, err := os.MkdirTemp("", "oodctl-demo")
+	if err != nil {
+		return s, err
+	}
+	defer os.RemoveAll(directory)
+	modelPath := filepath.Join(directory, "model.yaml")
+
+	if s.log, err = runTrial("nominal", "", tried, logged); err != nil {
+		return s, err
+	}
+	if s.model, err = fit(s.log, modelPath); err != nil {
+		return s, err
+	}
+	for _, c := range []struct {
+		into             *trial
+		world, modelPath string
+	}{
+		{&s.nominal, "nominal", ""}, {&s.nominalWatched, "nominal", modelPath},
+		{&s.floor, "floor", ""}, {&s.floorWatched, "floor", modelPath},
+	} {
+		if *c.into, err = runTrial(c.world, c.modelPath, 0, tried); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+func runTrial(world, modelPath string, firstSeed, drives int) (trial, error) {
+	var t trial
+	for seed := firstSeed; seed < firstSeed+drives; seed++ {
+		d, err := watch(wiring(world, seed, modelPath))
+		if err != nil {
+			return nil, err
+		}
+		d.run.Name = fmt.Sprint("drive ", seed)
+		t = append(t, d)
+	}
+	return t, nil
+}
+
+func fit(drives trial, path string) (*ood.Dynamics, error) {
+	log := ood.Log{Features: layout().Names()}
+	for _, d := range drives {
+		log.Runs = append(log.Runs, d.run)
+	}
+	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
+	if err != nil {
+		return nil, err
+	}
+	return model, modelfile.Write(path, modelfile.File{Model: model, Layout: layout(), Fitted: time.Now()})
+}

@@ -1,0 +1,109 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/ood-monitor/ood_monitor/internal/lab/bridge"
+	"github.com/ood-monitor/ood_monitor/internal/monitor"
+	"github.com/ood-monitor/ood_monitor/internal/mux"
+	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/internal/ros/memory"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
+	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+// depth is ample, since in memory nothing waits.
+const depth = 10
+
+// drive is what an onlooker saw of one episode.
+type drive struct {
+	outcome string
+	run     ood.Run
+	// cause is that of the alarm, or "". It came this long after the start.
+	cause string
+	after time.Duration
+}
+
+// node is a program and its ROS arguments.
+type node struct {
+	program ros.Program
+	args    []string
+}
+
+// wiring returns the nodes of one drive. With no model file the policy is wired
+// straight to the wheels.
+func wiring(world string, seed int, modelPath string) []node {
+	robot := []string{"-p", "world:=" + world, "-p", fmt.Sprint("seed:=", seed), "-p", "episodes:=1"}
+	if modelPath == "" {
+		return []node{{bridge.Program(), append(robot, "-r", "cmd_vel_policy:=cmd_vel", "-p", "start_timeout:=0")}}
+	}
+	return []node{
+		{monitor.Program(), []string{"--params-file", modelPath, "-p", "state_file:=''", "-p", "episode_topic:=episode"}},
+		{mux.Program(), nil},
+		{bridge.Program(), robot},
+	}
+}
+
+// watch runs nodes on a graph of their own until the last of them quits. Each
+// drive starts afresh, or one latched alarm would cover all the later drives.
+func watch(nodes []node) (d drive, err error) {
+	var graph memory.Graph
+	var last *ros.Node
+	onlooker := node{program: ros.Program{Name: "onlooker", Setup: d.subscribe}}
+	for _, n := range append([]node{onlooker}, nodes...) {
+		started, startErr := n.program.Start(append([]string{"--ros-args"}, n.args...), graph.Dial, io.Discard)
+		if startErr != nil {
+			return d, fmt.Errorf("%s: %w", n.program.Name, startErr)
+		}
+		defer func() { err = errors.Join(err, started.Close()) }()
+		last = started
+	}
+	err = last.Spin(context.Background())
+	return d, err
+}
+
+func layout() signal.Layout {
+	return signal.Layout{
+		Readings: signal.Input{Topic: "odom", Type: signal.Odometry},
+		Command:  signal.Input{Topic: "cmd_vel", Type: signal.Twist},
+		Features: []signal.Feature{{Name: "vx"}, {Name: "vy"}},
+	}
+}
+
+func (d *drive) subscribe(n *ros.Node) error {
+	var start time.Duration
+	ros.Subscribe(n, "episode", ros.Reliable(depth), func(m *msgs.Header) { start = m.Stamp.Duration() })
+	ros.Subscribe(n, "sim_bridge/outcome", ros.Reliable(depth), func(m *msgs.String) { d.outcome = m.Data })
+	// At its default speed the robot's time is the graph's, which stamps the status.
+	ros.Subscribe(n, "ood_monitor/status", ros.Reliable(depth), func(m *msgs.Status) {
+		if m.Alarms > 0 && d.cause == "" {
+			d.cause, d.after = m.Cause, m.Header.Stamp.Duration()-start
+		}
+	})
+	return d.record(n)
+}
+
+// record logs odom and cmd_vel, as `ros2 bag record` would.
+func (d *drive) record(n *ros.Node) error {
+	aligner, err := signal.New(layout(), signal.DefaultOptions())
+	if err != nil {
+		return err
+	}
+	for _, port := range aligner.Ports() {
+		n.SubscribeBytes(port.Topic, port.Type, ros.Reliable(depth), func(payload []byte) {
+			r, err := port.Receive(payload, n.Steady())
+			if err != nil {
+				n.Quit(err)
+			} else if r != nil {
+				d.run.Samples = append(d.run.Samples, ood.Sample{Time: r.Time, Values: slices.Clone(r.Values), Command: slices.Clone(r.Command)})
+			}
+		})
+	}
+	return nil
+}

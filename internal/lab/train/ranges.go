@@ -1,0 +1,109 @@
+package train
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+)
+
+// Range is the least and the greatest value of a parameter.
+type Range [2]float64
+
+// at maps [0, 1] onto the range.
+func (r Range) at(x float64) float64 {
+	return r[0] + x*(r[1]-r[0])
+}
+
+// Ranges is a box of worlds, from which they are drawn uniformly.
+type Ranges struct {
+	Gain         Range `json:"gain" yaml:"gain"`
+	Drag         Range `json:"drag" yaml:"drag"`
+	Delay        Range `json:"delay" yaml:"delay"`
+	SensorNoise  Range `json:"sensor_noise" yaml:"sensor_noise"`
+	ProcessNoise Range `json:"process_noise" yaml:"process_noise"`
+}
+
+// worldDimensions counts the fields of Ranges.
+const worldDimensions = 5
+
+// DefaultRanges holds every built-in world, and as much again on the strong side.
+func DefaultRanges() Ranges {
+	return Ranges{
+		Gain: Range{1.8, 3.2}, Drag: Range{3, 4}, Delay: Range{0, 3},
+		SensorNoise: Range{0.01, 0.1}, ProcessNoise: Range{0.005, 0.05},
+	}
+}
+
+// LoadRanges reads a YAML file of [low, high] pairs. A key that the file leaves
+// out keeps its default.
+func LoadRanges(path string) (Ranges, error) {
+	r := DefaultRanges()
+	err := sim.ReadYAML(path, &r)
+	if err == nil {
+		err = r.validate()
+	}
+	if err != nil {
+		return Ranges{}, fmt.Errorf("ranges %s: %w", path, err)
+	}
+	return r, nil
+}
+
+// exactly holds one world.
+func exactly(w sim.World) Ranges {
+	return spread(w, 0, 0, 0)
+}
+
+// around allows for the error of an identified world: gain and drag within 15%,
+// the delay within a step, and half to one and a half times the noise.
+func around(w sim.World) Ranges {
+	return spread(w, 0.15, 1, 0.5)
+}
+
+func spread(w sim.World, dynamics float64, delay int, noise float64) Ranges {
+	within := func(x, share float64) Range { return Range{x * (1 - share), x * (1 + share)} }
+	return Ranges{
+		Gain: within(w.Gain, dynamics), Drag: within(w.Drag, dynamics),
+		Delay:       Range{float64(max(0, w.Delay-delay)), float64(min(sim.MaxDelay, w.Delay+delay))},
+		SensorNoise: within(w.SensorNoise, noise), ProcessNoise: within(w.ProcessNoise, noise),
+	}
+}
+
+// at maps the unit cube onto the box. Each whole delay gets an equal share.
+func (r Ranges) at(x []float64) sim.World {
+	delay := min(r.Delay[1], math.Floor(Range{r.Delay[0], r.Delay[1] + 1}.at(x[2])))
+	return sim.World{
+		Gain: r.Gain.at(x[0]), Drag: r.Drag.at(x[1]), Delay: int(delay),
+		SensorNoise: r.SensorNoise.at(x[3]), ProcessNoise: r.ProcessNoise.at(x[4]),
+	}
+}
+
+func (r Ranges) validate() error {
+	for _, pair := range []Range{r.Gain, r.Drag, r.Delay, r.SensorNoise, r.ProcessNoise} {
+		if !(pair[0] <= pair[1]) {
+			return fmt.Errorf("%v is not a range from low to high", pair)
+		}
+	}
+	if r.Delay[0] != math.Trunc(r.Delay[0]) || r.Delay[1] != math.Trunc(r.Delay[1]) {
+		return fmt.Errorf("delay is %v, but must be whole numbers of steps", r.Delay)
+	}
+	if err := r.at([]float64{0, 0, 0, 0, 0}).Validate(); err != nil {
+		return fmt.Errorf("at the low ends: %w", err)
+	}
+	if err := r.at([]float64{1, 1, 1, 1, 1}).Validate(); err != nil {
+		return fmt.Errorf("at the high ends: %w", err)
+	}
+	return nil
+}
+
+// String gives the ranges in one line.
+func (r Ranges) String() string {
+	text := func(x Range) string {
+		if x[0] == x[1] {
+			return fmt.Sprintf("%.3g", x[0])
+		}
+		return fmt.Sprintf("%.3g to %.3g", x[0], x[1])
+	}
+	return fmt.Sprintf("gain %s, drag %s, delay %s, sensor noise %s, process noise %s",
+		text(r.Gain), text(r.Drag), text(r.Delay), text(r.SensorNoise), text(r.ProcessNoise))
+}

@@ -1,0 +1,72 @@
+package train
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+)
+
+func trained(t testing.TB, strategy Strategy, seed uint64, edits ...func(*Options)) Result {
+	t.Helper()
+	options := DefaultOptions()
+	options.Strategy, options.Seed, options.Identified = strategy, seed, new(sim.Floor())
+	for _, edit := range edits {
+		edit(&options)
+	}
+	result, err := Train(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func goals(t *testing.T, world sim.World, policy sim.Policy) int {
+	t.Helper()
+	episodes, err := sim.Trial{World: world, Policy: policy, Seed: 1}.Run(200)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return sim.Summarize(episodes).Goals
+}
+
+func TestOnlyNominalTrainingFailsOnTheFloor(t *testing.T) {
+	for _, strategy := range Strategies() {
+		policy := trained(t, strategy, 1).Policy
+		home, floor := goals(t, sim.Nominal(), policy), goals(t, sim.Floor(), policy)
+		if home < 195 || strategy == Nominal && floor > 170 || strategy != Nominal && floor < 190 {
+			t.Errorf("%s: %v makes %d goals on nominal and %d on the floor", strategy, policy, home, floor)
+		}
+	}
+}
+
+func TestResultDependsOnTheSeedAndNotOnTheCores(t *testing.T) {
+	first := trained(t, Both, 2)
+	if other := trained(t, Both, 3); other.Policy == first.Policy {
+		t.Error("two seeds gave one policy")
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	if diff := cmp.Diff(first, trained(t, Both, 2)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestBadOptionsNameTheCause(t *testing.T) {
+	for want, edit := range map[string]func(*Options){
+		"magic":            func(o *Options) { o.Strategy = "magic" },
+		"fraction":         func(o *Options) { o.Fraction = 0 },
+		"confidence":       func(o *Options) { o.Confidence = 95 },
+		"beta":             func(o *Options) { o.Beta = -1 },
+		"identified world": func(o *Options) { o.Strategy = Calibrate },
+		"stable":           func(o *Options) { o.Strategy, o.Identified = Both, &sim.World{Gain: 2, Drag: 7.5} },
+	} {
+		options := DefaultOptions()
+		edit(&options)
+		if _, err := Train(options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -1,0 +1,263 @@
+package signal
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+const ms = time.Millisecond
+
+var (
+	odom    = Input{"/odom", Odometry}
+	imu     = Input{"/imu", Imu}
+	command = Input{"/cmd_vel", Twist}
+)
+
+// robot feeds an Aligner by topic name.
+type robot struct {
+	t *testing.T
+	*Aligner
+}
+
+func newRobot(t *testing.T, layout Layout, options Options) robot {
+	t.Helper()
+	a, err := New(layout, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return robot{t, a}
+}
+
+func commanded() Layout {
+	return Layout{Readings: odom, Command: command, Features: []Feature{{Name: "vx"}, {Name: "wz"}}}
+}
+
+func withGyro() Layout {
+	return Layout{Readings: odom, Features: []Feature{{"vx", odom}, {"wz", imu}}}
+}
+
+func (r robot) put(topic string, received time.Duration, m Message) *Reading {
+	r.t.Helper()
+	i := slices.IndexFunc(r.Ports(), func(p *Port) bool { return p.Topic == topic })
+	if i < 0 {
+		r.t.Fatalf("no port for %s", topic)
+	}
+	return r.Ports()[i].Put(m, received)
+}
+
+// read sends a reading whose stamp is on another clock than its arrival.
+func (r robot) read(at time.Duration) *Reading {
+	r.t.Helper()
+	return r.put("/odom", at, Message{Stamp: 1_700_000_000*time.Second + at})
+}
+
+func velocity(vx, wz float64) Message { return Message{Velocity: [6]float64{0: vx, 5: wz}} }
+
+func TestReadingCarriesTheCommandBeforeIt(t *testing.T) {
+	r := newRobot(t, commanded(), DefaultOptions())
+	if got := r.put("/odom", 0, velocity(1, 2)); !slices.Equal(got.Values, []float64{1, 2}) || !slices.Equal(got.Command, []float64{0, 0}) {
+		t.Errorf("before any command: %+v", got)
+	}
+	if got := r.put("/cmd_vel", 10*ms, velocity(3, 4)); got != nil {
+		t.Errorf("a command made a reading: %+v", got)
+	}
+	r.put("/cmd_vel", 20*ms, velocity(5, 6))
+	if got := r.read(50 * ms); !slices.Equal(got.Command, []float64{5, 6}) || got.Proposed != nil {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestCommandIsNilWithoutItsTopic(t *testing.T) {
+	r := newRobot(t, Layout{Readings: odom, Features: []Feature{{Name: "vx"}}}, DefaultOptions())
+	if got := r.read(0); got.Command != nil {
+		t.Errorf("got %v", got.Command)
+	}
+}
+
+func TestGyroOnAnotherClockAndRateLinesUp(t *testing.T) {
+	r := newRobot(t, withGyro(), DefaultOptions())
+	for at := time.Duration(0); at < 2*time.Second; at += 5 * ms {
+		m := velocity(0, at.Seconds())
+		m.Stamp = at + 770*ms
+		r.put("/imu", at, m)
+		if at%(50*ms) == 0 {
+			if got := r.read(at); got.Values[1] != at.Seconds() || got.Stale != "" {
+				t.Fatalf("at %v: %+v", at, got)
+			}
+		}
+	}
+}
+
+func TestSilentFeatureIsANamedFaultAndNeverHeld(t *testing.T) {
+	monitor := gaussianMonitor(t)
+	r := newRobot(t, withGyro(), DefaultOptions())
+	r.put("/imu", 0, velocity(0, 0.1))
+	for at := time.Duration(0); at <= time.Second; at += 100 * ms {
+		got := r.read(at)
+		status := got.Step(monitor)
+		if stale := at > DefaultTimeout; stale != math.IsNaN(got.Values[1]) || stale != (got.Stale == "/imu") ||
+			stale != (status.Fault == ood.FaultStale) || stale != strings.Contains(status.Cause, "/imu") {
+			t.Errorf("at %v: %+v gave %+v", at, got, status)
+		}
+	}
+	r.put("/imu", 1050*ms, velocity(0, 0.2))
+	if got := r.read(1100 * ms); got.Stale != "" || got.Values[1] != 0.2 {
+		t.Errorf("after its return: %+v", got)
+	}
+}
+
+func TestFeatureGetsOneTimeoutToStart(t *testing.T) {
+	r := newRobot(t, withGyro(), DefaultOptions())
+	for at := time.Hour; at <= time.Hour+DefaultTimeout; at += 100 * ms {
+		if got := r.read(at); got != nil {
+			t.Fatalf("at %v: %+v", at, got)
+		}
+	}
+	if got := r.read(time.Hour + 600*ms); got == nil || got.Stale != "/imu" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestInhibitEndsOnFalseOrSilence(t *testing.T) {
+	layout := commanded()
+	layout.Inhibit = []string{"/estop", "/docked"}
+	r := newRobot(t, layout, DefaultOptions())
+	r.put("/estop", 0, Message{Set: true})
+	r.put("/docked", 0, Message{})
+	if !r.read(100*ms).Inhibited || !r.read(500*ms).Inhibited || r.read(600*ms).Inhibited {
+		t.Error("an inhibit should hold for its time-out, and no longer")
+	}
+	r.put("/docked", 610*ms, Message{Set: true})
+	held := r.read(700 * ms).Inhibited
+	r.put("/docked", 710*ms, Message{})
+	if !held || r.read(800*ms).Inhibited {
+		t.Error("either topic should inhibit, until it says false")
+	}
+}
+
+func TestDisagreementIsTheWidestDistanceBetweenPolicies(t *testing.T) {
+	layout := commanded()
+	layout.Features = []Feature{{Name: "vx"}, {Name: Disagreement}}
+	layout.Policies = []Input{command, {"/b", TwistStamped}, {"/c", Twist}}
+	r := newRobot(t, layout, DefaultOptions())
+	r.put("/cmd_vel", 0, velocity(1, 0))
+	r.put("/b", 0, velocity(4, 4))
+	r.put("/c", 0, velocity(2, 1))
+	if got := r.read(10 * ms); got.Values[1] != 5 || !slices.Equal(got.Command, []float64{1, 0}) {
+		t.Errorf("got %+v", got)
+	}
+	r.put("/c", 590*ms, velocity(2, 0))
+	if got := r.read(600 * ms); got.Values[1] != 2 {
+		t.Errorf("silent policies ask for zero, but got %+v", got)
+	}
+}
+
+func TestProposedFollowsThePolicy(t *testing.T) {
+	options := DefaultOptions()
+	options.Proposed = Input{"/policy", Twist}
+	r := newRobot(t, commanded(), options)
+	r.put("/policy", 0, velocity(1, 2))
+	r.put("/cmd_vel", 0, velocity(0.1, 0.2))
+	if got := r.read(10 * ms); !slices.Equal(got.Proposed, []float64{1, 2}) || !slices.Equal(got.Command, []float64{0.1, 0.2}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOnlyAKnownOtherFrameIsWrong(t *testing.T) {
+	layout := commanded()
+	layout.Frame = "base_link"
+	for frame, wrong := range map[string]bool{"base_link": false, "/base_link": false, "": false, "odom": true} {
+		got := newRobot(t, layout, DefaultOptions()).put("/odom", 0, Message{Frame: frame})
+		if status := got.Step(gaussianMonitor(t)); got.Frame != frame || got.WrongFrame != wrong || wrong != (status.Fault == ood.FaultFrame) {
+			t.Errorf("%q: %+v gave %+v", frame, got, status)
+		}
+	}
+}
+
+func TestRestartForgetsCommandsAndTime(t *testing.T) {
+	r := newRobot(t, commanded(), DefaultOptions())
+	r.read(0)
+	r.put("/cmd_vel", 10*ms, velocity(1, 1))
+	r.Restart()
+	if got := r.read(20 * ms); got.Time != 0 || got.Command[0] != 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestImpossibleLayoutsAreRefused(t *testing.T) {
+	for want, change := range map[string]func(*Layout, *Options){
+		"no topic":          func(l *Layout, _ *Options) { l.Readings = Input{} },
+		"not one of":        func(l *Layout, _ *Options) { l.Readings.Type = "std_msgs/msg/String" },
+		"has no vx":         func(l *Layout, _ *Options) { l.Readings = imu },
+		"a command is a":    func(l *Layout, _ *Options) { l.Command = imu },
+		"both the readings": func(l *Layout, _ *Options) { l.Readings = command },
+		"cannot be both a":  func(l *Layout, _ *Options) { l.Inhibit = []string{"/odom"} },
+		"two policies":      func(l *Layout, _ *Options) { l.Features[0].Name = Disagreement },
+		"above zero":        func(_ *Layout, o *Options) { o.CommandTimeout = 0 },
+	} {
+		layout, options := commanded(), DefaultOptions()
+		change(&layout, &options)
+		if _, err := New(layout, options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestMalformedPayloadNamesItsTopicAndChangesNothing(t *testing.T) {
+	r := newRobot(t, commanded(), DefaultOptions())
+	r.put("/cmd_vel", 0, velocity(1, 0))
+	if _, err := r.Ports()[1].Receive([]byte{0, 1, 0, 0, 9}, ms); !errors.Is(err, msgs.ErrMalformed) || !strings.Contains(err.Error(), "/cmd_vel") {
+		t.Errorf("got %v", err)
+	}
+	if got := r.read(2 * ms); got.Command[0] != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestReceiveDoesNotAllocate(t *testing.T) {
+	layout := withGyro()
+	layout.Features = append(layout.Features, Feature{Name: Disagreement})
+	layout.Command, layout.Inhibit, layout.Policies = command, []string{"/estop"}, []Input{command, {"/b", Twist}}
+	r := newRobot(t, layout, DefaultOptions())
+	payloads := map[string][]byte{}
+	for _, m := range []msgs.Message{&msgs.Odometry{ChildFrameID: "base_link"}, &msgs.Imu{}, &msgs.Twist{}, &msgs.Bool{}} {
+		payloads[m.TypeName()] = bytes.Clone(new(msgs.Codec).Encode(m))
+	}
+	var now time.Duration
+	if allocations := testing.AllocsPerRun(100, func() {
+		for _, p := range r.Ports() {
+			now += ms
+			if _, err := p.Receive(payloads[p.Type], now); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}); allocations != 0 {
+		t.Errorf("%g allocations", allocations)
+	}
+}
+
+// gaussianMonitor expects vx and wz within about 1 of zero, at 10 Hz.
+func gaussianMonitor(t *testing.T) *ood.Monitor {
+	t.Helper()
+	var run ood.Run
+	for k := range 500 {
+		run.Samples = append(run.Samples, ood.Sample{Time: float64(k) / 10, Values: []float64{math.Sin(float64(k)), math.Cos(float64(3 * k))}})
+	}
+	model, _, err := ood.FitGaussian(ood.Log{Features: []string{"vx", "wz"}, Runs: []ood.Run{run}}, ood.DefaultGaussianOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	monitor, err := ood.NewMonitor(model, ood.DefaultOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return monitor
+}

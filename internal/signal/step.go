@@ -1,0 +1,20 @@
+package signal
+
+import "github.com/ood-monitor/ood_monitor/ood"
+
+// Step passes the reading and its faults to a monitor.
+func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
+	if r.WrongFrame {
+		monitor.Fault(ood.FaultFrame)
+	}
+	status := monitor.Step(r.Sample)
+	if r.Stale == "" {
+		return status
+	}
+	// The monitor saw only a NaN, so it is told the reason.
+	monitor.Fault(ood.FaultStale)
+	if status = monitor.Status(); status.State == ood.StateFault {
+		status.Cause = r.staleCause
+	}
+	return status
+}

@@ -1,0 +1,130 @@
+// Package modelfile stores a fitted model as a ROS 2 parameter file.
+package modelfile
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/ood-monitor/ood_monitor/internal/ros/param"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+// Version is the newest format that this release reads, and the one it writes.
+const Version = 1
+
+const (
+	prefix  = "model."
+	heading = "A model for ood_monitor, written by `oodctl fit`. Pass it to the node with --params-file."
+)
+
+// File is a model and what it was fitted on.
+type File struct {
+	Model  ood.Model
+	Layout signal.Layout
+	Fitted time.Time
+	// Hash identifies the model's values, however its file is laid out. Reading
+	// sets it, and writing ignores it.
+	Hash string
+}
+
+// Read loads and checks the model in a parameter file.
+func Read(path string) (File, error) {
+	parsed, err := param.ReadFile(path)
+	if err != nil {
+		return File{}, err
+	}
+	// A user may have keyed the file by their node's name in place of /**.
+	node := "/ood_monitor"
+	if nodes := parsed.Nodes(); len(nodes) == 1 {
+		node = "/" + strings.ReplaceAll(strings.TrimPrefix(nodes[0], "/"), "*", "any")
+	}
+	values, err := parsed.For(node)
+	if err != nil {
+		return File{}, err
+	}
+	file, err := FromParams(values)
+	if err != nil {
+		return File{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return file, nil
+}
+
+// FromParams loads and checks the model among a node's parameters. It passes
+// over names that do not start with "model.".
+func FromParams(values param.Values) (File, error) {
+	var r record
+	if err := r.identify(values); err != nil {
+		return File{}, err
+	}
+	table := r.table()
+	if err := table.Apply(values); err != nil {
+		return File{}, fmt.Errorf("the model is incomplete or damaged: %w", err)
+	}
+	for _, name := range table.Unknown(values) {
+		if strings.HasPrefix(name, prefix) {
+			return File{}, fmt.Errorf("%s is no parameter of a %s model", name, r.method)
+		}
+	}
+	file, err := r.file()
+	if err != nil {
+		return File{}, err
+	}
+	file.Hash = hash(table)
+	return file, nil
+}
+
+// identify reads the format, the method and the features, which decide what else to expect.
+func (r *record) identify(values param.Values) error {
+	value, ok := values[prefix+"format"]
+	if !ok {
+		return errors.New("no model: model.format is not set. Fit one with `oodctl fit LOG -o model.yaml`, " +
+			"give it to the node with --params-file, and keep it keyed by /** or by the node's name")
+	}
+	if format, err := param.As[int](value); err == nil && format > Version {
+		return fmt.Errorf("the model has format version %d, and this release reads up to %d: upgrade ood_monitor", format, Version)
+	}
+	// Features that are missing or of the wrong type are named by the full table.
+	features, _ := param.As[[]string](values[prefix+"features"])
+	r.dynamics.expect(features)
+	return r.header().Apply(values)
+}
+
+// hash covers names and values alone, so that a reworded description in a later
+// release leaves it, and the trend that is saved under it, as they were.
+func hash(table param.Table) string {
+	digest, values := sha256.New(), table.Values()
+	for _, name := range table.Names() {
+		fmt.Fprintln(digest, name, param.Format(values[name]))
+	}
+	return fmt.Sprintf("%.6x", digest.Sum(nil))
+}
+
+// Write replaces path with the model, whole or not at all.
+func Write(path string, file File) error {
+	var text bytes.Buffer
+	if err := Encode(&text, file); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, text.Bytes(), 0o644)
+}
+
+// Encode writes the model's file. It refuses a model that Read would refuse.
+func Encode(w io.Writer, file File) error {
+	if err := file.Model.Validate(); err != nil {
+		return err
+	}
+	table := newRecord(file).table()
+	if _, err := FromParams(table.Values()); err != nil {
+		return err
+	}
+	_, err := w.Write(table.Marshal(heading))
+	return err
+}
