@@ -22,6 +22,7 @@ type Dynamics struct {
 	// the alarm comes from Axis.Limits.
 	Threshold float64
 	Budget    Budget
+	Signals   Signals
 }
 
 // Axis is the model of one feature.
@@ -65,7 +66,10 @@ func (b Budget) HoursToCount() float64 {
 
 // Info implements Model.
 func (d *Dynamics) Info() Info {
-	return Info{Method: MethodDynamics, Features: d.Features, Rate: d.Rate, Samples: d.Samples, Threshold: d.Threshold, Covariance: d.Covariance}
+	return Info{
+		Method: MethodDynamics, Features: d.Features, Rate: d.Rate, Samples: d.Samples, Threshold: d.Threshold,
+		Covariance: d.Covariance, Signals: d.Signals, NeedsCommands: true,
+	}
 }
 
 // Validate implements Model.

@@ -52,6 +52,7 @@ func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *St
 		r := d.averagers[i].step(s.Values[i], e)
 		d.residuals[i], d.scaled[i] = r, r.raw*d.typical[i]/r.sigma
 		status.Residuals[i], status.Noise[i], status.Ignorance[i] = r.raw, r.noise, math.Sqrt(e.doubt*e.doubt+e.slack*e.slack)
+		status.Predictions[i] = e.value
 		driving = driving || d.model.Axes[i].moves(r)
 	}
 	if status.Driving = driving && !suspended; status.Driving {

@@ -57,7 +57,7 @@ func FitDynamics(log Log, options DynamicsOptions) (model *Dynamics, notices []s
 	}
 	notices = append(notices, echoes...)
 
-	model = &Dynamics{Features: drive.features, Rate: drive.rate}
+	model = &Dynamics{Features: drive.features, Rate: drive.rate, Signals: log.Signals.of(drive.features)}
 	random := rand.New(rand.NewPCG(1, 1))
 	resamples := drive.resample(random)
 	for i, name := range drive.features {

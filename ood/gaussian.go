@@ -24,6 +24,7 @@ type Gaussian struct {
 	Covariance    []float64
 	Threshold     float64
 	Window, Count int
+	Signals       Signals
 }
 
 // GaussianOptions are the settings of FitGaussian.
@@ -67,7 +68,7 @@ func FitGaussian(log Log, options GaussianOptions) (model *Gaussian, notices []s
 	if log, err = log.Select(kept); err != nil {
 		return nil, nil, err
 	}
-	model = &Gaussian{Features: kept, Samples: len(samples), Window: options.Window, Count: options.Count}
+	model = &Gaussian{Features: kept, Signals: log.Signals, Samples: len(samples), Window: options.Window, Count: options.Count}
 	if model.Rate, err = log.rate(); err != nil {
 		return nil, nil, err
 	}
@@ -106,7 +107,7 @@ func (g *Gaussian) estimate(readings *mat.Dense, fpr float64) error {
 
 // Info implements Model.
 func (g *Gaussian) Info() Info {
-	return Info{Method: MethodGaussian, Features: g.Features, Rate: g.Rate, Samples: g.Samples, Threshold: g.Threshold, Covariance: g.Covariance}
+	return Info{Method: MethodGaussian, Features: g.Features, Rate: g.Rate, Samples: g.Samples, Threshold: g.Threshold, Covariance: g.Covariance, Signals: g.Signals}
 }
 
 // Validate implements Model.
@@ -147,6 +148,7 @@ type gaussianDetector struct {
 func (d *gaussianDetector) step(s Sample, _ float64, suspended bool, status *Status) {
 	g, n := d.model, len(s.Values)
 	floats.SubTo(status.Residuals, s.Values, g.Mean)
+	copy(status.Predictions, g.Mean)
 	for i := range n {
 		status.Noise[i] = math.Sqrt(g.Covariance[i*n+i])
 	}

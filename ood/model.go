@@ -37,6 +37,12 @@ type Info struct {
 	// Covariance, row-major, is that of Status.Residuals in typical training
 	// conditions. Their mean is zero.
 	Covariance []float64
+	// Signals gives the features' units and roles, and the controls.
+	Signals Signals
+	// NeedsCommands says that a sample without its commands cannot be scored.
+	NeedsCommands bool
+	// Modes names the normals of a model that has several.
+	Modes []string
 }
 
 // detector turns samples into scores and evidence for one Monitor.

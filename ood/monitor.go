@@ -17,11 +17,13 @@ const (
 // latch until a Reset; input faults clear after a healthy window. It is not
 // safe for concurrent use.
 type Monitor struct {
-	options   Options
-	detector  detector
-	health    health
-	drift     *drift     // nil for a Gaussian model
-	lookahead *lookahead // nil without an envelope
+	options       Options
+	controls      int
+	needsCommands bool
+	detector      detector
+	health        health
+	drift         *drift     // nil for a Gaussian model
+	lookahead     *lookahead // nil without an envelope
 
 	latch       Latch
 	unproven    int // readings still to be scored before a reset lowers the flag
@@ -48,15 +50,17 @@ func NewMonitor(model Model, options Options) (*Monitor, error) {
 	}
 	n := len(info.Features)
 	m := &Monitor{
-		options:     options,
-		detector:    detector,
-		health:      newHealth(info.Rate, options),
-		drift:       newDrift(detector),
-		severeAfter: max(severeReadings, int(math.Ceil(severeSeconds*info.Rate))),
+		options:       options,
+		controls:      len(info.Signals.Controls()),
+		needsCommands: info.NeedsCommands,
+		detector:      detector,
+		health:        newHealth(info.Rate, options),
+		drift:         newDrift(detector),
+		severeAfter:   max(severeReadings, int(math.Ceil(severeSeconds*info.Rate))),
 		status: Status{
 			Score: math.NaN(), Threshold: info.Threshold,
 			Shares: make([]float64, n), Residuals: make([]float64, n), Drift: make([]float64, n),
-			Noise: make([]float64, n), Ignorance: make([]float64, n),
+			Noise: make([]float64, n), Ignorance: make([]float64, n), Predictions: make([]float64, n),
 		},
 	}
 	if m.lookahead, err = newLookahead(detector, options.Envelope); err != nil {
@@ -116,11 +120,11 @@ func (m *Monitor) score(s Sample) Fault {
 func (m *Monitor) inspect(s Sample) Fault {
 	n := len(m.status.Shares)
 	optional := func(values []float64) bool { return values == nil || len(values) == n }
-	_, needsCommand := m.detector.(*dynamicsDetector)
-	if len(s.Values) != n || !optional(s.Command) || !optional(s.Proposed) || (needsCommand && s.Command == nil) {
+	lacksCommands := m.needsCommands && (len(s.Controls) != m.controls || (s.Command == nil && m.controls == 0))
+	if len(s.Values) != n || !optional(s.Command) || !optional(s.Proposed) || lacksCommands {
 		return FaultMalformed
 	}
-	if !finite(s.Time) || !allFinite(s.Values) || !allFinite(s.Command) || !allFinite(s.Proposed) {
+	if !finite(s.Time) || !allFinite(s.Values) || !allFinite(s.Command) || !allFinite(s.Proposed) || !allFinite(s.Controls) {
 		return FaultNotFinite
 	}
 	return FaultNone

@@ -184,6 +184,7 @@ func (a *axisPredictor) advance(u float64) {
 	due := a.fitted.delayed(&a.line, 0, u)
 	a.fitted.follow(due)
 	a.timid.slew = min(a.fitted.slew, max(a.timid.approach*a.model.MaxStep, a.creeper*math.Abs(due-a.timid.x)))
+	a.timid.brake = min(a.fitted.brake, a.timid.slew)
 	a.timid.follow(due)
 	for i := range a.ensemble {
 		member := &a.ensemble[i]

@@ -1,6 +1,7 @@
 package ood
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -18,10 +19,36 @@ type Response struct {
 	Delay, TimeConstant float64
 	// Slew is in command units a second. Zero means no limit.
 	Slew float64
+	// Brake takes the place of Slew while the speed falls. Zero means Slew.
+	Brake float64
+}
+
+// Simulator runs a Response from its commands, one reading at a time.
+type Simulator struct {
+	follower follower
+	line     delayLine
+}
+
+// Simulator returns the response at rest, for so many readings a second.
+func (r Response) Simulator(rate float64) *Simulator {
+	return &Simulator{follower: newFollower(r, rate), line: newDelayLine(rate)}
+}
+
+// Start sets the velocity, and the command that has been in force so far.
+func (s *Simulator) Start(velocity, command float64) {
+	s.follower.x = velocity / s.follower.gain
+	s.line.fill(command)
+}
+
+// Step takes the command up to the next reading, and returns that reading.
+func (s *Simulator) Step(command float64) float64 {
+	s.line.push(command)
+	s.follower.follow(s.follower.delayed(&s.line, 0, command))
+	return s.follower.velocity()
 }
 
 func (r Response) check() error {
-	if !finite(r.Gain) || r.Gain == 0 || !(r.Delay >= 0 && r.Delay <= longestDelay) || !positive(r.TimeConstant) || !(r.Slew == 0 || positive(r.Slew)) {
+	if !finite(r.Gain) || r.Gain == 0 || !(r.Delay >= 0 && r.Delay <= longestDelay) || !positive(r.TimeConstant) || !(r.Slew >= 0 && r.Brake >= 0 && finite(r.Slew+r.Brake)) {
 		return fmt.Errorf("a response needs a finite gain that is not zero, a delay of 0 to %g s, a positive time constant and no negative slew, not %+v", longestDelay, r)
 	}
 	return nil
@@ -45,10 +72,11 @@ func clamp(x, low, high float64) float64 {
 
 // follower runs a Response at a model's rate.
 type follower struct {
-	gain, approach, slew float64
-	lag                  int     // whole readings of delay
-	blend                float64 // and the fraction of one more
-	x                    float64
+	gain, approach float64
+	slew, brake    float64
+	lag            int     // whole readings of delay
+	blend          float64 // and the fraction of one more
+	x              float64
 }
 
 func newFollower(r Response, rate float64) follower {
@@ -57,6 +85,7 @@ func newFollower(r Response, rate float64) follower {
 	if r.Slew == 0 {
 		f.slew = math.Inf(1)
 	}
+	f.brake = cmp.Or(r.Brake/rate, f.slew)
 	return f
 }
 
@@ -74,7 +103,11 @@ func (f *follower) delayed(line *delayLine, ahead int, next float64) float64 {
 
 // follow moves one reading towards a command that has served its delay.
 func (f *follower) follow(u float64) {
-	f.x += clamp(f.approach*(u-f.x), -f.slew, f.slew)
+	limit := f.slew
+	if (u-f.x)*f.x < 0 {
+		limit = f.brake
+	}
+	f.x += clamp(f.approach*(u-f.x), -limit, limit)
 }
 
 func (f *follower) velocity() float64 { return f.gain * f.x }

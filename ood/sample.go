@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Sample is one reading of the robot's velocities. Every slice holds one entry
-// per feature, in the order of the features of the log or model.
+// Sample is one reading of the robot's features. Every slice but Controls holds
+// one entry per feature, in the order of the features of the log or model.
 type Sample struct {
 	// Time is in seconds, on any clock that advances with the readings.
 	Time   float64
@@ -20,6 +20,14 @@ type Sample struct {
 	Proposed []float64
 	// Inhibited marks an e-stop or a dock: the reading is no evidence.
 	Inhibited bool
+	// Controls are the commands that belong to no one feature, in the order of
+	// Signals.Controls.
+	Controls []float64
+	// Unaligned marks a reading whose commands are not known: it came late, or the
+	// base holds a command that nobody heard. It is no evidence.
+	Unaligned bool
+	// Mode names the normal that the robot is in, or is "" where that is not known.
+	Mode string
 }
 
 // Run is an unbroken series of samples. No state crosses from run to run.
@@ -28,10 +36,20 @@ type Run struct {
 	Samples []Sample
 }
 
-// Log is recorded driving, held in memory.
+// Stream is a recording that is read as often as needed, in place of being held.
+type Stream struct {
+	Name string
+	// Read passes each sample to visit, which keeps none of its slices. First
+	// marks the start of a run. Streams may be read at the same time.
+	Read func(visit func(s Sample, first bool)) error
+}
+
+// Log is recorded driving: Runs that are held in memory, and Streams that are not.
 type Log struct {
 	Features []string
 	Runs     []Run
+	Signals  Signals
+	Streams  []Stream
 }
 
 // Select returns the log with only the given features, in their order, as a
@@ -56,7 +74,7 @@ func (l Log) Select(features []string) (Log, error) {
 		}
 		return picked
 	}
-	selected := Log{Features: features}
+	selected := Log{Features: features, Signals: l.Signals.of(features)}
 	for _, run := range l.Runs {
 		run.Samples = slices.Clone(run.Samples)
 		for k := range run.Samples {

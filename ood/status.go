@@ -86,4 +86,13 @@ type Status struct {
 	Drift []float64
 	// Drifting warns of a drift that will end in an alarm if it goes on.
 	Drifting bool
+	// Predictions are what the features should read.
+	Predictions []float64
+	// Mode is the normal that the robot is judged by, in a model that has several.
+	// ModeUncertain says that the readings have not yet told it from another.
+	Mode          string
+	ModeUncertain bool
+	// Notice tells of a change that is no reason to fall back, such as a new
+	// filter in a sensor, or is "".
+	Notice string
 }

@@ -37,7 +37,7 @@ func (f *ScoringFlags) monitorOptions() ood.Options {
 // replay streams logs through a monitor of the model, into the sinks.
 func (f *ScoringFlags) replay(c *console, paths []string, file modelfile.File, sinks ...report.Sink) error {
 	scorer := report.NewScorer(file.Model, f.monitorOptions(), sinks...)
-	needCommands := file.Model.Info().Method == ood.MethodDynamics
+	needCommands := file.Model.Info().NeedsCommands
 	return f.stream(c, paths, file.Layout, needCommands, func(r *logs.Reading) error {
 		if r.First {
 			if err := scorer.StartRun(r.Run); err != nil {

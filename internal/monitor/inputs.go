@@ -42,7 +42,7 @@ func (m *monitor) subscribe() error {
 	if m.inputs.aligner, err = signal.New(layout, options); err != nil {
 		return err
 	}
-	m.inputs.awaitCommand = m.model.Model.Info().Method == ood.MethodDynamics
+	m.inputs.awaitCommand = m.model.Model.Info().NeedsCommands
 	for _, port := range m.inputs.aligner.Ports() {
 		if err := m.subscribePort(port); err != nil {
 			return err
