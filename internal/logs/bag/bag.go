@@ -34,7 +34,18 @@ type Topic struct {
 	Type string
 	// Encoding is "cdr" for ROS 2 and "ros1" for ROS 1. MCAP allows others.
 	Encoding string
-	Count    int64
+	// Definition is the first that the bag gives for the topic, if it gives one.
+	Definition Definition
+	Count      int64
+}
+
+// Definition describes a message type. rosbag2's SQLite files hold none before Iron.
+type Definition struct {
+	// Encoding is "ros2msg", "ros2idl" or "ros1msg". MCAP allows others.
+	Encoding string
+	// Text is the type's source, followed by that of each type it uses, under a
+	// line of "=" and a line such as "MSG: std_msgs/Header".
+	Text string
 }
 
 // Want says how much of a topic's messages to read.
@@ -75,7 +86,7 @@ type Bag struct {
 	// Warnings say what was lost, as after a power cut.
 	Warnings []string
 
-	indexes  map[Topic]int // with no counts
+	indexes  map[Topic]int // by name, type and encoding alone
 	progress func(ofFile float64)
 	unpacker unpacker
 	closers  []io.Closer
@@ -116,10 +127,14 @@ func (b *Bag) Close() error {
 // topic returns the index of a topic, which is added if it is new. Split files
 // and ROS 1 connections declare the same topic many times.
 func (b *Bag) topic(t Topic) int {
-	i, known := b.indexes[t]
+	key := Topic{Name: t.Name, Type: t.Type, Encoding: t.Encoding}
+	i, known := b.indexes[key]
 	if !known {
 		i = len(b.Topics)
-		b.Topics, b.indexes[t] = append(b.Topics, t), i
+		b.Topics, b.indexes[key] = append(b.Topics, key), i
+	}
+	if b.Topics[i].Definition.Text == "" && t.Definition.Text != "" {
+		b.Topics[i].Definition = t.Definition
 	}
 	return i
 }

@@ -110,6 +110,26 @@ func TestReadsTheCompressionsOfAnotherWriter(t *testing.T) {
 	}
 }
 
+func TestTopicsCarryTheirDefinitions(t *testing.T) {
+	ours := bagtest.Drive(1)
+	ours[0].Definition = "string child_frame_id\n===\nMSG: std_msgs/Header\n"
+	for path, encoding := range map[string]string{
+		"testdata/mcap_chunk_zstd": "ros2msg", "testdata/sqlite3_message_zstd": "ros2msg", "testdata/ros1_lz4.bag": "ros1msg",
+		bagtest.Save(t, "a.db3", bagtest.SQLite(t, ours)):                                              "ros2msg",
+		bagtest.Save(t, "a.mcap", bagtest.MCAP(t, bagtest.Layout{PerChunk: 1, NoSummary: true}, ours)): "ros2msg",
+	} {
+		b, err := Open(path, func(float64) {})
+		if err != nil {
+			t.Fatal(err)
+		}
+		d := b.Topics[0].Definition
+		if d.Encoding != encoding || !strings.Contains(d.Text, "string child_frame_id") || !strings.Contains(d.Text, "MSG: std_msgs/Header") {
+			t.Errorf("%s: got %+v", path, d)
+		}
+		b.Close()
+	}
+}
+
 func TestHugeMessagesAreCountedAndNeverHeld(t *testing.T) {
 	image := bagtest.Message{Topic: "/image", Type: "sensor_msgs/msg/Image", Time: 1, Payload: make([]byte, 3*MaxPayload)}
 	messages := append([]bagtest.Message{image}, bagtest.Drive(2)...)

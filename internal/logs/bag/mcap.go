@@ -32,8 +32,8 @@ const (
 type mcapFile struct {
 	bag      *Bag
 	content  *io.SectionReader
-	schemas  map[uint16]string
-	channels map[uint16]int // to an index into bag.Topics
+	schemas  map[uint16]Topic // with a type and its definition
+	channels map[uint16]int   // to an index into bag.Topics
 
 	chunks []chunk
 	starts []time.Duration
@@ -44,7 +44,7 @@ type mcapFile struct {
 }
 
 func (b *Bag) addMCAP(path string, content *io.SectionReader) error {
-	f := &mcapFile{bag: b, content: content, schemas: map[uint16]string{}, channels: map[uint16]int{}}
+	f := &mcapFile{bag: b, content: content, schemas: map[uint16]Topic{}, channels: map[uint16]int{}}
 	at, err := f.walk()
 	if err := b.forgiveCut(path, at, err); err != nil {
 		return err
@@ -151,13 +151,15 @@ func (f *mcapFile) declare(c *cursor, opcode byte, end int64) error {
 	switch opcode {
 	case mcapSchema:
 		id := r.uint16()
-		f.schemas[id] = string(r.prefixed())
+		name := string(r.prefixed())
+		definition := Definition{Encoding: string(r.prefixed()), Text: string(r.prefixed())}
+		r.short = r.short && c.pos == end // a definition beyond MaxPayload is done without
+		f.schemas[id] = Topic{Type: name, Definition: definition}
 	case mcapChannel:
 		id, schema := r.uint16(), r.uint16()
-		topic := Topic{Name: string(r.prefixed()), Encoding: string(r.prefixed())}
 		// A summary may repeat a channel without its schema, which a survey finds.
-		var known bool
-		if topic.Type, known = f.schemas[schema]; !r.short && (known || schema == 0) {
+		topic, known := f.schemas[schema]
+		if topic.Name, topic.Encoding = string(r.prefixed()), string(r.prefixed()); !r.short && (known || schema == 0) {
 			f.channels[id] = f.bag.topic(topic)
 		}
 	case mcapStatistics:

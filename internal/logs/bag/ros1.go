@@ -25,6 +25,7 @@ type ros1Header struct {
 	time                     time.Duration // of a message, or a chunk's first
 	chunkAt, indexAt         int64
 	topic, kind, compression string
+	definition               string
 }
 
 func parseROS1Header(data []byte) (ros1Header, error) {
@@ -52,6 +53,8 @@ func parseROS1Header(data []byte) (ros1Header, error) {
 			h.topic = string(raw)
 		case "type":
 			h.kind = string(raw)
+		case "message_definition":
+			h.definition = string(raw)
 		case "compression":
 			h.compression = string(raw)
 		}
@@ -177,7 +180,8 @@ func (f *ros1File) connect(c *cursor, h ros1Header, end int64) error {
 	}
 	details, err := parseROS1Header(data)
 	if err == nil {
-		f.connections[h.connection] = f.bag.topic(Topic{Name: h.topic, Type: details.kind, Encoding: "ros1"})
+		definition := Definition{Encoding: "ros1msg", Text: details.definition}
+		f.connections[h.connection] = f.bag.topic(Topic{Name: h.topic, Type: details.kind, Encoding: "ros1", Definition: definition})
 	}
 	return err
 }

@@ -136,15 +136,31 @@ func (f *sqliteFile) readTopics() error {
 	if _, err := f.conn.ExecContext(context.Background(), "PRAGMA writable_schema=ON; PRAGMA cache_size=32"); err != nil {
 		return err
 	}
+	definitions := f.readDefinitions()
 	var id int64
 	var t Topic
 	return f.query("SELECT id, name, type, serialization_format FROM topics", func(rows *sql.Rows) error {
 		err := rows.Scan(&id, &t.Name, &t.Type, &t.Encoding)
 		if err == nil {
+			t.Definition = definitions[t.Type]
 			f.topics[id] = f.bag.topic(t)
 		}
 		return err
 	})
+}
+
+// readDefinitions returns the definitions by type. The table may be absent or
+// damaged, and the messages can be read without it.
+func (f *sqliteFile) readDefinitions() map[string]Definition {
+	definitions := map[string]Definition{}
+	_ = f.query("SELECT topic_type, encoding, encoded_message_definition FROM message_definitions", func(rows *sql.Rows) error {
+		var name string
+		var d Definition
+		err := rows.Scan(&name, &d.Encoding, &d.Text)
+		definitions[name] = d
+		return err
+	})
+	return definitions
 }
 
 // survey divides the messages into blocks, and counts them. It changes the bag

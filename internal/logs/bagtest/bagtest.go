@@ -21,11 +21,13 @@ type Message struct {
 	Topic, Type string
 	Time        time.Duration
 	Payload     []byte
+	// Definition is in the encoding ros2msg. The topic's first message gives it.
+	Definition string
 }
 
 // Record encodes a message.
 func Record(topic string, at time.Duration, m msgs.Message) Message {
-	return Message{topic, m.TypeName(), at, bytes.Clone(new(msgs.Codec).Encode(m))}
+	return Message{Topic: topic, Type: m.TypeName(), Time: at, Payload: bytes.Clone(new(msgs.Codec).Encode(m))}
 }
 
 // Odometry is a reading in the frame base_link, stamped as it was recorded.
@@ -110,6 +112,11 @@ func writeSQLite(tb testing.TB, journal string, messages []Message) (database, w
 		id, isNew := known.id(m)
 		if isNew {
 			_, err = tx.Exec("INSERT INTO topics VALUES (?, ?, ?, 'cdr')", id, m.Topic, m.Type)
+			must(tb, err)
+		}
+		if isNew && m.Definition != "" {
+			_, err = tx.Exec(`CREATE TABLE IF NOT EXISTS message_definitions(topic_type TEXT, encoding TEXT, encoded_message_definition TEXT);
+				INSERT INTO message_definitions VALUES (?, 'ros2msg', ?)`, m.Type, m.Definition)
 			must(tb, err)
 		}
 		if m.Payload != nil {

@@ -53,7 +53,7 @@ func MCAP(tb testing.TB, layout Layout, messages []Message) []byte {
 		for _, m := range group {
 			id, isNew := known.id(m)
 			if isNew {
-				declared := record{}.add(0x03, record{}.u16(id).text(m.Type).text("ros2msg").text("")).
+				declared := record{}.add(0x03, record{}.u16(id).text(m.Type).text("ros2msg").text(m.Definition)).
 					add(0x04, record{}.u16(id).u16(id).text(m.Topic).text("cdr").u32(0))
 				records, summary = append(records, declared...), append(summary, declared...)
 			}
