@@ -12,8 +12,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/evaluate"
-	"github.com/ood-monitor/ood_monitor/internal/report/page"
 )
 
 type flags struct {
@@ -63,7 +63,7 @@ func (d dataset) print(out io.Writer, outcomes []outcome) {
 		for _, delays := range o.delays {
 			cell := fmt.Sprint(len(delays))
 			if delay := evaluate.NewDelay(delays); delay != nil {
-				cell += " at " + page.Seconds(delay.Median)
+				cell += " at " + display.Seconds(delay.Median)
 			}
 			cells = append(cells, cell)
 		}

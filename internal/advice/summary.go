@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/report/page"
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -55,7 +55,7 @@ func Summarize(model ood.Model, log ood.Log) (Summary, error) {
 	s.ToRecord = missing(dynamics, log)
 	if b.Extrapolated {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("the false-alarm rate is extrapolated from %s of driving; showing it by counting takes %s. "+
-			"Run in shadow mode before you arm the monitor", page.Duration(s.seconds()), page.Duration(3600*b.HoursToCount())))
+			"Run in shadow mode before you arm the monitor", display.Duration(s.seconds()), display.Duration(3600*b.HoursToCount())))
 	}
 	return s, nil
 }
@@ -64,7 +64,7 @@ func (s Summary) seconds() float64 { return float64(s.Samples) / s.Rate }
 
 func (s Summary) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Fitted a %s model to %s at %.3g Hz (%s).\n\n", s.Method, page.Counted(s.Samples, "reading"), s.Rate, page.Duration(s.seconds()))
+	fmt.Fprintf(&text, "Fitted a %s model to %s at %.3g Hz (%s).\n\n", s.Method, display.Counted(s.Samples, "reading"), s.Rate, display.Duration(s.seconds()))
 	switch model := s.model.(type) {
 	case *ood.Gaussian:
 		fmt.Fprintf(&text, "%s\nIt alarms when %d of %d scores exceed %.4g.\n", gaussianTable(model), model.Count, model.Window, model.Threshold)
@@ -81,7 +81,7 @@ func (s Summary) writePromises(text *strings.Builder) {
 		basis = "extrapolated from"
 	}
 	fmt.Fprintf(text, "False alarms  set for %.3g an hour of driving (one in %s)\n              estimated at %.2g to %.2g (90%% interval), %s %s of held-out driving\n",
-		b.PerHour, page.Duration(3600/b.PerHour), b.Low, b.High, basis, page.Duration(s.seconds()))
+		b.PerHour, display.Duration(3600/b.PerHour), b.Low, b.High, basis, display.Duration(s.seconds()))
 	if s.Sensitivity != nil {
 		fmt.Fprintf(text, "Detects       a loss of gain of %.0f%% or more, within %g s, 9 times in 10\n", 100*s.Sensitivity.Loss, s.Sensitivity.Within)
 	} else {
@@ -94,27 +94,27 @@ func (s Summary) writePromises(text *strings.Builder) {
 	fmt.Fprintf(text, "To record     %s\n", strings.Join(toRecord, "\n              "))
 }
 
-func columns(names ...string) []page.Column {
-	list := []page.Column{{Name: "feature"}}
+func columns(names ...string) []display.Column {
+	list := []display.Column{{Name: "feature"}}
 	for _, name := range names {
-		list = append(list, page.Column{Name: name, Numeric: true})
+		list = append(list, display.Column{Name: name, Numeric: true})
 	}
 	return list
 }
 
-func gaussianTable(model *ood.Gaussian) page.Table {
-	table, n := page.Table{Columns: columns("mean", "deviation")}, len(model.Features)
+func gaussianTable(model *ood.Gaussian) display.Table {
+	table, n := display.Table{Columns: columns("mean", "deviation")}, len(model.Features)
 	for i, name := range model.Features {
 		table.Rows = append(table.Rows, []string{name, fmt.Sprintf("%.4g", model.Mean[i]), fmt.Sprintf("%.4g", math.Sqrt(model.Covariance[i*n+i]))})
 	}
 	return table
 }
 
-func dynamicsTable(model *ood.Dynamics) page.Table {
-	table, n := page.Table{Columns: columns("gain", "delay", "time constant", "noise", "commands seen")}, len(model.Features)
+func dynamicsTable(model *ood.Dynamics) display.Table {
+	table, n := display.Table{Columns: columns("gain", "delay", "time constant", "noise", "commands seen")}, len(model.Features)
 	for i, axis := range model.Axes {
 		name, r := model.Features[i], axis.Response
-		noise := strings.TrimSpace(fmt.Sprintf("%.2g %s", math.Sqrt(model.Covariance[i*n+i]), page.Unit(name)))
+		noise := strings.TrimSpace(fmt.Sprintf("%.2g %s", math.Sqrt(model.Covariance[i*n+i]), display.Unit(name)))
 		response, seen := []string{"-", "-", "-"}, "none"
 		if axis.Commanded() {
 			response = []string{fmt.Sprintf("%.3f", r.Gain), fmt.Sprintf("%.2f s", r.Delay), fmt.Sprintf("%.2f s", r.TimeConstant)}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/interval"
 	"github.com/ood-monitor/ood_monitor/internal/report/chart"
 	"github.com/ood-monitor/ood_monitor/internal/report/page"
@@ -34,7 +35,7 @@ func (r Result) figures() []page.Figure {
 		if rate.Of == 0 {
 			return page.Figure{Label: label, Value: "unknown", Detail: "no runs"}
 		}
-		return page.Figure{Label: label, Value: page.Percent(rate.Rate), Detail: fraction(rate)}
+		return page.Figure{Label: label, Value: display.Percent(rate.Rate), Detail: fraction(rate)}
 	}
 	var figures []page.Figure
 	if r.Nominal != nil {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/interval"
-	"github.com/ood-monitor/ood_monitor/internal/report/page"
 )
 
 // misjudgedRuns is the most wrongly judged runs that are listed for a person.
@@ -15,7 +15,7 @@ const misjudgedRuns = 8
 // section is a table under a heading.
 type section struct {
 	Title string
-	Table page.Table
+	Table display.Table
 }
 
 // fraction writes a rate as "3/200 (0.5-4.3%)".
@@ -53,19 +53,19 @@ func (r Result) sections() []section {
 }
 
 // newTable returns a table whose first texts columns are text, and the rest numbers.
-func newTable(texts int, names ...string) page.Table {
-	var table page.Table
+func newTable(texts int, names ...string) display.Table {
+	var table display.Table
 	for i, name := range names {
-		table.Columns = append(table.Columns, page.Column{Name: name, Numeric: i >= texts})
+		table.Columns = append(table.Columns, display.Column{Name: name, Numeric: i >= texts})
 	}
 	return table
 }
 
-func (r Result) falseAlarmTable() page.Table {
+func (r Result) falseAlarmTable() display.Table {
 	table := newTable(1, "condition", "runs that alarm", "driving", "alarms an hour")
 	if n := r.Nominal; n != nil {
 		perHour := fmt.Sprintf("%s (%s-%s)", rounded(n.PerHour), rounded(n.PerHourInterval.Low), rounded(n.PerHourInterval.High))
-		table.Rows = [][]string{{n.Name, fraction(n.FalseAlarms), page.Duration(n.DrivingTime), perHour}}
+		table.Rows = [][]string{{n.Name, fraction(n.FalseAlarms), display.Duration(n.DrivingTime), perHour}}
 	}
 	return table
 }
@@ -78,15 +78,15 @@ func rounded(x float64) string {
 	return fmt.Sprintf("%.3g", x)
 }
 
-func (r Result) detectionTable() page.Table {
+func (r Result) detectionTable() display.Table {
 	table := newTable(1, "condition", "runs that alarm", "before onset", "median delay", "longest", "AUC of runs", "of readings")
 	for _, s := range r.Shifted {
 		var early, median, longest, runs, readings string
 		if s.Onset > 0 {
-			early = page.Count(s.EarlyAlarms)
+			early = display.Count(s.EarlyAlarms)
 		}
 		if d := s.Delay; d != nil {
-			median, longest = page.Seconds(d.Median), page.Seconds(d.Longest)
+			median, longest = display.Seconds(d.Median), display.Seconds(d.Longest)
 			if d.Interval != nil {
 				median += fmt.Sprintf(" (%.2f-%.2f)", d.Interval.Low, d.Interval.High)
 			}
@@ -102,7 +102,7 @@ func (r Result) detectionTable() page.Table {
 	return table
 }
 
-func (r Result) outcomeTable() page.Table {
+func (r Result) outcomeTable() display.Table {
 	table := newTable(1, "world", "goals without", "goals with", "crashes avoided", "caused", "steps lost")
 	for _, c := range r.conditions() {
 		o := c.Outcomes
@@ -117,7 +117,7 @@ func (r Result) outcomeTable() page.Table {
 			lost += fmt.Sprintf(" ± %.1f", o.StepsLostInterval.High-*o.StepsLost)
 		}
 		table.Rows = append(table.Rows, []string{
-			c.Name, fraction(o.GoalsWithout), fraction(o.GoalsWith), fraction(o.CrashesAvoided), page.Count(o.CrashesCaused.Count), lost,
+			c.Name, fraction(o.GoalsWithout), fraction(o.GoalsWith), fraction(o.CrashesAvoided), display.Count(o.CrashesCaused.Count), lost,
 		})
 	}
 	return table
@@ -125,7 +125,7 @@ func (r Result) outcomeTable() page.Table {
 
 // misjudgedTable names the logs to look at. Simulated episodes are left out,
 // since there is no file to open.
-func (r Result) misjudgedTable() page.Table {
+func (r Result) misjudgedTable() display.Table {
 	table := newTable(2, "run", "what happened", "peak evidence")
 	add := func(m Measures, run Run, what string) {
 		if m.Outcomes == nil {
@@ -135,35 +135,35 @@ func (r Result) misjudgedTable() page.Table {
 	if n := r.Nominal; n != nil {
 		for _, run := range n.Runs {
 			if run.AlarmTime != nil {
-				add(n.Measures, run, fmt.Sprintf("false alarm at %s: %s", page.Seconds(*run.AlarmTime), run.Cause))
+				add(n.Measures, run, fmt.Sprintf("false alarm at %s: %s", display.Seconds(*run.AlarmTime), run.Cause))
 			}
 		}
 	}
 	for _, s := range r.Shifted {
 		for _, run := range s.Runs {
 			if run.early(s.Onset) {
-				add(s.Measures, run, fmt.Sprintf("alarm before the onset, at %s: %s", page.Seconds(*run.AlarmTime), run.Cause))
+				add(s.Measures, run, fmt.Sprintf("alarm before the onset, at %s: %s", display.Seconds(*run.AlarmTime), run.Cause))
 			} else if run.AlarmTime == nil && !run.idle() {
 				add(s.Measures, run, "missed")
 			}
 		}
 	}
 	if left := len(table.Rows) - misjudgedRuns; left > 0 {
-		table.Rows, table.Note = table.Rows[:misjudgedRuns], fmt.Sprintf("and %s more; --json lists every run", page.Count(left))
+		table.Rows, table.Note = table.Rows[:misjudgedRuns], fmt.Sprintf("and %s more; --json lists every run", display.Count(left))
 	}
 	return table
 }
 
-func (r Result) calibrationTable() page.Table {
+func (r Result) calibrationTable() display.Table {
 	table := newTable(2, "condition", "feature", "in 50%", "in 90%", "in 99%", "error", "sharpness", "log-likelihood")
 	table.Note = "Only nominal runs should be well calibrated: a shift is what the model does not expect."
 	for _, c := range r.conditions() {
 		for _, feature := range c.Calibration {
 			row := []string{c.Name, feature.Feature}
 			for _, level := range []float64{0.5, 0.9, 0.99} {
-				row = append(row, page.Percent(feature.Coverage[slices.Index(levels(), level)].Observed))
+				row = append(row, display.Percent(feature.Coverage[slices.Index(levels(), level)].Observed))
 			}
-			sharpness := strings.TrimSpace(fmt.Sprintf("%.3g %s", feature.Sharpness, page.Unit(feature.Feature)))
+			sharpness := strings.TrimSpace(fmt.Sprintf("%.3g %s", feature.Sharpness, display.Unit(feature.Feature)))
 			table.Rows = append(table.Rows, append(row, fmt.Sprintf("%.3f", feature.Error), sharpness, fmt.Sprintf("%.2f", feature.LogLikelihood)))
 		}
 	}

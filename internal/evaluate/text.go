@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/interval"
-	"github.com/ood-monitor/ood_monitor/internal/report/page"
 )
 
 // String returns the result for a terminal.
@@ -17,7 +17,7 @@ func (r Result) String() string {
 	}
 	fmt.Fprintf(&text, "%s.\n", r.verdict())
 	for _, remark := range r.remarks() {
-		fmt.Fprintln(&text, page.Printable(remark))
+		fmt.Fprintln(&text, display.Printable(remark))
 	}
 	return text.String()
 }
@@ -26,11 +26,11 @@ func (r Result) verdict() string {
 	var parts []string
 	if len(r.Shifted) > 0 {
 		detection := r.detection()
-		parts = append(parts, fmt.Sprintf("%s of %s", page.Count(detection.Count), page.Counted(detection.Of, "shifted run")))
+		parts = append(parts, fmt.Sprintf("%s of %s", display.Count(detection.Count), display.Counted(detection.Of, "shifted run")))
 	}
 	if r.Nominal != nil {
 		alarms := r.Nominal.FalseAlarms
-		parts = append(parts, fmt.Sprintf("%s of %s", page.Count(alarms.Count), page.Counted(alarms.Of, "nominal run")))
+		parts = append(parts, fmt.Sprintf("%s of %s", display.Count(alarms.Count), display.Counted(alarms.Of, "nominal run")))
 	}
 	return "Alarms in " + strings.Join(parts, " and in ")
 }
@@ -49,17 +49,17 @@ func (r Result) remarks() []string {
 	var remarks []string
 	for _, s := range r.Shifted {
 		if s.EarlyAlarms > 0 {
-			remarks = append(remarks, fmt.Sprintf("%s: left out %s with a false alarm before the onset.", s.Name, page.Counted(s.EarlyAlarms, "run")))
+			remarks = append(remarks, fmt.Sprintf("%s: left out %s with a false alarm before the onset.", s.Name, display.Counted(s.EarlyAlarms, "run")))
 		}
 	}
 	for _, c := range r.conditions() {
 		if c.Idle > 0 {
-			remarks = append(remarks, fmt.Sprintf("%s: left out %s with no driving to judge.", c.Name, page.Counted(c.Idle, "run")))
+			remarks = append(remarks, fmt.Sprintf("%s: left out %s with no driving to judge.", c.Name, display.Counted(c.Idle, "run")))
 		}
 		faulty := slices.DeleteFunc(slices.Clone(c.Runs), func(run Run) bool { return !run.Faulty })
 		if len(faulty) > 0 {
 			remarks = append(remarks, fmt.Sprintf("%s: input faults, which are no alarms, in %s, first %s; oodctl score names them.",
-				c.Name, page.Counted(len(faulty), "run"), faulty[0].Name))
+				c.Name, display.Counted(len(faulty), "run"), faulty[0].Name))
 		}
 	}
 	return append(remarks, "Ranges are 95% intervals. An alarm says that the robot behaves unusually, not that it is about to fail.")

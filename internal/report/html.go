@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/report/chart"
 	"github.com/ood-monitor/ood_monitor/internal/report/page"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -33,14 +34,14 @@ func (r *Recorder) WriteHTML(w io.Writer, summary *Summary, modelName string) er
 	head := page.Head{
 		Command: "oodctl score",
 		Subtitle: fmt.Sprintf("%s: %s on %s, fitted to %s at %.3g Hz", modelName, r.info.Method,
-			strings.Join(r.info.Features, ", "), page.Counted(r.info.Samples, "reading"), r.info.Rate),
+			strings.Join(r.info.Features, ", "), display.Counted(r.info.Samples, "reading"), r.info.Rate),
 		Figures: summary.figures(),
 	}
 	head.Tone, head.Verdict, head.Details = summary.verdict()
 	return page.Write(w, head, body, struct {
 		Timelines []section
 		Spread    section
-		Runs      []page.Table
+		Runs      []display.Table
 	}{r.timelines(summary), r.spread(), summary.tables(pageRuns)})
 }
 
@@ -49,7 +50,7 @@ func (r *Recorder) timelines(summary *Summary) []section {
 	if near := r.closeUp.timeline; near != nil && closeUpZoom*near.readings <= r.whole.readings {
 		sections = append(sections, section{
 			Title:  "The first alarm",
-			Note:   fmt.Sprintf("%s, at %s.", r.closeUp.run, page.Seconds(r.closeUp.alarm)),
+			Note:   fmt.Sprintf("%s, at %s.", r.closeUp.run, display.Seconds(r.closeUp.alarm)),
 			Charts: near.charts(r.info, "time since the run's first reading", r.all.Items),
 		})
 	}
@@ -57,7 +58,7 @@ func (r *Recorder) timelines(summary *Summary) []section {
 	if len(summary.Runs) == 1 {
 		whole.Note = "One run: " + summary.Runs[0].Name + "."
 	} else {
-		whole.Note = page.Counted(len(summary.Runs), "run") + ", end to end."
+		whole.Note = display.Counted(len(summary.Runs), "run") + ", end to end."
 	}
 	if r.whole.score.Condensed() {
 		whole.Note += " The lines join the lowest and highest reading of each stretch, so no spike is lost."
@@ -80,6 +81,6 @@ func (r *Recorder) spread() section {
 	if len(r.info.Features) > 2 {
 		spread.Note += "A reading inside one ellipse can be over the threshold through its other features. "
 	}
-	spread.Note += fmt.Sprintf("Up to %s readings of each colour are drawn; × is off the scale.", page.Count(sampled))
+	spread.Note += fmt.Sprintf("Up to %s readings of each colour are drawn; × is off the scale.", display.Count(sampled))
 	return spread
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/report/chart"
-	"github.com/ood-monitor/ood_monitor/internal/report/page"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -27,7 +27,7 @@ func (r *Recorder) dimension(i int) dimension {
 	if gaussian, ok := r.model.(*ood.Gaussian); ok {
 		d.axis.Label, d.mean = r.info.Features[i], gaussian.Mean[i]
 	}
-	if unit := page.Unit(r.info.Features[i]); unit != "" {
+	if unit := display.Unit(r.info.Features[i]); unit != "" {
 		d.axis.Label += " (" + unit + ")"
 	}
 	place := func(r reading) float64 { return d.mean + r.residuals[i] }
@@ -98,7 +98,7 @@ func (r *Recorder) strip() chart.Chart {
 
 func (r *Recorder) clouds(under, over []chart.Point) []chart.Layer {
 	return []chart.Layer{
-		chart.Dots{Label: page.Count(r.under.Seen()) + " under the threshold", Colour: chart.Blue, Points: under},
-		chart.Dots{Label: page.Count(r.over.Seen()) + " over", Colour: chart.Red, Points: over},
+		chart.Dots{Label: display.Count(r.under.Seen()) + " under the threshold", Colour: chart.Blue, Points: under},
+		chart.Dots{Label: display.Count(r.over.Seen()) + " over", Colour: chart.Red, Points: over},
 	}
 }

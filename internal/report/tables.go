@@ -8,17 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/report/page"
+	"github.com/ood-monitor/ood_monitor/internal/display"
 )
 
 // tables lists at most limit runs. Several logs of episodes are also listed log
 // by log, so that none drops out of sight behind another's runs.
-func (s *Summary) tables(limit int) []page.Table {
+func (s *Summary) tables(limit int) []display.Table {
 	logs := s.byLog()
 	if len(logs) > 1 && len(logs) < len(s.Runs) && len(logs) <= limit {
-		return []page.Table{s.runTable(limit), s.logTable(logs)}
+		return []display.Table{s.runTable(limit), s.logTable(logs)}
 	}
-	return []page.Table{s.runTable(limit)}
+	return []display.Table{s.runTable(limit)}
 }
 
 // episodes are the consecutive runs of one log.
@@ -58,22 +58,22 @@ func (e *episodes) add(run *Run) {
 	e.Driving += run.Driving
 }
 
-func (s *Summary) logTable(logs []episodes) page.Table {
-	table := page.Table{Columns: append(tallyColumns("log"),
-		page.Column{Name: "runs that alarm", Numeric: true}, page.Column{Name: "median alarm", Numeric: true})}
+func (s *Summary) logTable(logs []episodes) display.Table {
+	table := display.Table{Columns: append(tallyColumns("log"),
+		display.Column{Name: "runs that alarm", Numeric: true}, display.Column{Name: "median alarm", Numeric: true})}
 	for _, e := range logs {
 		var median string
 		if len(e.alarmed) > 0 {
-			median = page.Seconds(medianAlarm(e.alarmed))
+			median = display.Seconds(medianAlarm(e.alarmed))
 		}
-		alarms := page.Count(len(e.alarmed)) + " of " + page.Count(e.runs)
+		alarms := display.Count(len(e.alarmed)) + " of " + display.Count(e.runs)
 		table.Rows = append(table.Rows, append(s.tallyCells(e.log, &e.Tally), alarms, median))
 	}
 	return table.WithoutBlankColumns()
 }
 
-func tallyColumns(name string) []page.Column {
-	return []page.Column{
+func tallyColumns(name string) []display.Column {
+	return []display.Column{
 		{Name: name}, {Name: "readings", Numeric: true}, {Name: "driving", Numeric: true},
 		{Name: "over threshold", Numeric: true}, {Name: "unfamiliar", Numeric: true},
 	}
@@ -82,15 +82,15 @@ func tallyColumns(name string) []page.Column {
 func (s *Summary) tallyCells(name string, t *Tally) []string {
 	var unfamiliar string
 	if s.Total.Unfamiliar > 0 {
-		unfamiliar = page.Percent(ratio(t.Unfamiliar, t.Samples))
+		unfamiliar = display.Percent(ratio(t.Unfamiliar, t.Samples))
 	}
-	return []string{name, page.Count(t.Samples), page.Duration(t.Driving), t.exceedance(), unfamiliar}
+	return []string{name, display.Count(t.Samples), display.Duration(t.Driving), t.exceedance(), unfamiliar}
 }
 
 // runTable lists at most limit runs in their order, the eventful ones by
 // preference.
-func (s *Summary) runTable(limit int) page.Table {
-	table := page.Table{Columns: append(tallyColumns("run"), []page.Column{
+func (s *Summary) runTable(limit int) display.Table {
+	table := display.Table{Columns: append(tallyColumns("run"), []display.Column{
 		{Name: "drift"}, {Name: "input faults"}, {Name: "alarm", Numeric: true}, {Name: "cause"},
 	}...)}
 	order := make([]int, len(s.Runs))
@@ -105,7 +105,7 @@ func (s *Summary) runTable(limit int) page.Table {
 	}
 	if left := len(order) - len(shown); left > 0 {
 		table.Note = fmt.Sprintf("and %s more, %s of them with an alarm; --json lists all",
-			page.Count(left), page.Count(max(s.Alarms-limit, 0)))
+			display.Count(left), display.Count(max(s.Alarms-limit, 0)))
 	}
 	return table.WithoutBlankColumns()
 }
@@ -123,7 +123,7 @@ func (r *Run) gravity() int {
 func (s *Summary) runRow(run *Run) []string {
 	alarm := "none"
 	if run.AlarmTime != nil {
-		alarm = page.Seconds(*run.AlarmTime)
+		alarm = display.Seconds(*run.AlarmTime)
 	}
 	return append(s.tallyCells(run.Name, &run.Tally), s.largestDrift(run), listFaults(run.Faults), alarm, run.Cause)
 }
@@ -138,6 +138,6 @@ func (s *Summary) largestDrift(run *Run) string {
 
 func listFaults(faults map[string]int) string {
 	return strings.Join(column(slices.Sorted(maps.Keys(faults)), func(name string) string {
-		return fmt.Sprintf("%s (%s)", name, page.Counted(faults[name], "reading"))
+		return fmt.Sprintf("%s (%s)", name, display.Counted(faults[name], "reading"))
 	}), ", ")
 }

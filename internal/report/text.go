@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/report/page"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -25,7 +26,7 @@ func (s *Summary) String() string {
 	_, verdict, details := s.verdict()
 	fmt.Fprintf(&text, "\n%s.\n", verdict)
 	for _, detail := range details {
-		fmt.Fprintln(&text, page.Printable(detail))
+		fmt.Fprintln(&text, display.Printable(detail))
 	}
 	return text.String()
 }
@@ -37,24 +38,24 @@ func (s *Summary) verdict() (tone page.Tone, verdict string, details []string) {
 	switch {
 	case s.Alarms > 0 && len(s.Runs) == 1:
 		run := s.Runs[0]
-		return page.Bad, fmt.Sprintf("Alarm at %s: %s", page.Seconds(*run.AlarmTime), run.Cause), doubts
+		return page.Bad, fmt.Sprintf("Alarm at %s: %s", display.Seconds(*run.AlarmTime), run.Cause), doubts
 	case s.Alarms > 0:
-		verdict = fmt.Sprintf("Alarm in %s of %s", page.Count(s.Alarms), page.Counted(len(s.Runs), "run"))
+		verdict = fmt.Sprintf("Alarm in %s of %s", display.Count(s.Alarms), display.Counted(len(s.Runs), "run"))
 		return page.Bad, verdict, append([]string{s.describeAlarms()}, doubts...)
 	case s.Blind():
 		return page.Warning, "No reading could be judged", doubts
 	case len(doubts) > 0:
 		return page.Warning, "No alarm, but not all is well", doubts
 	}
-	return page.Good, "No alarm in " + page.Duration(s.Total.Driving) + " of driving", nil
+	return page.Good, "No alarm in " + display.Duration(s.Total.Driving) + " of driving", nil
 }
 
 func (s *Summary) describeAlarms() string {
 	alarmed := s.runsWhere(func(r *Run) bool { return r.AlarmTime != nil })
 	first := alarmed[0]
-	text := fmt.Sprintf("The first is in %s at %s: %s.", first.Name, page.Seconds(*first.AlarmTime), first.Cause)
+	text := fmt.Sprintf("The first is in %s at %s: %s.", first.Name, display.Seconds(*first.AlarmTime), first.Cause)
 	if len(alarmed) > 2 {
-		text += fmt.Sprintf(" The median is at %s.", page.Seconds(medianAlarm(alarmed)))
+		text += fmt.Sprintf(" The median is at %s.", display.Seconds(medianAlarm(alarmed)))
 	}
 	return text
 }
@@ -68,7 +69,7 @@ func (s *Summary) doubts() []string {
 	var doubts []string
 	if runs := s.runsWhere(func(r *Run) bool { return r.FaultTime != nil }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("Input faults raised the flag in %s, first in %s at %s: %s.",
-			page.Counted(len(runs), "run"), runs[0].Name, page.Seconds(*runs[0].FaultTime), listFaults(s.Total.Faults)))
+			display.Counted(len(runs), "run"), runs[0].Name, display.Seconds(*runs[0].FaultTime), listFaults(s.Total.Faults)))
 	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.Faults[ood.FaultRate.String()] > r.Samples/2 && r.Duration > 0 }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("The readings of %s come at %.3g Hz, but the model was fitted at %.3g Hz.",
@@ -76,13 +77,13 @@ func (s *Summary) doubts() []string {
 	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.DriftTime != nil }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("The gain drifts in %s, first in %s at %s: %s.",
-			page.Counted(len(runs), "run"), runs[0].Name, page.Seconds(*runs[0].DriftTime), s.largestDrift(runs[0])))
+			display.Counted(len(runs), "run"), runs[0].Name, display.Seconds(*runs[0].DriftTime), s.largestDrift(runs[0])))
 	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.Scored == 0 }); len(runs) > 0 && s.Total.Scored > 0 {
-		doubts = append(doubts, fmt.Sprintf("Nothing was scored in %s, first %s.", page.Counted(len(runs), "run"), runs[0].Name))
+		doubts = append(doubts, fmt.Sprintf("Nothing was scored in %s, first %s.", display.Counted(len(runs), "run"), runs[0].Name))
 	}
 	if share := ratio(s.Total.Unfamiliar, s.Total.Samples); share > unfamiliarShare {
-		doubts = append(doubts, fmt.Sprintf("The commands of %s of the readings are unlike those of the fit, so a change there can go unseen.", page.Percent(share)))
+		doubts = append(doubts, fmt.Sprintf("The commands of %s of the readings are unlike those of the fit, so a change there can go unseen.", display.Percent(share)))
 	}
 	if s.Total.Driving == 0 && s.Total.Scored > 0 {
 		doubts = append(doubts, "The robot never drove.")
@@ -112,15 +113,15 @@ func (s *Summary) figures() []page.Figure {
 		faulty += count
 	}
 	figures := []page.Figure{
-		{Label: "Readings", Value: page.Count(total.Samples), Detail: fmt.Sprintf("%s scored, in %s", page.Count(total.Scored), page.Counted(len(s.Runs), "run"))},
-		{Label: "Driving", Value: page.Duration(total.Driving), Detail: "of " + page.Duration(total.Duration)},
-		{Label: "Over threshold", Value: total.exceedance(), Detail: fmt.Sprintf("%s over %.3g", page.Counted(total.Exceeding, "score"), s.Threshold)},
-		{Label: "Input faults", Value: page.Percent(ratio(faulty, total.Samples)), Detail: page.Counted(faulty, "reading")},
+		{Label: "Readings", Value: display.Count(total.Samples), Detail: fmt.Sprintf("%s scored, in %s", display.Count(total.Scored), display.Counted(len(s.Runs), "run"))},
+		{Label: "Driving", Value: display.Duration(total.Driving), Detail: "of " + display.Duration(total.Duration)},
+		{Label: "Over threshold", Value: total.exceedance(), Detail: fmt.Sprintf("%s over %.3g", display.Counted(total.Exceeding, "score"), s.Threshold)},
+		{Label: "Input faults", Value: display.Percent(ratio(faulty, total.Samples)), Detail: display.Counted(faulty, "reading")},
 	}
 	if s.Method == ood.MethodGaussian {
 		return figures // It knows no commands, so none is unfamiliar.
 	}
-	unfamiliar := page.Figure{Label: "Unfamiliar", Value: page.Percent(ratio(total.Unfamiliar, total.Samples)), Detail: page.Counted(total.Unfamiliar, "reading")}
+	unfamiliar := page.Figure{Label: "Unfamiliar", Value: display.Percent(ratio(total.Unfamiliar, total.Samples)), Detail: display.Counted(total.Unfamiliar, "reading")}
 	return append(figures, unfamiliar)
 }
 
@@ -128,7 +129,7 @@ func (t *Tally) exceedance() string {
 	if t.Scored == 0 {
 		return "unknown"
 	}
-	return page.Percent(ratio(t.Exceeding, t.Scored))
+	return display.Percent(ratio(t.Exceeding, t.Scored))
 }
 
 func ratio(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }

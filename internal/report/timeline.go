@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/report/chart"
 	"github.com/ood-monitor/ood_monitor/internal/report/digest"
-	"github.com/ood-monitor/ood_monitor/internal/report/page"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -162,7 +162,7 @@ func (t *timeline) featureChart(i int, feature string, typical []reading) chart.
 	}
 	return chart.Chart{
 		Title:  feature,
-		Note:   page.Unit(feature) + offScale(y, both),
+		Note:   display.Unit(feature) + offScale(y, both),
 		Size:   chart.Size{Height: 120},
 		Y:      chart.Axis{Range: y},
 		Layers: layers,

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
-	"github.com/ood-monitor/ood_monitor/internal/report/page"
 )
 
 // drivesPerMark keeps the longest bar of crashes within 80 columns.
@@ -40,7 +40,7 @@ which is safe on the nominal surface that it was tuned for.
 	return text.String()
 }
 
-func (s Story) table() page.Table {
+func (s Story) table() display.Table {
 	row := func(surface string, t trial, watched bool) []string {
 		monitor, alarms := "off", "-"
 		if watched {
@@ -50,8 +50,8 @@ func (s Story) table() page.Table {
 		bar := strings.Repeat("x", (crashes+drivesPerMark-1)/drivesPerMark)
 		return []string{surface, monitor, alarms, strconv.Itoa(t.count(sim.Goal)), strconv.Itoa(crashes), bar}
 	}
-	return page.Table{
-		Columns: []page.Column{
+	return display.Table{
+		Columns: []display.Column{
 			{Name: "surface"}, {Name: "monitor"},
 			{Name: "alarms", Numeric: true}, {Name: "goals", Numeric: true}, {Name: "crashes", Numeric: true}, {},
 		},

@@ -1,5 +1,5 @@
 // Package page is what the reports share: the frame and style of a page that
-// needs no network and no script, and the way numbers are written.
+// needs no network and no script.
 package page
 
 import (
@@ -40,7 +40,7 @@ type Head struct {
 }
 
 // Write writes a page: head, then the template body run on data. The body may
-// use the templates "chart" and "table", for a chart.Chart and a Table.
+// use the templates "chart" and "table", for a chart.Chart and a display.Table.
 func Write[T any](w io.Writer, head Head, body string, data T) error {
 	page, err := template.New("frame").Parse(frame)
 	if err != nil {

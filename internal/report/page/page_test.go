@@ -4,16 +4,17 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/report/chart"
 )
 
 func TestTextFromALogStaysTextOnAPage(t *testing.T) {
 	const name = "<b id=run>a & b</b>"
 	body := struct {
-		Table Table
+		Table display.Table
 		Chart chart.Chart
 	}{
-		Table{Columns: []Column{{Name: name}}, Rows: [][]string{{name}}, Note: name},
+		display.Table{Columns: []display.Column{{Name: name}}, Rows: [][]string{{name}}, Note: name},
 		chart.Chart{
 			Title: name, Note: name, Size: chart.Size{Width: 300, Height: 200}, X: chart.Axis{Label: name},
 			Layers: []chart.Layer{chart.Dots{Label: name, Colour: chart.Blue}},

@@ -1,4 +1,5 @@
-package page
+// Package display writes numbers and tables for people to read.
+package display
 
 import (
 	"fmt"
