@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/evaluate"
+	"github.com/ood-monitor/ood_monitor/internal/lab/paired"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -107,7 +108,7 @@ func (cmd *evaluateCommand) inSimulation(file modelfile.File) (evaluate.Result, 
 			return evaluate.Result{}, err
 		}
 		trial := sim.Trial{World: world, Policy: policy, Seed: cmd.Seed, Model: file.Model, Monitor: cmd.monitorOptions()}
-		condition, err := evaluate.Simulate(name, trial, cmd.Episodes)
+		condition, err := paired.Simulate(name, trial, cmd.Episodes)
 		if err != nil {
 			return evaluate.Result{}, fmt.Errorf("simulating, since there is no --nominal or --shifted log: %w", err)
 		}

@@ -37,6 +37,9 @@ func before(elapsed, onset float64) bool { return onset > 0 && elapsed < onset-o
 // Condition is a report.Sink that gathers runs with one label. Readings count
 // from the onset on, and only while the robot drives.
 type Condition struct {
+	// Outcomes is set by a simulation.
+	Outcomes *Outcomes
+
 	name  string
 	onset float64
 	clock report.Clock
@@ -45,7 +48,6 @@ type Condition struct {
 	scores      []float64
 	histogram   *digest.Histogram
 	calibration []calibrator
-	outcomes    *Outcomes
 }
 
 // NewCondition returns a condition that holds from onset seconds into each run.

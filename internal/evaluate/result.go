@@ -33,6 +33,21 @@ type Measures struct {
 	Runs     []Run     `json:"runs"`
 }
 
+// Outcomes compares episodes in pairs: one start and one noise, driven without
+// the monitor and with it.
+type Outcomes struct {
+	GoalsWithout interval.Rate `json:"goals_without_monitor"`
+	GoalsWith    interval.Rate `json:"goals_with_monitor"`
+	// CrashesAvoided is out of the episodes that crashed without the monitor,
+	// and CrashesCaused out of those that did not.
+	CrashesAvoided interval.Rate `json:"crashes_avoided"`
+	CrashesCaused  interval.Rate `json:"crashes_caused"`
+	// StepsLost is the mean of the extra steps, in the pairs that both reach the
+	// goal. It is nil with no such pair, and its interval with fewer than two.
+	StepsLost         *float64           `json:"steps_lost"`
+	StepsLostInterval *interval.Interval `json:"steps_lost_interval"`
+}
+
 // Nominal measures the runs that should not alarm.
 type Nominal struct {
 	FalseAlarms interval.Rate `json:"false_alarms"`
@@ -120,7 +135,7 @@ func (c *Condition) emptyError() error {
 
 func (c *Condition) measures(beside []*digest.Histogram) Measures {
 	_, _, idle := c.split()
-	m := Measures{Name: c.name, Idle: idle, Histogram: c.histogram.Bins(beside...), Outcomes: c.outcomes, Runs: c.runs}
+	m := Measures{Name: c.name, Idle: idle, Histogram: c.histogram.Bins(beside...), Outcomes: c.Outcomes, Runs: c.runs}
 	for i := range c.calibration {
 		m.Calibration = append(m.Calibration, c.calibration[i].result())
 	}

@@ -1,9 +1,10 @@
-package evaluate
+package paired
 
 import (
 	"math"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/evaluate"
 	"github.com/ood-monitor/ood_monitor/internal/interval"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -43,10 +44,15 @@ func TestSimulatedRunsAlarmWhereTheWatchedEpisodesDo(t *testing.T) {
 	if sim.Summarize(watched).Alarms == 0 {
 		t.Fatal("no episode alarms, so there is nothing to compare")
 	}
+	result, err := evaluate.Evaluate(model.Info(), nil, condition)
+	if err != nil {
+		t.Fatal(err)
+	}
+	runs := result.Shifted[0].Runs
 	for i, episode := range watched {
-		got := condition.runs[i].AlarmTime
+		got := runs[i].AlarmTime
 		if (got != nil) != episode.Alarmed || got != nil && *got != float64(episode.AlarmStep)*sim.Period {
-			t.Errorf("episode %d: %+v, but the run is %+v", i, episode, condition.runs[i])
+			t.Errorf("episode %d: %+v, but the run is %+v", i, episode, runs[i])
 		}
 	}
 }
