@@ -39,7 +39,7 @@ func TestIdentifyWritesAWorldAndComparesWithABaseline(t *testing.T) {
 			t.Errorf("no %q in\n%s", want, got.stdout)
 		}
 	}
-	if world, err := sim.LoadWorld(path); err != nil || world.Delay != 1 || math.Abs(world.Gain-2.2) > 0.1 {
+	if world, err := sim.LoadWorld(path); err != nil || world.Delay != 1 || math.Abs(world.Thrust-2.2) > 0.1 {
 		t.Errorf("got %v, %v", world, err)
 	}
 }

@@ -178,7 +178,7 @@ func TestDriftWarnsWithoutLatchingAndOutlivesTheProcessButNotTheModel(t *testing
 		if minute == 300 {
 			t.Fatal("no warning after a loss of 5%")
 		}
-		world.Gain *= 1 - 0.01/60
+		world.Thrust *= 1 - 0.01/60
 		y.robot.SetWorld(world)
 		y.status.Take()
 		y.roll(time.Minute, 0.9, "/cmd_vel")

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
-	"github.com/ood-monitor/ood_monitor/internal/mux/ladder"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
@@ -20,6 +19,8 @@ const (
 	// linger keeps the node up after its last outcome. A subscriber that is behind
 	// drops what it has not read from a publisher that has left.
 	linger = 500 * time.Millisecond
+	// policyMode is what the mux reports while it passes the policy.
+	policyMode = "policy"
 )
 
 // Program returns the sim_bridge node.
@@ -48,7 +49,7 @@ type bridge struct {
 	// ranAt is when the node last acted, on the steady clock.
 	ranAt time.Duration
 	// mode is what the mux last reported.
-	mode ladder.Mode
+	mode string
 }
 
 func setup(n *ros.Node, c *config) error {
@@ -66,7 +67,7 @@ func setup(n *ros.Node, c *config) error {
 	}
 	subscribeCommand(n, "cmd_vel", c.stamped, func(command r2.Vec) { b.act(b.lockstep.echo(command)) })
 	ros.Subscribe(n, "ood_monitor/score", ros.Reliable(depth), func(*msgs.Float64) { b.act(b.lockstep.score()) })
-	ros.Subscribe(n, "ood_mux/mode", ros.Reliable(depth), func(m *msgs.String) { b.mode = ladder.Mode(m.Data) })
+	ros.Subscribe(n, "ood_mux/mode", ros.Reliable(depth), func(m *msgs.String) { b.mode = m.Data })
 	n.Every(time.Duration(float64(period)/c.speed), func() {
 		b.due = true
 		b.act(false)
@@ -126,7 +127,7 @@ func (b *bridge) followWorld() {
 }
 
 func (b *bridge) considerStart() {
-	trusted := b.mode == ladder.Policy && b.lockstep.watched
+	trusted := b.mode == policyMode && b.lockstep.watched
 	if b.starter.clear(b.node.Steady(), b.lockstep.answered, trusted) {
 		b.course.phase = returning
 		b.node.Log.Info().Str("mode", b.modeName()).Msg("setting off")
@@ -143,7 +144,7 @@ func (b *bridge) modeName() string {
 	if b.mode == "" {
 		return "unknown"
 	}
-	return string(b.mode)
+	return b.mode
 }
 
 func (b *bridge) diagnose() msgs.DiagnosticStatus {

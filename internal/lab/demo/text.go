@@ -29,7 +29,7 @@ which is safe on the nominal surface that it was tuned for.
 
 %s
 `, len(s.log), float64(s.model.Samples)/s.model.Rate/60,
-		100*(1-floor.Gain/floor.Drag/(nominal.Gain/nominal.Drag)), float64(floor.Delay-nominal.Delay)*sim.Period,
+		100*(1-floor.Thrust/floor.Drag/(nominal.Thrust/nominal.Drag)), float64(floor.Delay-nominal.Delay)*sim.Period,
 		len(s.floor), s.table())
 	if alarms := s.floorWatched.alarms(); len(alarms) > 0 {
 		typical := alarms[len(alarms)/2]

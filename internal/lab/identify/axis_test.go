@@ -23,8 +23,8 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 		for c.trial.Seed = range uint64(200) {
 			a, w := identified(t, record(t, c.trial, c.episodes)).Axes["vx"], c.trial.World
 			for what, inside := range map[string]bool{
-				"gain": a.GainInterval.Contains(w.Gain), "drag": a.DragInterval.Contains(w.Drag),
-				"response": a.ResponseInterval.Contains(w.Gain / w.Drag),
+				"gain": a.GainInterval.Contains(w.Thrust), "drag": a.DragInterval.Contains(w.Drag),
+				"response": a.ResponseInterval.Contains(w.Thrust / w.Drag),
 			} {
 				if inside {
 					covered[what]++

@@ -43,7 +43,7 @@ func (r Result) World() (sim.World, error) {
 func resample(r response, steps float64) sim.World {
 	a := math.Copysign(math.Pow(math.Abs(r.a), steps), r.a)
 	drag := (1 - a) / sim.Period
-	return sim.World{Gain: drag * r.b / (1 - r.a), Drag: drag, Delay: int(math.Round(float64(r.lag) / steps))}
+	return sim.World{Thrust: drag * r.b / (1 - r.a), Drag: drag, Delay: int(math.Round(float64(r.lag) / steps))}
 }
 
 // noises splits the residual into standard deviations, for a world that keeps

@@ -20,7 +20,7 @@ func TestProbeFindsEveryBuiltInWorld(t *testing.T) {
 	for _, name := range sim.WorldNames() {
 		want, _ := sim.LoadWorld(name)
 		got, err := Probe(want, 1)
-		if err != nil || got.Delay != want.Delay || !near(got.Gain/want.Gain, 1, 0.05) || !near(got.Drag/want.Drag, 1, 0.05) {
+		if err != nil || got.Delay != want.Delay || !near(got.Thrust/want.Thrust, 1, 0.05) || !near(got.Drag/want.Drag, 1, 0.05) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
@@ -29,13 +29,13 @@ func TestProbeFindsEveryBuiltInWorld(t *testing.T) {
 func TestLongLogSplitsTheNoiseWithoutBias(t *testing.T) {
 	for _, want := range []sim.World{
 		sim.Floor(),
-		{Gain: 1, Drag: 1.5, SensorNoise: 0.1, ProcessNoise: 0.02},
-		{Gain: 1, Drag: 1.5, Delay: 2, SensorNoise: 0.02, ProcessNoise: 0.1},
+		{Thrust: 1, Drag: 1.5, SensorNoise: 0.1, ProcessNoise: 0.02},
+		{Thrust: 1, Drag: 1.5, Delay: 2, SensorNoise: 0.02, ProcessNoise: 0.1},
 	} {
 		log := record(t, sim.Trial{World: want, Excitation: &sim.Excitation{Hold: 4, Steps: 20000}}, 1)
 		got := world(t, identified(t, log))
 		if !near(got.SensorNoise, want.SensorNoise, 0.007) || !near(got.ProcessNoise, want.ProcessNoise, 0.007) ||
-			!near(got.Gain, want.Gain, 0.02) || !near(got.Drag, want.Drag, 0.03) {
+			!near(got.Thrust, want.Thrust, 0.02) || !near(got.Drag, want.Drag, 0.03) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -50,7 +50,7 @@ func TestLogThatCannotSplitTheNoiseSharesItEqually(t *testing.T) {
 func TestFastRobotIsConvertedToTheSimulatorsPeriod(t *testing.T) {
 	got := world(t, identified(t, driven(response{0.8, 0.18, 10}, 0.05, 0, 600, jumping(20))))
 	// Five steps keep 0.8^5 of the velocity.
-	if got.Delay != 2 || !near(1-sim.Period*got.Drag, 0.32768, 1e-9) || !near(got.Gain/got.Drag, 0.9, 1e-9) {
+	if got.Delay != 2 || !near(1-sim.Period*got.Drag, 0.32768, 1e-9) || !near(got.Thrust/got.Drag, 0.9, 1e-9) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -18,7 +18,7 @@ const fileVersion = 1
 
 type worldFile struct {
 	Version int     `yaml:"format_version"`
-	Gain    float64 `yaml:"gain"`
+	Thrust  float64 `yaml:"gain"`
 	Drag    float64 `yaml:"drag"`
 	// Delay is not an int, because the decoder would cut 1.5 to 1 in silence.
 	Delay        float64 `yaml:"delay"`
@@ -27,7 +27,7 @@ type worldFile struct {
 }
 
 func newWorldFile(w World) worldFile {
-	return worldFile{fileVersion, w.Gain, w.Drag, float64(w.Delay), w.SensorNoise, w.ProcessNoise}
+	return worldFile{fileVersion, w.Thrust, w.Drag, float64(w.Delay), w.SensorNoise, w.ProcessNoise}
 }
 
 type policyFile struct {
@@ -47,7 +47,7 @@ func LoadWorld(nameOrPath string) (World, error) {
 	if err := ReadYAML(nameOrPath, &f); err != nil {
 		return World{}, loadError("world", nameOrPath, WorldNames(), err)
 	}
-	w := World{f.Gain, f.Drag, int(f.Delay), f.SensorNoise, f.ProcessNoise}
+	w := World{f.Thrust, f.Drag, int(f.Delay), f.SensorNoise, f.ProcessNoise}
 	if f.Delay != math.Trunc(f.Delay) {
 		return World{}, fmt.Errorf("world %s: delay is %g, but must be a whole number of steps", nameOrPath, f.Delay)
 	}

@@ -38,7 +38,7 @@ func (l *Lookahead) Validate() error {
 		l.Model.Validate(),
 		within("horizon", l.Horizon, Period, MaxSteps*Period),
 		within("margin", l.Margin, 0, maxClearance/2),
-		within("max speed", l.MaxSpeed, slowest, maxGain),
+		within("max speed", l.MaxSpeed, slowest, maxThrust),
 	)
 	if err != nil {
 		return fmt.Errorf("look-ahead: %w", err)
@@ -54,7 +54,7 @@ func (l *Lookahead) Command(r *Robot, p Policy) (command r2.Vec, guarded bool) {
 		return command, false
 	}
 	command = Cautious().Command(r.Observe())
-	if steady := fastestAxis(command) * l.Model.Gain / l.Model.Drag; steady > l.MaxSpeed {
+	if steady := fastestAxis(command) * l.Model.SteadyGain(); steady > l.MaxSpeed {
 		command = r2.Scale(l.MaxSpeed/steady, command)
 	}
 	return command, true

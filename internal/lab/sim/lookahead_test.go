@@ -41,7 +41,7 @@ func TestLookaheadSeesTheWalls(t *testing.T) {
 }
 
 func TestLookaheadKeepsTheSpeedLimit(t *testing.T) {
-	world := World{Gain: 2.5, Drag: 3.5, Delay: 1}
+	world := World{Thrust: 2.5, Drag: 3.5, Delay: 1}
 	trial := Trial{World: world, Policy: Tight(), Lookahead: NewLookahead(world), Record: true}
 	trial.Lookahead.MaxSpeed = 0.4
 	for _, episode := range run(t, trial, 20) {

@@ -33,7 +33,7 @@ func (b *body) move(w World, command, disturbance r2.Vec) {
 	b.commands[b.clock%ring] = saturate(command)
 	acting := b.commands[(b.clock+ring-w.Delay)%ring]
 	b.clock++
-	acceleration := r2.Sub(r2.Scale(w.Gain, acting), r2.Scale(w.Drag, b.velocity))
+	acceleration := r2.Sub(r2.Scale(w.Thrust, acting), r2.Scale(w.Drag, b.velocity))
 	b.velocity = r2.Add(r2.Add(b.velocity, r2.Scale(Period, acceleration)), disturbance)
 	b.position = r2.Add(b.position, r2.Scale(Period, b.velocity))
 }

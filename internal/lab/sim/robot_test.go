@@ -10,7 +10,7 @@ import (
 
 func TestCommandActsAfterTheDelay(t *testing.T) {
 	for _, delay := range []int{0, 1, MaxDelay} {
-		robot := NewRobot(World{Gain: 2, Drag: 3, Delay: delay}, 1)
+		robot := NewRobot(World{Thrust: 2, Drag: 3, Delay: delay}, 1)
 		for range delay {
 			if robot.Step(r2.Vec{X: 1, Y: -0.5}); robot.Observe().Velocity != (r2.Vec{}) {
 				t.Fatalf("delay %d: the robot moved in step %d", delay, robot.Steps())
@@ -26,7 +26,7 @@ func TestCommandActsAfterTheDelay(t *testing.T) {
 
 func TestWildCommandsAreLimited(t *testing.T) {
 	for command, want := range map[float64]float64{7: 0.5, math.Inf(-1): -0.5, math.NaN(): 0} {
-		robot := NewRobot(World{Gain: 2, Drag: 3}, 1)
+		robot := NewRobot(World{Thrust: 2, Drag: 3}, 1)
 		if robot.Step(r2.Vec{X: command}); robot.Observe().Velocity.X != want {
 			t.Errorf("command %g gives %g, want %g", command, robot.Observe().Velocity.X, want)
 		}
@@ -34,7 +34,7 @@ func TestWildCommandsAreLimited(t *testing.T) {
 }
 
 func TestNoisesHaveTheWorldsDeviations(t *testing.T) {
-	robot := NewRobot(World{Gain: 2, Drag: 4, SensorNoise: 0.05, ProcessNoise: 0.03}, 1)
+	robot := NewRobot(World{Thrust: 2, Drag: 4, SensorNoise: 0.05, ProcessNoise: 0.03}, 1)
 	var process, sensor []float64
 	for range 20000 {
 		robot.Step(r2.Vec{}) // a drag of 4 forgets the last velocity in one step
@@ -78,9 +78,9 @@ func TestSeedsAndEpisodesShareNoStart(t *testing.T) {
 }
 
 func TestWorldChangesMidEpisodeWithCommandsUnderWay(t *testing.T) {
-	robot := NewRobot(World{Gain: 4, Drag: 4}, 1)
+	robot := NewRobot(World{Thrust: 4, Drag: 4}, 1)
 	robot.Step(r2.Vec{X: 1})
-	robot.SetWorld(World{Gain: 2, Drag: 4, Delay: 1})
+	robot.SetWorld(World{Thrust: 2, Drag: 4, Delay: 1})
 	if robot.Step(r2.Vec{}); robot.reading.X != 0.5 {
 		t.Errorf("vx is %g, want the earlier command at the new gain", robot.reading.X)
 	}

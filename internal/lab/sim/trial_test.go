@@ -72,7 +72,7 @@ func TestSevereAlarmStopsTheRobot(t *testing.T) {
 }
 
 func TestRecordedCommandIsTheOneThatLedToTheReading(t *testing.T) {
-	trial := Trial{World: World{Gain: 4, Drag: 4}, Excitation: &Excitation{Hold: 3, Steps: 300}, Record: true}
+	trial := Trial{World: World{Thrust: 4, Drag: 4}, Excitation: &Excitation{Hold: 3, Steps: 300}, Record: true}
 	samples := run(t, trial, 1)[0].Run.Samples
 	if len(samples) != 301 {
 		t.Fatalf("%d samples", len(samples))

@@ -2,7 +2,7 @@
 // pillar, to a goal. Per axis, with a command a in [-1, 1] that acts Delay steps
 // late,
 //
-//	v' = v + Period (Gain a - Drag v) + N(0, ProcessNoise)
+//	v' = v + Period (Thrust a - Drag v) + N(0, ProcessNoise)
 //	reading = v + N(0, SensorNoise)
 //
 // The start and the noise of an episode depend only on the seed and the
@@ -26,30 +26,35 @@ const MaxDelay = 16
 const (
 	// maxDrag is where the update stops being stable: |1 - Period Drag| = 1.
 	maxDrag = 2 / Period
-	// maxGain and maxNoise only keep velocities finite and catch a wrong unit.
-	maxGain  = 100
-	maxNoise = 10
+	// maxThrust and maxNoise only keep velocities finite and catch a wrong unit.
+	maxThrust = 100
+	maxNoise  = 10
 )
 
 // World is how the robot responds to its commands. Noises are standard
 // deviations in m/s.
 type World struct {
-	Gain         float64 `json:"gain"`
+	// Thrust is the acceleration, in m/s², that a command of 1 gives at rest. The
+	// released files and flags call it gain.
+	Thrust       float64 `json:"gain"`
 	Drag         float64 `json:"drag"`
 	Delay        int     `json:"delay"`
 	SensorNoise  float64 `json:"sensor_noise"`
 	ProcessNoise float64 `json:"process_noise"`
 }
 
+// SteadyGain is the velocity that a command of 1 ends in, as ood.Response.Gain is.
+func (w World) SteadyGain() float64 { return w.Thrust / w.Drag }
+
 // Nominal is the world that the policies were designed for.
 func Nominal() World {
-	return World{Gain: 2.5, Drag: 3.5, SensorNoise: 0.02, ProcessNoise: 0.01}
+	return World{Thrust: 2.5, Drag: 3.5, SensorNoise: 0.02, ProcessNoise: 0.01}
 }
 
 // Floor is the world that stands for the real robot: a little weaker, one step
 // late and noisier.
 func Floor() World {
-	return World{Gain: 2.2, Drag: 3.4, Delay: 1, SensorNoise: 0.05, ProcessNoise: 0.03}
+	return World{Thrust: 2.2, Drag: 3.4, Delay: 1, SensorNoise: 0.05, ProcessNoise: 0.03}
 }
 
 type namedWorld struct {
@@ -84,7 +89,7 @@ func (w World) Validate() error {
 		drag = fmt.Errorf("drag is %g, but the robot is stable only above 0 and below %g", w.Drag, maxDrag)
 	}
 	return errors.Join(
-		within("gain", w.Gain, 0, maxGain),
+		within("gain", w.Thrust, 0, maxThrust),
 		drag,
 		within("delay", float64(w.Delay), 0, MaxDelay),
 		within("sensor_noise", w.SensorNoise, 0, maxNoise),
@@ -95,7 +100,7 @@ func (w World) Validate() error {
 // String gives the parameters in one line.
 func (w World) String() string {
 	return fmt.Sprintf("gain %.3g, drag %.3g, delay %d, sensor noise %.2g, process noise %.2g",
-		w.Gain, w.Drag, w.Delay, w.SensorNoise, w.ProcessNoise)
+		w.Thrust, w.Drag, w.Delay, w.SensorNoise, w.ProcessNoise)
 }
 
 func within(name string, value, low, high float64) error {

@@ -57,7 +57,7 @@ func TestEverySweepBreaksTheTightPolicySomewhereButOnSensorNoise(t *testing.T) {
 }
 
 func TestSweepsLeaveOutUnstableWorlds(t *testing.T) {
-	if got := Sweeps(sim.World{Gain: 2, Drag: 6})[1]; slices.Max(got.Values) != 6.6 {
+	if got := Sweeps(sim.World{Thrust: 2, Drag: 6})[1]; slices.Max(got.Values) != 6.6 {
 		t.Errorf("got %v", got)
 	}
 }

@@ -25,7 +25,7 @@ func Sweeps(w sim.World) []Sweep {
 		return values
 	}
 	sweeps := []Sweep{
-		{"gain", scaled(w.Gain)},
+		{"gain", scaled(w.Thrust)},
 		{"drag", scaled(w.Drag)},
 		{"delay", []float64{0, 1, 2, 3, 4, 5, 6}},
 		{"sensor_noise", []float64{0, 0.02, 0.05, 0.1, 0.2, 0.4}},
@@ -44,7 +44,7 @@ func Sweeps(w sim.World) []Sweep {
 func with(w sim.World, parameter string, value float64) (sim.World, error) {
 	switch parameter {
 	case "gain":
-		w.Gain = value
+		w.Thrust = value
 	case "drag":
 		w.Drag = value
 	case "delay":

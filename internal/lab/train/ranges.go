@@ -63,7 +63,7 @@ func around(w sim.World) Ranges {
 func spread(w sim.World, dynamics float64, delay int, noise float64) Ranges {
 	within := func(x, share float64) Range { return Range{x * (1 - share), x * (1 + share)} }
 	return Ranges{
-		Gain: within(w.Gain, dynamics), Drag: within(w.Drag, dynamics),
+		Gain: within(w.Thrust, dynamics), Drag: within(w.Drag, dynamics),
 		Delay:       Range{float64(max(0, w.Delay-delay)), float64(min(sim.MaxDelay, w.Delay+delay))},
 		SensorNoise: within(w.SensorNoise, noise), ProcessNoise: within(w.ProcessNoise, noise),
 	}
@@ -73,7 +73,7 @@ func spread(w sim.World, dynamics float64, delay int, noise float64) Ranges {
 func (r Ranges) at(x []float64) sim.World {
 	delay := min(r.Delay[1], math.Floor(Range{r.Delay[0], r.Delay[1] + 1}.at(x[2])))
 	return sim.World{
-		Gain: r.Gain.at(x[0]), Drag: r.Drag.at(x[1]), Delay: int(delay),
+		Thrust: r.Gain.at(x[0]), Drag: r.Drag.at(x[1]), Delay: int(delay),
 		SensorNoise: r.SensorNoise.at(x[3]), ProcessNoise: r.ProcessNoise.at(x[4]),
 	}
 }

@@ -61,7 +61,7 @@ func TestBadOptionsNameTheCause(t *testing.T) {
 		"confidence":       func(o *Options) { o.Confidence = 95 },
 		"beta":             func(o *Options) { o.Beta = -1 },
 		"identified world": func(o *Options) { o.Strategy = Calibrate },
-		"stable":           func(o *Options) { o.Strategy, o.Identified = Both, &sim.World{Gain: 2, Drag: 7.5} },
+		"stable":           func(o *Options) { o.Strategy, o.Identified = Both, &sim.World{Thrust: 2, Drag: 7.5} },
 	} {
 		options := DefaultOptions()
 		edit(&options)
