@@ -15,8 +15,22 @@ import (
 // sectionKey is the key under which a node's parameters stand.
 const sectionKey = "ros__parameters"
 
+// The limits of a parameter file. They are far above any model, and bound the
+// memory that a wrong file can take.
+const (
+	MaxFileSize = 16 << 20
+	// maxItems counts the marks that may start a value, such as commas and line breaks.
+	maxItems = 1_000_000
+	maxDepth = 32
+	// maxName is the length of a key, with the keys that it stands under.
+	maxName = 256
+)
+
 // File is a ROS 2 parameter file.
-type File struct{ sections []section }
+type File struct {
+	documents []*yaml.Node
+	sections  []section
+}
 
 type section struct {
 	nodes      string // such as "/robot1/ood_mux" or "/**"
@@ -25,7 +39,12 @@ type section struct {
 
 // ReadFile parses the parameter file at path.
 func ReadFile(path string) (File, error) {
-	data, err := os.ReadFile(path)
+	source, err := os.Open(path)
+	if err != nil {
+		return File{}, err
+	}
+	defer source.Close()
+	data, err := io.ReadAll(io.LimitReader(source, MaxFileSize+1))
 	if err != nil {
 		return File{}, err
 	}
@@ -39,6 +58,9 @@ func ReadFile(path string) (File, error) {
 // Parse finds the sections of a parameter file. Their values are read by For, so
 // that a mistake in another node's section stops no node of ours.
 func Parse(data []byte) (File, error) {
+	if err := checkText(data); err != nil {
+		return File{}, err
+	}
 	var file File
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
@@ -47,10 +69,50 @@ func Parse(data []byte) (File, error) {
 		} else if err != nil {
 			return File{}, err
 		}
+		if err := checkNesting(document.Content[0], 0, 0); err != nil {
+			return File{}, err
+		}
 		if err := file.findSections("", document.Content[0]); err != nil {
 			return File{}, err
 		}
+		file.documents = append(file.documents, &document)
 	}
+}
+
+func checkText(data []byte) error {
+	var items int
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
+		items += bytes.Count(data, []byte(mark))
+	}
+	switch {
+	case bytes.Contains(data, []byte{0, 0, 0}): // which not even UTF-16 has
+		return errors.New("it is a binary file, such as a bag, and a model or a parameter file is YAML text")
+	case len(data) > MaxFileSize:
+		return fmt.Errorf("it is too large for a model or a parameter file: the limit is %d MiB", MaxFileSize>>20)
+	case items > maxItems:
+		return fmt.Errorf("it has too many values for a model or a parameter file: the limit is %d", maxItems)
+	}
+	return nil
+}
+
+// checkNesting is given how deep a node lies, and the length of its full name.
+func checkNesting(node *yaml.Node, depth, name int) error {
+	if depth > maxDepth {
+		return fmt.Errorf("line %d: it is nested too deeply: the limit is %d levels", node.Line, maxDepth)
+	}
+	if name > maxName {
+		return fmt.Errorf("line %d: a name is too long: the limit is %d bytes", node.Line, maxName)
+	}
+	for i, child := range node.Content {
+		key := 0
+		if node.Kind == yaml.MappingNode && i%2 == 1 {
+			key = len(node.Content[i-1].Value)
+		}
+		if err := checkNesting(child, depth+1, name+key); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (f *File) findSections(name string, node *yaml.Node) error {

@@ -85,6 +85,30 @@ func TestNamesWhatIsWrongWithAFile(t *testing.T) {
 	}
 }
 
+func TestRefusesAFileBeyondTheLimits(t *testing.T) {
+	const head = "/**:\n  ros__parameters:\n    a: "
+	nested := func(open, end string, n int) string { return strings.Repeat(open, n) + "1" + strings.Repeat(end, n) }
+	for want, texts := range map[string][]string{
+		"32 levels":       {head + nested("{a: ", "}", 9000), head + nested("[", "]", 31), nested("{a: ", "}", 9000)},
+		"256 bytes":       {head + nested("{"+strings.Repeat("a", 100)+": ", "}", 3)},
+		"16 MiB":          {head + strings.Repeat("a", MaxFileSize)},
+		"too many values": {head + "[" + strings.Repeat("1,", maxItems) + "1]"},
+		"such as a bag":   {"\x89MCAP0\r\n\x01\x17\x00\x00\x00\x00\x00\x00\x00"},
+	} {
+		for _, text := range texts {
+			if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%.50q: got %v, want %q", text, err, want)
+			}
+		}
+	}
+	if _, err := valuesOf(head+nested("{a: ", "}", maxDepth-3), "/mux"); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	if _, err := ReadFile("/dev/zero"); err == nil {
+		t.Error("an endless file was read")
+	}
+}
+
 func TestReadsPublicParameterFiles(t *testing.T) {
 	for _, c := range []struct {
 		path, node, name string
