@@ -71,6 +71,9 @@ func (r *Reader) start(recognise Recognise) error {
 		return err
 	}
 	r.size = info.Size()
+	if name := packing(r.file); name != "" {
+		return fmt.Errorf("%s is compressed with %s: unpack it, or save it as CSV, first", r.path, name)
+	}
 	r.input = &limited{r: transform.NewReader(r.file, unicode.BOMOverride(transform.Nop)), left: MaxRow}
 	text := bufio.NewReaderSize(r.input, 64<<10)
 	var first []byte
@@ -93,6 +96,18 @@ func (r *Reader) start(recognise Recognise) error {
 		return fmt.Errorf("%s has %w: it is empty", r.path, ErrNoHeader)
 	}
 	return fmt.Errorf("%s has %w that is known: it starts with %.200q", r.path, ErrNoHeader, first)
+}
+
+// packing names the compression that a file starts as, if any.
+func packing(file io.ReaderAt) string {
+	head := make([]byte, 4)
+	_, _ = file.ReadAt(head, 0) // a short file matches none
+	for name, magic := range map[string]string{"gzip": "\x1f\x8b", "bzip2": "BZh9", "xz": "\xfd7zX", "lz4": "\x04\x22\x4d\x18", "zip": "PK\x03\x04"} {
+		if bytes.HasPrefix(head, []byte(magic)) {
+			return name
+		}
+	}
+	return ""
 }
 
 // tryHeader sets the reader up if the table starts at line, with any separator.

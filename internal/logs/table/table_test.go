@@ -55,6 +55,16 @@ func TestEndlessRowIsRefused(t *testing.T) {
 	}
 }
 
+func TestCompressedFileIsNamedAsSuch(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "t.csv")
+	if err := os.WriteFile(path, []byte("\x1f\x8b\x08\x00\r\x03"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Open(path, nil); err == nil || !strings.Contains(err.Error(), "compressed with gzip") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTimesKeepTheirNanoseconds(t *testing.T) {
 	for _, c := range []struct {
 		cell       string
