@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -60,7 +59,7 @@ func (f *fitCommand) Run(c *console) error {
 		return err
 	}
 	file := modelfile.File{Model: model, Layout: layout, Fitted: time.Now()}
-	if err := writeOutput(f.Output, func(w io.Writer) error { return modelfile.Encode(w, file) }); err != nil {
+	if err := writeModel(c, f.Output, file, f.Output); err != nil {
 		return err
 	}
 	if err := printResult(c, summary, f.JSON); err != nil {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/rs/zerolog"
+
+	"github.com/ood-monitor/ood_monitor/internal/scratch"
 )
 
 type commands struct {
@@ -36,6 +38,7 @@ const (
 var errAlarm = errors.New("the monitor alarmed")
 
 func main() {
+	scratch.RemoveOnSignal()
 	os.Exit(run(os.Args[1:], os.Stdout, os.Stderr))
 }
 

@@ -1,12 +1,20 @@
 package main
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"os/exec"
+	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
+	"github.com/ood-monitor/ood_monitor/internal/scratch"
 )
 
 func TestOutputMayNotReplaceAnInputOrAnotherOutput(t *testing.T) {
@@ -29,6 +37,111 @@ func TestOutputMayNotReplaceAnInputOrAnotherOutput(t *testing.T) {
 	} {
 		if err := checkOutputs(c.outputs, []string{"log.csv", "bag"}); (err != nil) != c.refused {
 			t.Errorf("%q: got %v", c.outputs, err)
+		}
+	}
+}
+
+func TestNoOutputReplacesALogOfAnyFormat(t *testing.T) {
+	t.Chdir(t.TempDir())
+	drive := bagtest.Drive(3)
+	logs := map[string]string{
+		"b_0.mcap": "", "metadata.yaml": "rosbag2_bagfile_information: {}\n",
+		"renamed": string(bagtest.MCAP(t, bagtest.Layout{}, drive)), "a.db3-wal": "7\x7f\x06\x82\x00", "flight.ulg": "ULog\x01\x125\x01\x00",
+		"plain.csv": "time,vx\n0,1\n", "mapped.txt": "Drive 2\r\nt;speed\r\n0,5;1,5\r\n", "named.tsv": "robot\tspeed\nr1\t-1e-3\n",
+		"quoted.csv": "\"t\",\"v\"\n\"0.1\",\"2\"\n", "utf16.csv": "\xff\xfet\x00,\x00", "log.csv.gz": "\x1f\x8b\x08\x00",
+		"echo.txt": "header:\n  stamp:\n    sec: 1\n---\n", "wide.csv": strings.Repeat("/odom/twist/x,", 9000) + "t\n,,3,\n",
+	}
+	for name, content := range logs {
+		bagtest.SaveIn(t, ".", name, []byte(content))
+	}
+	for name, content := range logs {
+		for _, err := range []error{checkOutputs([]string{name}, nil), writeOutput(name, writing(nil)), writeSimulatedLog(name, writing([]byte("time,vx,episode\n")))} {
+			if now, _ := os.ReadFile(name); err == nil || !strings.Contains(err.Error(), "a log") || string(now) != content {
+				t.Errorf("%s: got %v", name, err)
+			}
+		}
+	}
+	if checkOutputs([]string{"b_1.mcap"}, nil) == nil {
+		t.Error("a file that would pass for the bag's next part is allowed")
+	}
+}
+
+func TestCommandsReplaceTheirOwnResultsAndNoLog(t *testing.T) {
+	t.Chdir(t.TempDir())
+	bagtest.SaveIn(t, ".", "world.yaml", []byte("# by hand, 2, or so\ngain: 1.1\n"))
+	for _, seed := range []string{"1", "2"} {
+		succeed(t, "simulate", "--episodes", "5", "--seed", seed, "-o", "run.csv")
+		succeed(t, "fit", "run.csv", "--method", "gaussian", "-o", "model.yaml")
+		succeed(t, "score", "run.csv", "--model", "model.yaml", "-o", "scores.csv", "--report", "report.html")
+		succeed(t, "identify", "run.csv", "-o", "world.yaml")
+	}
+	log, _ := os.ReadFile("run.csv")
+	bagtest.SaveIn(t, ".", "robot.csv", bytes.Replace(log, []byte("\n0,"), []byte("\n0.01,"), 1))
+	for _, args := range [][]string{
+		{"fit", "-o", "robot.csv", "run.csv"}, {"identify", "robot.csv", "-o", "run.csv"}, {"simulate", "--episodes", "1", "-o", "robot.csv"},
+		{"score", "robot.csv", "--model", "model.yaml", "--report", "run.csv"}, {"train", "-o", "run.csv"},
+	} {
+		if got := oodctl(args...); got.status != exitFailed || !strings.Contains(got.stderr, "would overwrite a log") {
+			t.Errorf("%v: got %+v", args, got)
+		}
+	}
+}
+
+func TestRefitKeepsParametersAddedByHand(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "simulate", "--episodes", "5", "-o", "run.csv")
+	succeed(t, "fit", "run.csv", "--fpr", "0.01", "-o", "model.yaml")
+	first, _ := os.ReadFile("model.yaml")
+	const added = "    shadow: true # until March\nood_mux:\n  ros__parameters:\n    limit: {speed: 0.1}\n"
+	bagtest.SaveIn(t, ".", "model.yaml", append(first, added...))
+
+	got := succeed(t, "fit", "run.csv", "--window", "7", "-o", "model.yaml")
+	second, _ := os.ReadFile("model.yaml")
+	for _, want := range []string{"shadow: true # until March", "ood_mux:\n  ros__parameters:\n    limit: {speed: 0.1}", "model.window: 7"} {
+		if !strings.Contains(string(second), want) {
+			t.Errorf("%q is not in\n%s", want, second)
+		}
+	}
+	if !strings.Contains(got.stderr, "keeping limit, shadow") {
+		t.Errorf("the notices are %q", got.stderr)
+	}
+	succeed(t, "score", "run.csv", "--model", "model.yaml")
+
+	bagtest.SaveIn(t, ".", "model.yaml", append(second, "  oops: ["...))
+	if got := oodctl("fit", "run.csv", "--window", "7", "-o", "model.yaml"); got.status != exitFailed || !strings.Contains(got.stderr, "would be lost") {
+		t.Errorf("over a file with a slip in it: got %+v", got)
+	}
+}
+
+func TestASignalLeavesNoTemporaryFile(t *testing.T) {
+	const variable = "OOD_TEST_OUTPUT"
+	if path := os.Getenv(variable); path != "" { // the process that is interrupted
+		scratch.RemoveOnSignal()
+		_, _ = scratch.Folder()
+		t.Fatal(writeOutput(path, func(io.Writer) error {
+			fmt.Println("writing")
+			_, err := io.ReadAll(os.Stdin)
+			return err
+		}))
+	}
+	for _, s := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if signal.Ignored(s) { // by whatever started the tests, and so by the child
+			continue
+		}
+		folder := t.TempDir()
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "TMPDIR="+folder, variable+"="+filepath.Join(folder, "out"))
+		_, errIn := child.StdinPipe()
+		out, errOut := child.StdoutPipe()
+		if err := errors.Join(errIn, errOut, child.Start()); err != nil {
+			t.Fatal(err)
+		}
+		_, err := out.Read(make([]byte, 1))
+		during, _ := os.ReadDir(folder)
+		err = errors.Join(err, child.Process.Signal(s))
+		_ = child.Wait()
+		if after, _ := os.ReadDir(folder); err != nil || len(during) != 2 || len(after) != 0 || child.ProcessState.Sys().(syscall.WaitStatus).Signal() != s {
+			t.Errorf("%v: %v became %v, and it ended with %v (%v)", s, during, after, child.ProcessState, err)
 		}
 	}
 }

@@ -18,7 +18,7 @@ type simulateCommand struct {
 }
 
 func (cmd *simulateCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output}, []string{cmd.World, cmd.Policy, cmd.Model, cmd.Lookahead}); err != nil {
+	if err := checkOverlap([]string{cmd.Output}, []string{cmd.World, cmd.Policy, cmd.Model, cmd.Lookahead}); err != nil {
 		return err
 	}
 	trial, err := cmd.trial()
@@ -35,7 +35,7 @@ func (cmd *simulateCommand) Run(c *console) error {
 	}
 	if trial.Record {
 		write := func(w io.Writer) error { return plaincsv.Write(w, sim.Log(episodes)) }
-		if err := writeOutput(cmd.Output, write); err != nil {
+		if err := writeSimulatedLog(cmd.Output, write); err != nil {
 			return err
 		}
 	}

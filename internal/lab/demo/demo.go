@@ -5,10 +5,10 @@ package demo
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/scratch"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -36,11 +36,11 @@ type trial []drive
 func Run() (Story, error) {
 	var s Story
 	// The monitor takes its model as it does on a robot, from a file.
-	directory, err := os.MkdirTemp("", "oodctl-demo")
+	directory, err := scratch.Folder()
 	if err != nil {
 		return s, err
 	}
-	defer os.RemoveAll(directory)
+	defer scratch.Remove(directory)
 	modelPath := filepath.Join(directory, "model.yaml")
 
 	if s.log, err = runTrial("nominal", "", tried, logged); err != nil {

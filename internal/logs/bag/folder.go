@@ -41,6 +41,19 @@ func Is(path string) bool {
 	return magicOf(file) != ""
 }
 
+// Owns reports whether a path has the name of a bag's file or metadata, and
+// either exists or would become part of the bag whose folder it is in.
+func Owns(path string) bool {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	isStorage, folder := storageName.MatchString(path), filepath.Dir(path)
+	if _, err := os.Stat(path); err == nil && isStorage {
+		return true
+	}
+	return (isStorage || filepath.Base(path) == metadataName) && Is(folder)
+}
+
 // list returns the files of a bag, in the order of recording.
 func (b *Bag) list(path string) ([]string, error) {
 	info, err := os.Stat(path)
