@@ -21,6 +21,8 @@ type Param struct {
 	get func() Value
 	// prepare checks a value and returns the action that stores it.
 	prepare func(Value) (store func(), err error)
+	// onSet does the same for what a running node makes of the value. It may be nil.
+	onSet func(Value) (commit func(), err error)
 }
 
 // Table lists parameters, in the order in which files and references show them.
@@ -73,6 +75,15 @@ func Fixed(values Values, description string) Table {
 func (p Param) Writable() Param {
 	p.writable = true
 	return p
+}
+
+// OnSet makes the parameter Writable, and lets the running node refuse a value, or
+// act on it. prepare sees a value that has passed the checks, and must change
+// nothing, since another parameter of the same request may yet be refused. Its
+// commit runs once every variable is set. Neither runs at the start.
+func (p Param) OnSet(prepare func(Value) (commit func(), err error)) Param {
+	p.onSet = prepare
+	return p.Writable()
 }
 
 // Value returns the variable's present value.
@@ -136,7 +147,7 @@ func (t Table) Unknown(values Values) []string {
 
 // Set changes parameters of a running node: all of them, or none and an error.
 func (t Table) Set(changes ...msgs.Parameter) error {
-	var stores []func()
+	var stores, commits []func()
 	for _, change := range changes {
 		p, known := t.Find(change.Name)
 		if !known {
@@ -146,13 +157,18 @@ func (t Table) Set(changes ...msgs.Parameter) error {
 			return fmt.Errorf("parameter %s is read-only while the node runs", p.name)
 		}
 		store, err := p.prepare(change.Value)
+		if err == nil && p.onSet != nil {
+			var commit func()
+			commit, err = p.onSet(change.Value)
+			commits = append(commits, commit)
+		}
 		if err != nil {
 			return fmt.Errorf("parameter %s: %w", p.name, err)
 		}
 		stores = append(stores, store)
 	}
-	for _, store := range stores {
-		store()
+	for _, act := range append(stores, commits...) {
+		act()
 	}
 	return nil
 }

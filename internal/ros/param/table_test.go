@@ -1,6 +1,7 @@
 package param
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -95,5 +96,34 @@ func TestMarkdownGivesTheWholeDeclaration(t *testing.T) {
 		"| `gain` | double | `2.0` | How much \\| how little. Must be at least 0. Can be set while running. |\n"
 	if diff := cmp.Diff(want, new(settings).table()[:2].Markdown()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestOnSetCanRefuseAndActsOnlyOnAWholeRequest(t *testing.T) {
+	var file, loaded string
+	var count int
+	table := Table{
+		Bind("file", &file, "first", "").OnSet(func(v Value) (func(), error) {
+			if v.String == "bad" {
+				return nil, errors.New("it is damaged")
+			}
+			return func() { loaded = file }, nil
+		}),
+		Bind("count", &count, 1, "", AtLeast(1)).Writable(),
+	}
+	if err := table.Apply(nil); err != nil {
+		t.Fatal(err)
+	}
+	set := func(file string, count int) error {
+		return table.Set(msgs.Parameter{Name: "file", Value: Of(file)}, msgs.Parameter{Name: "count", Value: Of(count)})
+	}
+	if err := set("bad", 2); err == nil || err.Error() != "parameter file: it is damaged" {
+		t.Errorf("got %v", err)
+	}
+	if err := set("good", 0); err == nil || file != "first" || count != 1 || loaded != "" {
+		t.Errorf("refusals left %q, %d and %q (%v)", file, count, loaded, err)
+	}
+	if err := set("good", 2); err != nil || loaded != "good" || count != 2 {
+		t.Errorf("got %q and %d (%v)", loaded, count, err)
 	}
 }
