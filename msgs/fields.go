@@ -50,6 +50,14 @@ func (c *Codec) int32(v *int32) {
 	}
 }
 
+func (c *Codec) float32(v *float32) {
+	u := math.Float32bits(*v)
+	c.uint32(&u)
+	if c.decoding {
+		*v = math.Float32frombits(u)
+	}
+}
+
 func (c *Codec) uint64(v *uint64) {
 	if !c.decoding {
 		c.pad(8)

@@ -57,6 +57,24 @@ func (c *Codec) parameter(m *Parameter) {
 	c.parameterValue(&m.Value)
 }
 
+// ParameterEvent is rcl_interfaces/msg/ParameterEvent.
+type ParameterEvent struct {
+	Stamp                 Time
+	Node                  string
+	New, Changed, Deleted []Parameter
+}
+
+// TypeName implements Message.
+func (*ParameterEvent) TypeName() string { return "rcl_interfaces/msg/ParameterEvent" }
+
+func (m *ParameterEvent) walk(c *Codec) {
+	c.time(&m.Stamp)
+	c.string(&m.Node)
+	sequence(c, &m.New, (*Codec).parameter)
+	sequence(c, &m.Changed, (*Codec).parameter)
+	sequence(c, &m.Deleted, (*Codec).parameter)
+}
+
 // FloatingPointRange is rcl_interfaces/msg/FloatingPointRange.
 type FloatingPointRange struct{ From, To, Step float64 }
 

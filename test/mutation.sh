@@ -23,5 +23,5 @@ check() {
 	grep -q '^Killed: [1-9][0-9]*, Lived: 0,' "$work/log"
 }
 
-check ./internal/mux/ladder 'ladder|heartbeat|twist' .
+check ./internal/mux/ladder 'ladder|heartbeat|stamps|twist' .
 check ./ood 'monitor|health' 'Monitor|Severe|Restore|Fault|RateIs|Lookahead'

@@ -8,51 +8,100 @@ import (
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
-// command is a reusable message for one topic, as a Twist or a TwistStamped.
+// The values of input_type and output_type.
+const (
+	typeTwist     = "twist"
+	typeStamped   = "twist_stamped"
+	typeAckermann = "ackermann_stamped"
+)
+
+// command is a message of any of the three types. The ladder decides on its twist.
 type command struct {
-	codec msgs.Codec
-	body  msgs.TwistStamped
-	// wire is body, or its twist alone.
-	wire msgs.Message
+	header msgs.Header
+	twist  ladder.Twist
+	// drive is zero unless the message was an Ackermann one.
+	drive msgs.AckermannDrive
 }
 
-func newCommand(stamped bool) *command {
-	c := new(command)
-	c.wire = &c.body.Twist
-	if stamped {
-		c.wire = &c.body
+// unusable stands for a command that is refused. It silences its source.
+func unusable() command { return command{twist: ladder.Twist{math.NaN()}} }
+
+// newDecoder returns the name of the input type, and a function that reads it.
+func newDecoder(c *config) (typeName string, decode func(payload []byte) command) {
+	var codec msgs.Codec
+	var stamped msgs.TwistStamped
+	var car msgs.AckermannDriveStamped
+	wire := map[string]msgs.Message{typeTwist: &stamped.Twist, typeStamped: &stamped, typeAckermann: &car}[c.inputType]
+	return wire.TypeName(), func(payload []byte) command {
+		if codec.Decode(payload, wire) != nil {
+			return unusable()
+		}
+		if c.inputType == typeAckermann {
+			return fromAckermann(&car, c.wheelbase)
+		}
+		v, w := stamped.Twist.Linear, stamped.Twist.Angular
+		if c.outputType == typeAckermann && math.Abs(v.X) > math.MaxFloat32 {
+			return unusable()
+		}
+		return command{header: stamped.Header, twist: ladder.Twist{v.X, v.Y, v.Z, w.X, w.Y, w.Z}}
 	}
-	return c
 }
 
-// decode returns the twist in a payload. A malformed one gives a twist that is
-// not finite, and so is refused in the same way.
-func (c *command) decode(payload []byte) ladder.Twist {
-	if c.codec.Decode(payload, c.wire) != nil {
-		return ladder.Twist{math.NaN()}
+// fromAckermann applies the bicycle model, wz = speed·tan(steering)/wheelbase.
+// With no wheelbase the turn rate is unknown, and left at zero.
+func fromAckermann(m *msgs.AckermannDriveStamped, wheelbase float64) command {
+	d := m.Drive
+	speed, steering := float64(d.Speed), float64(d.SteeringAngle)
+	fields := ladder.Twist{speed, steering, float64(d.SteeringAngleVelocity), float64(d.Acceleration), float64(d.Jerk)}
+	if !fields.Finite() || wheelbase > 0 && math.Abs(steering) >= math.Pi/2 {
+		return unusable()
 	}
-	v, w := c.body.Twist.Linear, c.body.Twist.Angular
-	return ladder.Twist{v.X, v.Y, v.Z, w.X, w.Y, w.Z}
+	var turnRate float64
+	if wheelbase > 0 {
+		turnRate = speed * math.Tan(steering) / wheelbase
+	}
+	return command{m.Header, ladder.Twist{speed, 0, 0, 0, 0, turnRate}, d}
 }
 
-// advertiseCommand returns the function that sends a twist to the base.
-func advertiseCommand(n *ros.Node, topic string, stamped bool) func(twist ladder.Twist, frame string) {
-	var out msgs.TwistStamped
-	fill := func(t ladder.Twist) {
-		out.Twist = msgs.Twist{Linear: msgs.Vector3{X: t[0], Y: t[1], Z: t[2]}, Angular: msgs.Vector3{X: t[3], Y: t[4], Z: t[5]}}
+// advertiseCommand returns the function that sends a twist to the base. source is
+// the last command forwarded: the twist is that one's, scaled, or else zero.
+func advertiseCommand(n *ros.Node, c *config) func(twist ladder.Twist, source *command) {
+	qos := ros.Reliable(commandDepth)
+	// Controllers drop a command with an old stamp, so the source's is not kept.
+	header := func(source *command) msgs.Header {
+		return msgs.Header{Stamp: msgs.TimeAt(n.Now()), FrameID: source.header.FrameID}
 	}
-	if !stamped {
-		plain := ros.Advertise[msgs.Twist](n, topic, ros.Reliable(commandDepth))
-		return func(twist ladder.Twist, _ string) {
-			fill(twist)
-			plain.Publish(&out.Twist)
+	switch c.outputType {
+	case typeAckermann:
+		topic, out := ros.Advertise[msgs.AckermannDriveStamped](n, outputTopic, qos), new(msgs.AckermannDriveStamped)
+		return func(twist ladder.Twist, source *command) {
+			steering := out.Drive.SteeringAngle // a car that stops keeps to its arc
+			if c.inputType == typeAckermann {
+				steering = source.drive.SteeringAngle
+			} else if twist[0] != 0 {
+				steering = float32(math.Atan(c.wheelbase * twist[5] / twist[0]))
+			}
+			out.Header, out.Drive = header(source), source.drive
+			out.Drive.SteeringAngle, out.Drive.Speed = steering, float32(twist[0])
+			if twist != source.twist {
+				out.Drive.Acceleration, out.Drive.Jerk = 0, 0 // the source's would spread our braking
+			}
+			topic.Publish(out)
+		}
+	case typeStamped:
+		topic, out := ros.Advertise[msgs.TwistStamped](n, outputTopic, qos), new(msgs.TwistStamped)
+		return func(twist ladder.Twist, source *command) {
+			out.Header, out.Twist = header(source), toTwist(twist)
+			topic.Publish(out)
 		}
 	}
-	withHeader := ros.Advertise[msgs.TwistStamped](n, topic, ros.Reliable(commandDepth))
-	return func(twist ladder.Twist, frame string) {
-		fill(twist)
-		// Controllers drop a command with an old stamp, so the source's is not kept.
-		out.Header = msgs.Header{Stamp: msgs.TimeAt(n.Now()), FrameID: frame}
-		withHeader.Publish(&out)
+	topic, out := ros.Advertise[msgs.Twist](n, outputTopic, qos), new(msgs.Twist)
+	return func(twist ladder.Twist, _ *command) {
+		*out = toTwist(twist)
+		topic.Publish(out)
 	}
+}
+
+func toTwist(t ladder.Twist) msgs.Twist {
+	return msgs.Twist{Linear: msgs.Vector3{X: t[0], Y: t[1], Z: t[2]}, Angular: msgs.Vector3{X: t[3], Y: t[4], Z: t[5]}}
 }

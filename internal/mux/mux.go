@@ -3,7 +3,9 @@
 package mux
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -18,6 +20,7 @@ const (
 	policyTopic   = "cmd_vel_policy"
 	cautiousTopic = "cmd_vel_cautious"
 	outputTopic   = "cmd_vel"
+	governorTopic = "ood_monitor/speed_limit"
 
 	// tickPeriod is how late a time-out can be noticed, and the period of the zeros.
 	tickPeriod = 50 * time.Millisecond
@@ -30,6 +33,8 @@ const (
 	// backlogTime is how long after a stall commands are dropped as old. DDS hands
 	// them over from threads of its own, which a busy machine may wake much later.
 	backlogTime = 200 * time.Millisecond
+	// complaintPeriod keeps a stream of stale commands from flooding the log.
+	complaintPeriod = 5 * time.Second
 )
 
 // Program returns the mux node.
@@ -48,12 +53,13 @@ type mux struct {
 	config *config
 	ladder *ladder.Ladder
 
-	send      func(twist ladder.Twist, frame string)
-	frame     string // of the last command forwarded, for the zeros
+	send      func(twist ladder.Twist, source *command)
+	forwarded command // the last one, which gives the zeros their frame and steering
 	modeTopic *ros.Topic[*msgs.String]
 	mode      msgs.String
 	announced ladder.Decision
 	refused   int
+	stale     int // of those refused
 
 	// ranAt is when a handler last ran, and backlogUntil is the time up to which
 	// commands are taken to have queued up during a stall.
@@ -61,15 +67,21 @@ type mux struct {
 }
 
 func setup(n *ros.Node, c *config) error {
-	if err := refuseLoop(n); err != nil {
+	if err := errors.Join(c.complete(), refuseLoop(n)); err != nil {
 		return err
 	}
-	m := &mux{node: n, config: c, ladder: ladder.New(c.ladderConfig())}
+	m := &mux{node: n, config: c, ladder: ladder.New(&c.ladder)}
 	m.announced = m.ladder.Decision()
-	m.send = advertiseCommand(n, outputTopic, c.stamped)
+	m.send = advertiseCommand(n, c)
 	m.modeTopic = ros.Advertise[msgs.String](n, "~/mode", ros.Latched())
+	if c.speedLimitTopic != "" {
+		nav2 := &planner{node: n, topic: ros.Advertise[msgs.SpeedLimit](n, c.speedLimitTopic, ros.Reliable(commandDepth))}
+		n.Every(modePeriod, func() { nav2.tell(m.ladder.SpeedLimit(m.now())) })
+	}
 	m.subscribeCommand(policyTopic, m.ladder.Policy)
-	if c.cautiousSource == sourceTopic {
+	if c.ladder.Limited {
+		m.subscribeGovernor()
+	} else {
 		m.subscribeCommand(cautiousTopic, m.ladder.Cautious)
 	}
 	m.subscribeFlag("ood_monitor/fallback", m.ladder.Fallback)
@@ -98,23 +110,56 @@ func refuseLoop(n *ros.Node) error {
 	return nil
 }
 
-// subscribeCommand forwards a command in the handler that receives it.
+// subscribeCommand forwards a command in the handler that receives it. A zero is
+// never too old.
 func (m *mux) subscribeCommand(topic string, take func(time.Duration, ladder.Twist) (ladder.Twist, bool)) {
-	in := newCommand(m.config.stamped)
-	qos := ros.QoS{Reliable: m.config.reliable, Depth: commandDepth}
-	m.node.SubscribeBytes(topic, in.wire.TypeName(), qos, func(payload []byte) {
-		now := m.now()
-		if now < m.backlogUntil {
+	typeName, decode := newDecoder(m.config)
+	stale := m.stampCheck(topic)
+	m.node.SubscribeBytes(topic, typeName, ros.QoS{Reliable: m.config.reliable, Depth: commandDepth}, func(payload []byte) {
+		now, in := m.now(), decode(payload)
+		moves := in.twist != ladder.Twist{}
+		if now < m.backlogUntil && moves {
 			return
 		}
-		twist := in.decode(payload)
-		out, send := take(now, twist)
-		if !twist.Finite() {
+		if stale(now, in.header.Stamp) && moves {
+			in = unusable()
+			m.stale++
+		}
+		out, send := take(now, in.twist)
+		if !in.twist.Finite() {
 			m.refused++
-		} else if send {
-			m.frame = in.body.Header.FrameID
+		} else if send && (!moves || m.ladder.Decision().Mode != ladder.Stop) {
+			m.forwarded = in
 		}
 		m.act(out, send)
+	})
+}
+
+// stampCheck returns the test of whether a command on one topic is stale.
+func (m *mux) stampCheck(topic string) func(now time.Duration, stamp msgs.Time) bool {
+	var stamps ladder.Stamps
+	log := m.node.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: complaintPeriod})
+	return func(now time.Duration, stamp msgs.Time) bool {
+		tolerance := m.config.stampTolerance
+		stale := tolerance > 0 && stamps.Stale(now, m.node.Now(), stamp.Duration(), tolerance)
+		if stale {
+			log.Warn().Str("topic", topic).Msg("commands come later than their stamps used to; if the source's clock was set back, pause it for 10 s")
+		}
+		return stale
+	}
+}
+
+// subscribeGovernor withdraws the speed on a message that is malformed, or that
+// may have queued up during a stall.
+func (m *mux) subscribeGovernor() {
+	var codec msgs.Codec
+	var speed msgs.Float64
+	m.node.SubscribeBytes(governorTopic, speed.TypeName(), ros.Reliable(1), func(payload []byte) {
+		now := m.now()
+		if codec.Decode(payload, &speed) != nil || now < m.backlogUntil {
+			speed.Data = math.NaN()
+		}
+		m.ladder.Govern(now, speed.Data)
 	})
 }
 
@@ -146,7 +191,7 @@ func (m *mux) now() time.Duration {
 // act sends the ladder's output first, and only then tells of a new decision.
 func (m *mux) act(out ladder.Twist, send bool) {
 	if send {
-		m.send(out, m.frame)
+		m.send(out, &m.forwarded)
 	}
 	decision := m.ladder.Decision()
 	if decision == m.announced {
@@ -169,7 +214,7 @@ func (m *mux) publishMode() {
 // lastWords keeps the base from rolling on with the last command.
 func (m *mux) lastWords() {
 	if m.announced.Mode != ladder.Stop {
-		m.send(ladder.Twist{}, m.frame)
+		m.send(ladder.Twist{}, &m.forwarded)
 		m.announced.Mode = ladder.Stop
 		m.publishMode()
 	}
@@ -177,6 +222,7 @@ func (m *mux) lastWords() {
 
 func (m *mux) diagnose() msgs.DiagnosticStatus {
 	decision := m.ladder.Decision()
+	speed, _ := m.ladder.SpeedLimit(m.now())
 	return msgs.DiagnosticStatus{
 		Level:   severity(decision),
 		Message: fmt.Sprintf("%s: %s", decision.Mode, decision.Reason),
@@ -184,6 +230,8 @@ func (m *mux) diagnose() msgs.DiagnosticStatus {
 			{Key: "mode", Value: string(decision.Mode)},
 			{Key: "cautious_source", Value: m.config.cautiousSource},
 			{Key: "refused_commands", Value: strconv.Itoa(m.refused)},
+			{Key: "stale_commands", Value: strconv.Itoa(m.stale)},
+			{Key: "speed_limit", Value: strconv.FormatFloat(speed, 'g', 3, 64)},
 		},
 	}
 }

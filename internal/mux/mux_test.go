@@ -57,7 +57,7 @@ func (r *rig) want(mode string, command msgs.Twist) {
 
 func TestEachCommandOfTheChosenSourceGoesOutOnce(t *testing.T) {
 	r := newRig(t)
-	r.drive(time.Second, false)
+	r.drive(2*time.Second, false)
 	r.base.Take()
 	r.drive(3*step, false)
 	r.drive(2*step, true)
@@ -68,7 +68,7 @@ func TestEachCommandOfTheChosenSourceGoesOutOnce(t *testing.T) {
 
 func TestNoHeartbeatMeansCautious(t *testing.T) {
 	r := newRig(t)
-	r.drive(time.Second, false)
+	r.drive(2*time.Second, false)
 	for range 4 {
 		r.Advance(step)
 		r.command()
@@ -244,6 +244,9 @@ func TestRefusesSettingsThatCannotWork(t *testing.T) {
 		"its own output":     {"-r", "cmd_vel_policy:=cmd_vel"},
 		"cautious_source":    {"-p", "cautious_source:=slow"},
 		"limit.linear_speed": {"-p", "limit.linear_speed:=.inf"},
+		"wheelbase":          {"-p", "output_type:=ackermann_stamped"},
+		"input_type":         {"-p", "input_type:=Twist"},
+		"governor.max_speed": {"-p", "governor.max_speed:=1"},
 		"heartbeat_timeout":  {"-p", "heartbeat_timeout:=0"},
 	} {
 		if _, err := nodetest.New(t).TryStart(Program(), args...); err == nil || !strings.Contains(err.Error(), want) {

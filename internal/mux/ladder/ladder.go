@@ -3,7 +3,10 @@
 // the time on the steady clock, which must not run backwards.
 package ladder
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Mode is a rung of the ladder, as published on ~/mode.
 type Mode string
@@ -26,6 +29,7 @@ const (
 	StopRequested  Reason = "the monitor requested a stop"
 	AwaitingClear  Reason = "waiting for the monitor's first all-clear"
 	PolicySilent   Reason = "no usable command from the policy"
+	Vetoed         Reason = "the policy commands zero during a fallback"
 	CautiousSilent Reason = "no usable command from the cautious policy"
 )
 
@@ -37,46 +41,56 @@ type Decision struct {
 
 // Config holds the ladder's settings.
 type Config struct {
-	// HeartbeatTimeout is how long a flag stands, true or false.
+	// HeartbeatTimeout is how long a flag stands, true or false, and a governor's speed.
 	HeartbeatTimeout time.Duration
 	// CommandTimeout is how long a source may be silent.
 	CommandTimeout time.Duration
 	// ZeroTime is how long zero is repeated after a stop begins. It is bounded so
 	// that a mux further downstream can pass on to its other sources.
 	ZeroTime time.Duration
-	// RampTime is how long the policy takes to regain full speed after a fallback.
+	// RampTime is how long the policy takes to reach full speed after a start or a fallback.
 	RampTime time.Duration
 	// StartStopped holds the robot until the monitor first gives the all-clear.
 	StartStopped bool
-	// Limits makes the cautious rung a slowed policy. When it is nil, the cautious
-	// rung has a source of its own.
-	Limits *Limits
+	// Limited makes the cautious rung a slowed policy, and not a source of its own.
+	Limited bool
+	Limits  Limits
+	// ZeroVeto lets a zero from the policy stop the cautious source, which knows
+	// nothing of the obstacle that may be behind it.
+	ZeroVeto bool
 }
 
 // Ladder is the state behind the decision. Each method that returns a twist and
 // true asks for that twist to be sent to the base.
 type Ladder struct {
-	config   Config
+	config   *Config
+	limits   Limits // those in force
 	decision Decision
 
 	heartbeat        heartbeat
 	policy, cautious lease
+	policyZero       bool
 	stopHeld         bool
 	stopHold         lease
 	awaitingClear    bool
+
+	governor      lease
+	governedSpeed float64
 
 	zeros  lease
 	sent   Twist
 	sentAt time.Duration
 
-	// doubted is false until the first trust or fallback: a start needs no ramp.
-	doubted          bool
+	// started is false until the policy first drives, however late it is discovered.
+	started          bool
 	rampUp, slowDown fade
 }
 
-// New returns a ladder that stands on Stop and sends nothing.
-func New(config Config) *Ladder {
-	return &Ladder{config: config, decision: Decision{Stop, PolicySilent}, awaitingClear: config.StartStopped}
+// New returns a ladder that stands on Stop and sends nothing. config.Limits may be
+// changed between calls: a lowered limit holds at once, a raised one once no
+// fallback is on.
+func New(config *Config) *Ladder {
+	return &Ladder{config: config, limits: config.Limits, decision: Decision{Stop, PolicySilent}, awaitingClear: config.StartStopped}
 }
 
 // Decision returns the rung chosen by the latest call.
@@ -85,7 +99,6 @@ func (l *Ladder) Decision() Decision { return l.decision }
 // Fallback takes one message of the monitor's fallback flag.
 func (l *Ladder) Fallback(now time.Duration, raised bool) (Twist, bool) {
 	l.heartbeat.hear(now, raised, l.config.HeartbeatTimeout)
-	l.doubted = l.doubted || raised
 	return Twist{}, l.decide(now)
 }
 
@@ -96,29 +109,48 @@ func (l *Ladder) Stop(now time.Duration, requested bool) (Twist, bool) {
 	l.stopHeld = requested
 	if requested {
 		l.stopHold.renew(now, l.config.HeartbeatTimeout)
-		l.doubted = true
 	}
 	return Twist{}, l.decide(now)
 }
 
-// Policy takes a command from the policy.
+// Govern takes the governor's top speed, in m/s. One that is negative or not finite
+// withdraws the one before.
+func (l *Ladder) Govern(now time.Duration, speed float64) {
+	l.governor, l.governedSpeed = lease{}, speed
+	if speed >= 0 && !math.IsInf(speed, 0) {
+		l.governor.renew(now, l.config.HeartbeatTimeout)
+	}
+}
+
+// SpeedLimit returns the linear speed that a limited policy may have, and whether a
+// fallback is on. The governor counts only beside a live flag from its monitor.
+func (l *Ladder) SpeedLimit(now time.Duration) (speed float64, fallback bool) {
+	speed = l.limits.LinearSpeed
+	if l.limits.Ceiling > 0 && l.governor.live(now) && l.heartbeat.raised.live(now) {
+		speed = min(l.governedSpeed, l.limits.Ceiling)
+	}
+	return speed, !l.heartbeat.trusted(now)
+}
+
+// Policy takes a command from the policy. Its zero also passes during a stop.
 func (l *Ladder) Policy(now time.Duration, command Twist) (Twist, bool) {
 	l.hear(&l.policy, now, command)
+	l.policyZero = command == Twist{}
 	stopped := l.decide(now)
 	if l.decision.Mode == Policy {
 		return l.send(now, command.scaled(l.rampScale(now, command)))
 	}
-	if l.decision.Mode == Cautious && l.config.Limits != nil {
+	if l.decision.Mode == Cautious && l.config.Limited || l.decision.Reason == Vetoed {
 		return l.send(now, command.scaled(l.limitScale(now, command)))
 	}
-	return Twist{}, stopped
+	return Twist{}, stopped || l.decision.Mode == Stop && l.policyZero
 }
 
 // Cautious takes a command from the cautious policy.
 func (l *Ladder) Cautious(now time.Duration, command Twist) (Twist, bool) {
 	l.hear(&l.cautious, now, command)
 	stopped := l.decide(now)
-	if l.decision.Mode == Cautious && l.config.Limits == nil {
+	if l.decision.Mode == Cautious && !l.config.Limited && l.decision.Reason != Vetoed {
 		return l.send(now, command)
 	}
 	return Twist{}, stopped
@@ -148,20 +180,21 @@ func (l *Ladder) send(now time.Duration, command Twist) (Twist, bool) {
 func (l *Ladder) decide(now time.Duration) bool {
 	trusted := l.heartbeat.trusted(now)
 	if trusted {
-		l.awaitingClear = false
+		l.awaitingClear, l.limits = false, l.config.Limits
 	}
+	l.limits.lower(&l.config.Limits)
 	before := l.decision
 	l.decision = l.choose(now, trusted)
 	if l.decision.Mode == Stop {
 		l.sent, l.sentAt = Twist{}, now
 	}
-	if before.Mode == Policy && l.decision.Mode == Cautious && l.config.Limits != nil {
-		l.slowDown = fade{l.sent, now, l.config.Limits.SlowDownTime}
+	if before.Mode == Policy && l.decision.Mode == Cautious {
+		l.slowDown = fade{l.sent, now, l.limits.SlowDownTime}
 	}
-	if l.doubted && (!trusted || l.decision.Reason == StopRequested) {
+	l.started = l.started || l.decision.Mode == Policy
+	if !l.started || !trusted || l.decision.Reason == StopRequested {
 		l.rampUp = fade{l.sent, now, l.config.RampTime}
 	}
-	l.doubted = l.doubted || trusted
 	if l.decision.Mode != Stop || l.decision == before {
 		return false
 	}
@@ -182,8 +215,11 @@ func (l *Ladder) choose(now time.Duration, trusted bool) Decision {
 	if l.awaitingClear {
 		return Decision{Stop, AwaitingClear}
 	}
-	if l.config.Limits == nil && !l.cautious.live(now) {
+	if !l.config.Limited && !l.cautious.live(now) {
 		return Decision{Stop, CautiousSilent}
+	}
+	if !l.config.Limited && l.config.ZeroVeto && l.policyZero {
+		return Decision{Cautious, Vetoed}
 	}
 	if l.heartbeat.raised.live(now) {
 		return Decision{Cautious, Flagged}
@@ -196,7 +232,9 @@ func (l *Ladder) rampScale(now time.Duration, command Twist) float64 {
 }
 
 func (l *Ladder) limitScale(now time.Duration, command Twist) float64 {
-	limited := l.config.Limits.scale(command, l.sent, now-l.sentAt)
+	limits := l.limits
+	limits.LinearSpeed, _ = l.SpeedLimit(now)
+	limited := limits.scale(command, l.sent, now-l.sentAt)
 	slowing := l.slowDown.left(now) * command.scaleNearest(l.slowDown.from)
 	return max(limited, min(slowing, command.scaleNearest(l.sent)))
 }

@@ -17,7 +17,7 @@ var (
 )
 
 func testConfig() Config {
-	return Config{HeartbeatTimeout: 500 * ms, CommandTimeout: 400 * ms, ZeroTime: 300 * ms, RampTime: time.Second}
+	return Config{HeartbeatTimeout: 500 * ms, CommandTimeout: 400 * ms, ZeroTime: 300 * ms, RampTime: time.Second, ZeroVeto: true}
 }
 
 // rig drives a ladder on a clock that starts well after zero.
@@ -27,13 +27,16 @@ type rig struct {
 	now time.Duration
 }
 
-func newRig(t *testing.T, config Config) *rig { return &rig{New(config), t, time.Hour} }
+func newRig(t *testing.T, config Config) *rig { return &rig{New(&config), t, time.Hour} }
 
-// driving returns a rig on the Policy rung, with every input just heard.
+// driving returns a rig on the Policy rung, past the ramp of its start, with every
+// input just heard.
 func driving(t *testing.T, config Config) *rig {
 	r := newRig(t, config)
 	r.Fallback(r.now, false)
-	r.step(Spacing, false)
+	for range 5 {
+		r.step(250*ms, false)
+	}
 	r.wantDecision(Policy, Trusted)
 	return r
 }
@@ -161,6 +164,13 @@ func TestUnusableCommandsStopTheRobotAtOnce(t *testing.T) {
 	}
 }
 
+func TestThePolicysZeroPassesDuringAStop(t *testing.T) {
+	r := driving(t, testConfig())
+	r.Stop(r.now, true)
+	r.wantNothing(r.Policy(r.now+time.Minute, fast))
+	r.wantZero(r.Policy(r.now+time.Minute, Twist{}))
+}
+
 func TestStopHoldsUntilItIsWithdrawn(t *testing.T) {
 	r := driving(t, testConfig())
 	r.wantZero(r.Stop(r.now, true))
@@ -210,33 +220,49 @@ func TestSpeedRampsUpFromTheCautiousCommand(t *testing.T) {
 	}
 }
 
-func TestOnlyAFallbackIsFollowedByARamp(t *testing.T) {
-	for name, test := range map[string]struct {
-		before func(*rig)
-		ramped bool
-	}{
-		"a plain start":      {func(*rig) {}, false},
-		"a withdrawn stop":   {func(r *rig) { r.Stop(r.now, false) }, false},
-		"a start on a flag":  {func(r *rig) { r.Fallback(r.now, true) }, true},
-		"a start on a stop":  {func(r *rig) { r.Stop(r.now, true); r.Stop(r.now, false) }, true},
-		"a missed heartbeat": {func(r *rig) { r.step(0, false); r.step(Spacing, false) }, true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := newRig(t, testConfig())
-			test.before(r)
-			r.step(time.Second, false)
-			out := r.step(Spacing, false)
-			r.wantDecision(Policy, Trusted)
-			if ramped := out != fast; ramped != test.ramped {
-				t.Errorf("the first output is %v, want ramped: %v", out, test.ramped)
-			}
-		})
+func TestAStartIsRampedHoweverLateThePolicyIsHeard(t *testing.T) {
+	r := newRig(t, testConfig())
+	for range 50 {
+		r.now += 100 * ms
+		r.Fallback(r.now, false)
 	}
+	for _, want := range []float64{0, 0.25, 0.5, 0.75, 1, 1} {
+		r.wantTwist(r.step(250*ms, false), fast.scaled(want))
+	}
+}
+
+func TestAPauseOfThePolicyIsNotRampedButAMissedHeartbeatIs(t *testing.T) {
+	r := driving(t, testConfig())
+	r.wantZero(r.Fallback(r.now+400*ms, false))
+	r.wantTwist(r.step(500*ms, false), fast)
+
+	r.Tick(r.now + time.Second)
+	r.now += time.Second
+	r.Fallback(r.now, false)
+	r.wantTwist(r.step(100*ms, false), fast.scaled(0.1))
+}
+
+func TestThePolicysZeroVetoesTheCautiousSource(t *testing.T) {
+	r := driving(t, testConfig())
+	r.wantTwist(r.step(ms, true), slow)
+	for range 2 {
+		r.now += 100 * ms
+		r.Fallback(r.now, true)
+		r.wantZero(r.Policy(r.now, Twist{math.Copysign(0, -1)}))
+		r.wantNothing(r.Cautious(r.now, slow))
+		r.wantDecision(Cautious, Vetoed)
+	}
+	r.wantTwist(r.step(ms, true), slow)
+
+	r.config.ZeroVeto = false
+	r.wantNothing(r.Policy(r.now, Twist{}))
+	out, _ := r.Cautious(r.now, slow)
+	r.wantTwist(out, slow)
 }
 
 func limitConfig() Config {
 	config := testConfig()
-	config.Limits = &Limits{LinearSpeed: 0.3, AngularSpeed: 1, LinearAcceleration: 1, AngularAcceleration: 10}
+	config.Limited, config.Limits = true, Limits{LinearSpeed: 0.3, AngularSpeed: 1, LinearAcceleration: 1, AngularAcceleration: 10}
 	return config
 }
 

@@ -55,6 +55,18 @@ type Limits struct {
 	LinearAcceleration, AngularAcceleration float64
 	// SlowDownTime spreads the drop to these speeds at the start of a fallback.
 	SlowDownTime time.Duration
+	// Ceiling is the most that a governor may put in place of LinearSpeed. At 0 no
+	// governor is heeded.
+	Ceiling float64
+}
+
+// lower takes each of other's limits that is the stricter.
+func (l *Limits) lower(other *Limits) {
+	*l = Limits{
+		min(l.LinearSpeed, other.LinearSpeed), min(l.AngularSpeed, other.AngularSpeed),
+		min(l.LinearAcceleration, other.LinearAcceleration), min(l.AngularAcceleration, other.AngularAcceleration),
+		min(l.SlowDownTime, other.SlowDownTime), min(l.Ceiling, other.Ceiling),
+	}
 }
 
 // scale returns the largest factor in [0, 1] that keeps command within the
