@@ -6,14 +6,19 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"syscall"
 
 	"github.com/alecthomas/kong"
 	"github.com/rs/zerolog"
+	"github.com/willabides/kongplete"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/scratch"
 )
 
 type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
 	Demo     demoCommand     `cmd:"" group:"Start here" help:"Watch the monitor save a toy robot. Needs no ROS."`
 	Inspect  inspectCommand  `cmd:"" group:"Your logs" help:"List a log's topics, with their rates, gaps and means."`
 	Fit      fitCommand      `cmd:"" group:"Your logs" help:"Fit a model to logs of normal driving."`
@@ -25,13 +30,16 @@ type commands struct {
 	Stress   stressCommand   `cmd:"" group:"The toy robot" help:"Find where a policy fails, and whether the monitor notices."`
 	Transfer transferCommand `cmd:"" group:"The toy robot" help:"Compare the training strategies on the floor, delay by delay."`
 	Explore  exploreCommand  `cmd:"" group:"The toy robot" help:"Train unattended, with and without the look-ahead."`
+
+	Completion completionCommand `cmd:"" group:"Set up" help:"Print a shell's set-up for tab completion, as in: source <(oodctl completion bash)"`
 }
 
 // Exit statuses. An alarm is a result, so it exits 0 unless asked otherwise.
 const (
-	exitFailed = 1
-	exitUsage  = 2
-	exitAlarm  = 3
+	exitFailed     = cli.ExitFailed
+	exitUsage      = cli.ExitUsage
+	exitAlarm      = 3
+	exitBrokenPipe = 128 + int(syscall.SIGPIPE)
 )
 
 // errAlarm ends a command that was asked to fail on an alarm.
@@ -43,27 +51,40 @@ func main() {
 }
 
 func run(args []string, stdout, stderr io.Writer) int {
+	answered := -1 // the status of --help, --version or a completion
 	parser := kong.Must(new(commands),
 		kong.Name("oodctl"),
 		kong.Description("Fit a model to a robot's logs, and find where it stops behaving as it did."),
 		kong.Writers(stdout, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"version": "oodctl " + cli.Version},
+		kong.Exit(func(status int) { answered = status }),
 	)
+	if kongplete.Complete(parser); answered >= 0 {
+		return answered
+	}
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
 	command, err := parser.Parse(args)
+	if answered >= 0 {
+		return answered
+	}
 	if err != nil {
 		fmt.Fprintf(stderr, "oodctl: %v (see oodctl --help)\n", err)
 		return exitUsage
 	}
 	log := zerolog.New(zerolog.ConsoleWriter{Out: stderr, NoColor: true, PartsExclude: []string{zerolog.TimestampFieldName}})
-	if err := command.Run(&console{out: stdout, err: stderr, log: log}); err != nil {
-		fmt.Fprintf(stderr, "oodctl: %v\n", err)
-		if errors.Is(err, errAlarm) {
-			return exitAlarm
-		}
-		return exitFailed
+	err = command.Run(&console{out: stdout, err: stderr, log: log})
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, syscall.EPIPE): // as under `| head`
+		return exitBrokenPipe
 	}
-	return 0
+	fmt.Fprintf(stderr, "oodctl: %v\n", err)
+	if errors.Is(err, errAlarm) {
+		return exitAlarm
+	}
+	return cli.ExitStatus(err)
 }

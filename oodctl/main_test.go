@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 )
 
 // outcome is what a user sees of one run of oodctl.
@@ -36,6 +38,26 @@ func succeedJSON[T any](t *testing.T, args ...string) T {
 		t.Fatal(err)
 	}
 	return result
+}
+
+func TestVersionAndHelpNeedNoOtherArgument(t *testing.T) {
+	for args, want := range map[string]string{"--version": "oodctl " + cli.Version + "\n", "fit --version": cli.Version, "fit --help": "--output", "": "Start here"} {
+		if got := succeed(t, strings.Fields(args)...); !strings.Contains(got.stdout, want) || got.stderr != "" {
+			t.Errorf("%s: got %+v", args, got)
+		}
+	}
+}
+
+func TestCompletesCommandsFlagsAndChoices(t *testing.T) {
+	if got := succeed(t, "completion", "bash").stdout; !strings.Contains(got, "-C oodctl oodctl") {
+		t.Errorf("the set-up is %q", got)
+	}
+	for line, want := range map[string]string{"oodctl insp": "inspect\n", "oodctl score --fail": "--fail-on-alarm\n", "oodctl fit --method g": "gaussian\n", "oodctl fit my_": ""} {
+		t.Setenv("COMP_LINE", line)
+		if got := succeed(t).stdout; got != want {
+			t.Errorf("%s: got %q", line, got)
+		}
+	}
 }
 
 func TestUnknownCommandIsAUsageError(t *testing.T) {

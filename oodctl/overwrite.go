@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
 	"github.com/ood-monitor/ood_monitor/internal/logs/table"
 )
@@ -52,7 +53,7 @@ func checkOverlap(outputs, inputs []string) error {
 		}
 		for _, other := range outputs[:i] {
 			if sameFile(output, other) || filepath.Base(output) == filepath.Base(other) && sameFile(filepath.Dir(output), filepath.Dir(other)) {
-				return fmt.Errorf("two outputs are both %s", output)
+				return cli.Usagef("two outputs are both %s", output)
 			}
 		}
 	}

@@ -8,11 +8,15 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 )
 
-// errHelp is the answer to --help.
-var errHelp = errors.New("help was asked for")
+// The answers to --help and --version.
+var (
+	errHelp    = errors.New("help was asked for")
+	errVersion = errors.New("the version was asked for")
+)
 
 // arguments is a command line, as `ros2 run` and `ros2 launch` write it.
 type arguments struct {
@@ -40,18 +44,20 @@ func parseArguments(words []string) (arguments, error) {
 		switch word := words[i]; word {
 		case "-h", "--help":
 			return args, errHelp
+		case "--version":
+			return args, errVersion
 		case "--ros-args", "--",
 			"--enable-rosout-logs", "--enable-stdout-logs", "--enable-external-lib-logs",
 			"--disable-rosout-logs", "--disable-stdout-logs", "--disable-external-lib-logs":
 		case "-r", "--remap", "-p", "--param", "--params-file", "--log-level",
 			"-e", "--enclave", "--log-config-file", "--log-file-name":
 			if i++; i == len(words) || words[i] == "" {
-				return args, fmt.Errorf("%s needs a value", word)
+				return args, cli.Usagef("%s needs a value", word)
 			}
 			err = args.add(word, words[i])
 		default:
 			if strings.HasPrefix(word, "-") || !strings.Contains(word, ":=") {
-				return args, fmt.Errorf("unknown argument %q; try --help", word)
+				return args, cli.Usagef("unknown argument %q; try --help", word)
 			}
 			err = args.add("-r", word) // the old form of a remap, which rcl still takes
 		}
@@ -67,12 +73,12 @@ func (a *arguments) add(flag, value string) error {
 	switch flag {
 	case "-r", "--remap":
 		if !isRule {
-			return fmt.Errorf("%s %s: want from:=to", flag, value)
+			return cli.Usagef("%s %s: want from:=to", flag, value)
 		}
 		a.remaps = append(a.remaps, r)
 	case "-p", "--param":
 		if !isRule {
-			return fmt.Errorf("%s %s: want name:=value", flag, value)
+			return cli.Usagef("%s %s: want name:=value", flag, value)
 		}
 		a.sources = append(a.sources, source{assignment: r})
 	case "--params-file":
@@ -111,7 +117,7 @@ func (a arguments) level(id Identity) (zerolog.Level, error) {
 	}
 	level, err := zerolog.ParseLevel(name)
 	if err != nil || level == zerolog.NoLevel {
-		return level, fmt.Errorf("--log-level %s: want debug, info, warn, error or fatal", name)
+		return level, cli.Usagef("--log-level %s: want debug, info, warn, error or fatal", name)
 	}
 	return level, nil
 }
@@ -129,7 +135,7 @@ func (a arguments) overrides(id Identity, log zerolog.Logger) (param.Values, err
 		} else if r := s.assignment; r.appliesTo(id.Name) {
 			value, err := param.ParseValue(r.to)
 			if err != nil {
-				return nil, fmt.Errorf("-p %s:=%s: %w", r.from, r.to, err)
+				return nil, cli.Usagef("-p %s:=%s: %w", r.from, r.to, err)
 			}
 			values[r.from] = value
 		}

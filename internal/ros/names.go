@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 )
 
 // token is the grammar of one part of a ROS name.
@@ -31,10 +33,10 @@ func (a arguments) identity(name string) (Identity, error) {
 		id.Namespace = to
 	}
 	if !nodeName.MatchString(id.Name) {
-		return id, fmt.Errorf("%q is not a node name: use letters, digits and _, and no digit first", id.Name)
+		return id, cli.Usagef("%q is not a node name: use letters, digits and _, and no digit first", id.Name)
 	}
 	if id.Namespace != "/" && !fullName.MatchString(id.Namespace) {
-		return id, fmt.Errorf("%q is not a namespace: write it like /robot1", id.Namespace)
+		return id, cli.Usagef("%q is not a namespace: write it like /robot1", id.Namespace)
 	}
 	return id, nil
 }

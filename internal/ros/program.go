@@ -14,6 +14,7 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/term"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 )
 
@@ -34,7 +35,7 @@ type Program struct {
 }
 
 // Main runs the program with the process's arguments until SIGINT or SIGTERM. It
-// exits with status 1 if the node cannot start or fails.
+// exits with status 2 if they are wrong, and 1 if the node cannot start or fails.
 func (p Program) Main(dial Dialer) {
 	debug.SetGCPercent(gcPercent)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -43,9 +44,11 @@ func (p Program) Main(dial Dialer) {
 	switch err := p.run(ctx, os.Args[1:], dial, logs); {
 	case errors.Is(err, errHelp):
 		fmt.Print(p.usage())
+	case errors.Is(err, errVersion):
+		fmt.Println(p.Name, cli.Version)
 	case err != nil:
 		fmt.Fprintf(os.Stderr, "%s: %v\n", p.Name, err)
-		os.Exit(1) //nolint:gocritic // the deferred stop is moot once the process ends
+		os.Exit(cli.ExitStatus(err)) //nolint:gocritic // the deferred stop is moot once the process ends
 	}
 }
 
@@ -91,6 +94,7 @@ Arguments, after --ros-args:
   -r __node:=NAME      rename the node (default ` + p.Name + `)
   -r __ns:=/NAMESPACE  move the node into a namespace
   --log-level LEVEL    debug, info, warn, error or fatal
+  --version            print the version
 
 Parameters:
 ` + slices.Concat(p.Parameters, new(clock).parameters()).Help()

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/memory"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
@@ -56,6 +57,21 @@ func TestHelpListsTheParameters(t *testing.T) {
 	output, err := nodeProcess(t, "--help").Output()
 	if err != nil || !strings.Contains(string(output), "speed (double, default 1.0)\n      Top speed.") {
 		t.Errorf("got %s, %v", output, err)
+	}
+}
+
+func TestPrintsTheVersion(t *testing.T) {
+	if output, err := nodeProcess(t, "--version").Output(); err != nil || string(output) != "node "+cli.Version+"\n" {
+		t.Errorf("got %s, %v", output, err)
+	}
+}
+
+func TestAWrongCommandLineExitsWithStatus2(t *testing.T) {
+	for _, args := range []string{"--model m.yaml", "-p", "-p x=1", "-p x:=[", "-r odom", "-r __node:=a/b", "-r __ns:=r1", "--log-level loud"} {
+		cmd := nodeProcess(t, strings.Fields(args)...)
+		if output, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != cli.ExitUsage {
+			t.Errorf("%s: got %s, %v", args, output, cmd.ProcessState)
+		}
 	}
 }
 
