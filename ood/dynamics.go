@@ -23,6 +23,7 @@ type Dynamics struct {
 	Threshold float64
 	Budget    Budget
 	Signals   Signals
+	Cadence   Cadence
 }
 
 // Axis is the model of one feature.
@@ -68,7 +69,7 @@ func (b Budget) HoursToCount() float64 {
 func (d *Dynamics) Info() Info {
 	return Info{
 		Method: MethodDynamics, Features: d.Features, Rate: d.Rate, Samples: d.Samples, Threshold: d.Threshold,
-		Covariance: d.Covariance, Signals: d.Signals, NeedsCommands: true,
+		Covariance: d.Covariance, Signals: d.Signals, NeedsCommands: true, Cadence: d.Cadence,
 	}
 }
 

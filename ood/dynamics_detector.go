@@ -42,10 +42,6 @@ func (d *Dynamics) newDetector() (detector, error) {
 }
 
 func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *Status) {
-	if suspended {
-		// Under an e-stop the commands do not reach the wheels.
-		d.resync()
-	}
 	driving := d.predictor.step(s, dt)
 	status.Unfamiliar = d.predictor.unfamiliar
 	for i, e := range d.predictor.expected {

@@ -57,7 +57,7 @@ func FitDynamics(log Log, options DynamicsOptions) (model *Dynamics, notices []s
 	}
 	notices = append(notices, echoes...)
 
-	model = &Dynamics{Features: drive.features, Rate: drive.rate, Signals: log.Signals.of(drive.features)}
+	model = &Dynamics{Features: drive.features, Rate: drive.rate, Cadence: drive.cadence, Signals: log.Signals.of(drive.features)}
 	random := rand.New(rand.NewPCG(1, 1))
 	resamples := drive.resample(random)
 	for i, name := range drive.features {
@@ -91,6 +91,7 @@ func FitDynamics(log Log, options DynamicsOptions) (model *Dynamics, notices []s
 type drive struct {
 	features []string
 	rate     float64
+	cadence  Cadence
 	readings []reading
 	blocks   int
 }
@@ -121,27 +122,28 @@ func newDrive(log Log) (*drive, []string, error) {
 		return nil, nil, err
 	}
 	d := &drive{features: kept, readings: make([]reading, 0, len(samples))}
-	if d.rate, err = log.rate(); err != nil {
+	if d.rate, d.cadence, err = log.timing(); err != nil {
 		return nil, nil, err
 	}
 	if d.rate < minRate || d.rate > maxRate {
 		return nil, nil, fmt.Errorf("the log has %.3g readings a second: is its time in seconds?", d.rate)
 	}
+	inputs := newScreen(d.rate, d.cadence, roughSigmas(log.usable()), DefaultOptions().Timeout)
 	for _, run := range log.Runs {
-		if err := d.add(run); err != nil {
+		if err := d.add(run, inputs); err != nil {
 			return nil, nil, err
 		}
 	}
 	return d, notices, d.cutBlocks()
 }
 
-// add breaks a run wherever a Monitor would.
-func (d *drive) add(run Run) error {
-	timing, broken, first := newHealth(d.rate, DefaultOptions()), true, true
+// add leaves out of a run what a Monitor would, and breaks it where a Monitor would.
+func (d *drive) add(run Run, inputs *screen) error {
+	inputs.restart()
+	broken, first, skipped := true, true, 0.0
 	for k, s := range run.Samples {
-		dt, follows := timing.observe(s.Time)
-		broken = broken || follows != unbroken || s.Inhibited
 		if s.Inhibited {
+			broken = true
 			continue
 		}
 		if s.Command == nil {
@@ -150,6 +152,13 @@ func (d *drive) add(run Run) error {
 		if i := slices.IndexFunc(s.Command, func(u float64) bool { return !finite(u) }); i >= 0 {
 			return fmt.Errorf("%s, reading %d: the command for %s is not finite (%g)", run.Name, k+1, d.features[i], s.Command[i])
 		}
+		a := inputs.admit(s)
+		if broken = broken || a.resync; a.suspend {
+			skipped += a.dt
+			continue
+		}
+		dt := a.dt + skipped
+		skipped = 0
 		d.readings = append(d.readings, reading{Sample: s, dt: dt, broken: broken, first: first})
 		broken, first = false, false
 	}

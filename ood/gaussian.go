@@ -25,6 +25,7 @@ type Gaussian struct {
 	Threshold     float64
 	Window, Count int
 	Signals       Signals
+	Cadence       Cadence
 }
 
 // GaussianOptions are the settings of FitGaussian.
@@ -69,7 +70,7 @@ func FitGaussian(log Log, options GaussianOptions) (model *Gaussian, notices []s
 		return nil, nil, err
 	}
 	model = &Gaussian{Features: kept, Signals: log.Signals, Samples: len(samples), Window: options.Window, Count: options.Count}
-	if model.Rate, err = log.rate(); err != nil {
+	if model.Rate, model.Cadence, err = log.timing(); err != nil {
 		return nil, nil, err
 	}
 	readings := mat.NewDense(len(samples), len(kept), nil)
@@ -107,7 +108,7 @@ func (g *Gaussian) estimate(readings *mat.Dense, fpr float64) error {
 
 // Info implements Model.
 func (g *Gaussian) Info() Info {
-	return Info{Method: MethodGaussian, Features: g.Features, Rate: g.Rate, Samples: g.Samples, Threshold: g.Threshold, Covariance: g.Covariance, Signals: g.Signals}
+	return Info{Method: MethodGaussian, Features: g.Features, Rate: g.Rate, Samples: g.Samples, Threshold: g.Threshold, Covariance: g.Covariance, Signals: g.Signals, Cadence: g.Cadence}
 }
 
 // Validate implements Model.

@@ -1,55 +1,49 @@
 package ood
 
+import "cmp"
+
 const (
-	// gapPeriods lets a slow sensor miss two readings whatever the time-out.
-	gapPeriods = 3
 	// One backward jump is a bag that loops. This many, each within jumpMemory
 	// seconds of the last, are two publishers or a broken clock.
 	repeatedJumps = 3
 	jumpMemory    = 2.0
-	// The rate is judged over a second of readings, and no fewer than this many,
-	// so that one burst or one lost reading does not count.
-	minRateIntervals = 10
+	// More than half of coverageSeconds lost is a fault. They are kept in slots.
+	coverageSeconds = 5.0
+	coverageSlots   = 50
+	// Impossible values raise the flag once they outlast a knock, long before they
+	// can count as a runaway.
+	knockSeconds  = 0.2
+	knockReadings = 2
 )
 
-// longestInterval is the time between readings beyond which there is a gap.
-func longestInterval(timeout, period float64) float64 {
-	return max(timeout, gapPeriods*period)
-}
-
-// continuity says how a reading follows the one before.
-type continuity uint8
-
-const (
-	unbroken continuity = iota
-	afterGap            // or the first reading
-	afterJump
-)
-
-// health watches the readings' timing, and holds the current input fault.
+// health turns what the screen finds into faults, and holds the current one.
 type health struct {
-	period, gap, tolerance, healthyWindow float64
+	period, gap, healthyWindow float64
+	// Rates below slowest and above fastest are faults, unless fastest is zero.
+	slowest, fastest float64
 
 	fault   Fault
 	healthy float64 // seconds of readings since the fault was last seen
 
-	started   bool
-	last      float64
 	jumps     int
 	sinceJump float64
-
-	intervals    int
-	meanInterval float64
+	stuck     int // readings withheld since time last advanced
+	// Repeats cannot make the rate too high, nor can a parked robot's equal readings,
+	// taken for repeats, make it too low.
+	all, distinct rateMeter
+	coverage      coverage
 }
 
-func newHealth(rate float64, options Options) health {
-	h := health{
-		period:    1 / rate,
-		gap:       longestInterval(options.Timeout, 1/rate),
-		tolerance: options.RateTolerance,
-	}
+func newHealth(info Info, options Options) health {
+	period := 1 / info.Rate
+	meter := rateMeter{enough: rateIntervals(period)}
+	h := health{period: period, gap: longestInterval(options.Timeout, period), all: meter, distinct: meter}
 	// One interval must never be enough to clear a fault.
 	h.healthyWindow = max(options.HealthyWindow, h.gap)
+	if options.RateTolerance > 0 {
+		h.slowest = cmp.Or(info.Cadence.Slowest, info.Rate) / options.RateTolerance
+		h.fastest = cmp.Or(info.Cadence.Fastest, info.Rate) * options.RateTolerance
+	}
 	return h
 }
 
@@ -57,28 +51,27 @@ func (h *health) raise(fault Fault) {
 	h.fault, h.healthy = fault, 0
 }
 
-// observe takes a reading's time, and returns the seconds since the last one, or
-// the model's period where the two do not follow each other.
-func (h *health) observe(time float64) (float64, continuity) {
-	dt, started := time-h.last, h.started
-	h.last, h.started = time, true
-	switch {
-	case !started:
-		return h.period, afterGap
-	case dt < 0:
-		h.jumped()
-		return h.period, afterJump
-	case dt > h.gap:
+// observe takes each admission. Of several faults, the last and most specific stands.
+func (h *health) observe(a admission) {
+	switch a.order {
+	case opening:
+	case afterGap:
 		h.raise(FaultStale)
-		return h.period, afterGap
+	case afterJump:
+		h.jumped()
+	default:
+		h.sinceJump += a.dt
+		if h.healthy += a.dt; h.healthy > h.healthyWindow {
+			h.fault = FaultNone
+		}
+		if h.coverage.add(a.dt, a.lost) > coverageSeconds/2 {
+			h.raise(FaultCoverage)
+		}
+		h.checkRate(a)
 	}
-	h.sinceJump += dt
-	h.healthy += dt
-	if h.healthy > h.healthyWindow {
-		h.fault = FaultNone
+	if a.impossible > max(knockReadings, int(knockSeconds/h.period)) {
+		h.raise(FaultImpossible)
 	}
-	h.checkRate(dt)
-	return dt, unbroken
 }
 
 func (h *health) jumped() {
@@ -92,14 +85,33 @@ func (h *health) jumped() {
 	}
 }
 
-// checkRate keeps a running mean of the intervals that turns exponential once
-// it has seen enough of them.
-func (h *health) checkRate(dt float64) {
-	enough := max(minRateIntervals, int(1/h.period))
-	h.intervals = min(h.intervals+1, enough)
-	h.meanInterval += (dt - h.meanInterval) / float64(h.intervals)
-	ratio := h.meanInterval / h.period
-	if h.tolerance > 0 && h.intervals == enough && max(ratio, 1/ratio) > h.tolerance {
+func (h *health) checkRate(a admission) {
+	if h.stuck++; a.dt > 0 || !a.suspend {
+		h.stuck = 0
+	}
+	slow := h.all.add(a.dt) < h.slowest
+	fast := a.order != repeated && h.distinct.add(a.dt) > h.fastest && h.fastest > 0
+	if slow || fast || h.stuck >= max(minRateIntervals, int(h.gap/h.period)) {
 		h.raise(FaultRate)
 	}
+}
+
+// coverage is a sliding sum of the time that went unscored.
+type coverage struct {
+	slots  [coverageSlots]float64
+	newest int
+	filled float64 // seconds in the newest slot
+	lost   float64
+}
+
+// add notes that lost of the last dt seconds went unscored, and returns the sum.
+func (c *coverage) add(dt, lost float64) float64 {
+	const slot = coverageSeconds / coverageSlots
+	for c.filled = min(c.filled+dt, coverageSeconds); c.filled >= slot; c.filled -= slot {
+		c.newest = (c.newest + 1) % coverageSlots
+		c.lost, c.slots[c.newest] = c.lost-c.slots[c.newest], 0
+	}
+	c.slots[c.newest] += lost
+	c.lost += lost
+	return c.lost
 }

@@ -43,6 +43,8 @@ type Info struct {
 	NeedsCommands bool
 	// Modes names the normals of a model that has several.
 	Modes []string
+	// Cadence is how unevenly the training log's readings came.
+	Cadence Cadence
 }
 
 // detector turns samples into scores and evidence for one Monitor.
@@ -75,7 +77,7 @@ func (i Info) validate() error {
 	if !positive(i.Threshold) {
 		return fmt.Errorf("the model's threshold must be positive and finite, not %g", i.Threshold)
 	}
-	return nil
+	return i.Cadence.validate()
 }
 
 // checkArray checks one of a model's flat arrays.

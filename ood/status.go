@@ -9,7 +9,7 @@ const (
 	StateNormal                  // the robot behaves as in training
 	StateInhibited               // an e-stop or a dock suspends the evidence
 	StateAhead                   // the look-ahead leaves the envelope
-	StateRecovering              // reset, and a fresh window is not yet scored
+	StateRecovering              // reset, and a fresh window of driving is not yet scored
 	StateFault                   // the input cannot be trusted
 	StateAlarm                   // latched until a reset
 	StateSevere                  // latched, and the robot must stop
@@ -24,17 +24,20 @@ type Fault uint8
 
 // The faults.
 const (
-	FaultNone      Fault = iota
-	FaultStale           // readings stopped for longer than the time-out
-	FaultNotFinite       // a time, reading, command or score is NaN or infinite
-	FaultFrame           // the velocities are in another frame than the model's
-	FaultRate            // readings come much faster or slower than in training
-	FaultTimeJumps       // time went backwards again and again
-	FaultMalformed       // a message or sample lacks what the model needs
+	FaultNone       Fault = iota
+	FaultStale            // readings stopped for longer than the time-out
+	FaultNotFinite        // a time, reading, command or score is NaN or infinite
+	FaultFrame            // the velocities are in another frame than the model's
+	FaultRate             // readings come much faster or slower than in training
+	FaultTimeJumps        // time went backwards again and again
+	FaultMalformed        // a message or sample lacks what the model needs
+	FaultCoverage         // holes, bursts or delays left under half of five seconds scored
+	FaultImpossible       // a signal reads far more than it ever could
 )
 
 func (f Fault) String() string {
-	return nameOf(uint8(f), "none", "stale input", "input not finite", "wrong frame", "wrong rate", "repeated time jumps", "malformed input")
+	return nameOf(uint8(f), "none", "stale input", "input not finite", "wrong frame", "wrong rate", "repeated time jumps", "malformed input",
+		"too little scored", "impossible values")
 }
 
 func nameOf(value uint8, names ...string) string {
@@ -64,11 +67,16 @@ type Status struct {
 	Cause string
 	// Fault is reported even where an alarm outranks it in State.
 	Fault Fault
+	// Awaited is the seconds of driving still to be scored after a reset.
+	Awaited float64
 
 	// Scored is false before the first reading and for a reading that could not
 	// be scored. Score is then NaN.
 	Scored           bool
 	Score, Threshold float64
+	// Withheld marks a reading that trouble with the input kept from the evidence.
+	// One that is repeated or out of order leaves the other numbers as they were.
+	Withheld bool
 	// Evidence alarms above 1. It does not latch.
 	Evidence float64
 	// Shares split the score among the features, and sum to one.
@@ -78,7 +86,7 @@ type Status struct {
 	// Noise and Ignorance are standard deviations of the residuals: the part
 	// that more data would not remove, and the part that it would.
 	Noise, Ignorance []float64
-	// Driving is false while the robot is parked or inhibited.
+	// Driving is false while the robot is parked or inhibited, or its readings withheld.
 	Driving bool
 	// Unfamiliar marks a command outside the range seen in training.
 	Unfamiliar bool

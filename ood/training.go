@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 )
 
 // constantSpread is the range, in m/s or rad/s, within which a feature is
@@ -55,27 +53,6 @@ func (l Log) usable() []Sample {
 		}
 	}
 	return samples
-}
-
-// rate returns the readings a second. It is the mean over all intervals but the
-// gaps, since readings that arrive in bursts have a useless median.
-func (l Log) rate() (float64, error) {
-	var intervals []float64
-	for _, run := range l.Runs {
-		for k := 1; k < len(run.Samples); k++ {
-			if dt := run.Samples[k].Time - run.Samples[k-1].Time; dt >= 0 {
-				intervals = append(intervals, dt)
-			}
-		}
-	}
-	if len(intervals) > 0 {
-		gap := longestInterval(DefaultOptions().Timeout, quantile(intervals, 0.5))
-		intervals = slices.DeleteFunc(intervals, func(dt float64) bool { return dt > gap })
-		if period := stat.Mean(intervals, nil); period > 0 {
-			return 1 / period, nil
-		}
-	}
-	return 0, errors.New("time never advances within a run, so the log has no rate")
 }
 
 // varying returns the features that change over samples, and a
