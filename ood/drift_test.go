@@ -16,7 +16,7 @@ func TestASinkingGainIsWarnedOfBeforeItTrips(t *testing.T) {
 		var s ood.Sample
 		warned := math.Inf(1)
 		for !monitor.Latch().Tripped && s.Time < 12*3600 {
-			world.Gain = sim.Nominal().Gain * (1 - 0.01*s.Time/3600)
+			world.Thrust = sim.Nominal().Thrust * (1 - 0.01*s.Time/3600)
 			work.robot.SetWorld(world)
 			work.next(&s)
 			if status := monitor.Step(s); status.Drifting && !status.Fallback && status.Drift[0] < 0 {
