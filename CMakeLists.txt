@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(ood_monitor C CXX)
 
-set(OOD_TRANSPORT auto CACHE STRING "rclgo, fastdds, or auto: rclgo on Humble and fastdds otherwise")
+set(OOD_TRANSPORT auto CACHE STRING "rclgo, rcl, fastdds, or auto: rclgo where it compiles and rcl otherwise")
 
 include(cmake/go.cmake)
 include(cmake/transport.cmake)

@@ -7,6 +7,8 @@ NODES := ./ood_monitor_node ./mux_node ./sim_bridge
 # Fast DDS carries the nodes. Cyclone DDS is the independent peer in the tests.
 BUILD_PACKAGES := g++ libfastrtps-dev libfastcdr-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) cyclonedds-dev cyclonedds-tools
+# The shell finds the tags, since the packages may only just have been installed.
+FASTDDS := $$(scripts/fastdds-tags)
 
 .PHONY: demo oodctl build test test-ros lint mutation bench soak compare model dist clean
 
@@ -18,13 +20,13 @@ oodctl:
 
 build: oodctl
 	@scripts/need-packages $(BUILD_PACKAGES)
-	$(GO) build -tags fastdds -o bin/ $(NODES)
+	$(GO) build -tags $(FASTDDS) -o bin/ $(NODES)
 
 test:
 	@scripts/need-packages $(TEST_PACKAGES)
-	$(GO) test -tags fastdds -count=1 ./...
+	$(GO) test -tags $(FASTDDS) -count=1 ./...
 
-# Against whatever ROS 2 is sourced. It builds the package three times.
+# Against whatever ROS 2 is sourced. It builds the package for each transport.
 test-ros:
 	$(GO) test -tags ros2 -count=1 -timeout 60m -v ./test/ros
 
@@ -36,10 +38,10 @@ mutation:
 
 bench: build
 	$(GO) test -run '^$$' -bench Step -benchmem ./ood
-	$(GO) run -tags fastdds ./bench latency --bin bin
+	$(GO) run -tags $(FASTDDS) ./bench latency --bin bin
 
 soak: build
-	$(GO) run -tags fastdds ./bench soak --bin bin
+	$(GO) run -tags $(FASTDDS) ./bench soak --bin bin
 
 compare:
 	@scripts/need-packages python3-sklearn

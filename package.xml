@@ -4,7 +4,7 @@
   <name>ood_monitor</name>
   <version>0.1.0</version>
   <description>
-    Scores a robot's velocities against a fitted model, latches a fallback flag
+    Scores a robot's signals against a fitted model, latches a fallback flag
     when the robot stops responding as it did, and hands it to a cautious policy.
   </description>
   <maintainer email="maintainers@ood-monitor.invalid">The ood_monitor project</maintainer>
@@ -13,16 +13,13 @@
   <!-- Go is needed too. rosdep's golang-go is too old on Ubuntu 22.04: see docs/install.md. -->
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
-  <build_depend>ros_environment</build_depend>
 
   <depend>std_msgs</depend>
-  <depend condition="$ROS_DISTRO == humble">rcl</depend>
-  <depend condition="$ROS_DISTRO == humble">rcl_action</depend>
-  <depend condition="$ROS_DISTRO == humble">rmw_implementation</depend>
-  <depend condition="$ROS_DISTRO == iron or $ROS_DISTRO == jazzy">fastrtps</depend>
-  <depend condition="$ROS_DISTRO != humble and $ROS_DISTRO != iron and $ROS_DISTRO != jazzy">fastdds</depend>
+  <depend>rcl</depend>
+  <depend>rcl_action</depend>
+  <depend>rmw_implementation</depend>
 
-  <!-- The rclgo build loads these packages' types when a node starts. -->
+  <!-- The nodes load these packages' types as they start. -->
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>

@@ -50,11 +50,12 @@ func (n *Node) Diagnose(report func() msgs.DiagnosticStatus) {
 func (n *Node) typeMismatches() []string {
 	var found []string
 	for _, e := range n.topics {
-		for _, other := range n.transport.Types(e.Name) {
-			if other != e.Type {
-				found = append(found, fmt.Sprintf("type mismatch on %s: this node uses %s, another %s", e.Name, e.Type, other))
+		for _, other := range n.transport.Peers(e.Name) {
+			if other.Type != e.Type {
+				found = append(found, fmt.Sprintf("type mismatch on %s: this node uses %s, another %s", e.Name, e.Type, other.Type))
 			}
 		}
 	}
-	return found
+	slices.Sort(found)
+	return slices.Compact(found)
 }

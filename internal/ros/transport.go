@@ -25,6 +25,11 @@ func BestEffort(depth int) QoS { return QoS{Depth: depth} }
 // Latched keeps the last message for subscribers that join late and ask for it.
 func Latched() QoS { return QoS{Reliable: true, Latched: true, Depth: 1} }
 
+// Serves is DDS's matching rule: a publisher must offer what a subscription asks for.
+func (q QoS) Serves(asked QoS) bool {
+	return (q.Reliable || !asked.Reliable) && (q.Latched || !asked.Latched)
+}
+
 // Endpoint names a topic or a service.
 type Endpoint struct {
 	// Name is fully qualified and already remapped, such as "/robot1/odom".
@@ -32,6 +37,15 @@ type Endpoint struct {
 	// Type is the ROS 2 name, such as "nav_msgs/msg/Odometry".
 	Type string
 	QoS  QoS
+}
+
+// Peer is a publisher or a subscription as discovery describes it, which is
+// without its depth.
+type Peer struct {
+	Endpoint
+	// Node is the owner's full name, or empty until that is known.
+	Node      string
+	Publishes bool
 }
 
 // Identity is a node's place in the graph.
@@ -55,9 +69,9 @@ type Publisher interface {
 }
 
 // Transport joins one node to a ROS 2 graph. Endpoints and timers are made
-// before Spin. Every handler runs inside Spin, one at a time, so a node needs no
-// locks, and a node that hangs also stops its heartbeat. A payload passed to a
-// handler is valid until the handler returns.
+// before Spin, though a handler may also subscribe. Every handler runs inside Spin,
+// one at a time, so a node needs no locks, and a node that hangs also stops its
+// heartbeat. A payload passed to a handler is valid until the handler returns.
 type Transport interface {
 	Publisher(Endpoint) (Publisher, error)
 	Subscribe(e Endpoint, handle func(payload []byte)) error
@@ -70,9 +84,11 @@ type Transport interface {
 	Steady() time.Duration
 	// Wall is the system time.
 	Wall() time.Time
-	// Types lists the distinct types that the graph's publishers and
-	// subscribers use on a topic. More than one means some never connect.
-	Types(topic string) []string
+	// Topics lists the topics that some node publishes or subscribes to, sorted.
+	Topics() []string
+	// Peers lists a topic's publishers and subscriptions, this node's among them,
+	// whether or not they can connect.
+	Peers(topic string) []Peer
 	// Spin runs the handlers until ctx ends, and then returns nil. Publishing
 	// still works between Spin's return and Close, for a node's last words.
 	Spin(ctx context.Context) error

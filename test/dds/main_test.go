@@ -48,7 +48,11 @@ func prepare() (err error) {
 	if *nodesDir == "" {
 		*nodesDir, programs = workDir, append(programs, monitorNode, muxNode, bridgeNode)
 	}
-	if err := build(workDir, "fastdds", programs...); err != nil {
+	tags, err := output(exec.Command("../../scripts/fastdds-tags"))
+	if err != nil {
+		return err
+	}
+	if err := build(workDir, strings.TrimSpace(string(tags)), programs...); err != nil {
 		return err
 	}
 	if err := os.WriteFile(shared("puppet.csv"), puppetLog(), 0o644); err != nil {

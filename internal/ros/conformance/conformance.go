@@ -41,6 +41,8 @@ func Run(t *testing.T, newNetwork func(*testing.T) Network) {
 		{"VolatileSubscriberGetsNoHistory", volatileSubscriberGetsNoHistory},
 		{"SlowSubscriberKeepsTheNewest", slowSubscriberKeepsTheNewest},
 		{"IncompatibleEndpointsNeverMatch", incompatibleEndpointsNeverMatch},
+		{"GraphDescribesEveryPeer", graphDescribesEveryPeer},
+		{"HandlerMaySubscribe", handlerMaySubscribe},
 		{"ClosedSubscriberIsUnmatched", closedSubscriberIsUnmatched},
 		{"LastWordsArrive", lastWordsArrive},
 		{"AnswersServiceCalls", answersServiceCalls},

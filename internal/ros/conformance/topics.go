@@ -140,19 +140,50 @@ func incompatibleEndpointsNeverMatch(r *rig) {
 	last := talker.publisher("last", ros.Reliable(1))
 	listener.subscribe("last", ros.Reliable(1), func(string) {})
 
-	bothTypes := []string{"std_msgs/msg/Bool", "std_msgs/msg/String"}
-	talker.once(func() bool {
-		return last.isMatched() && slices.Equal(slices.Sorted(slices.Values(talker.Types(flags.Name))), bothTypes)
-	}, r.finish)
+	talker.once(last.isMatched, r.finish)
 	r.spin(talker, listener)
 	for difference, p := range publishers {
 		if p.isMatched() {
 			r.Errorf("matched a subscriber of another %s", difference)
 		}
 	}
-	if types := talker.Types("/conformance/last"); !slices.Equal(types, bothTypes[1:]) {
-		r.Errorf("a topic of one type has types %q", types)
+}
+
+func graphDescribesEveryPeer(r *rig) {
+	talker, listener := r.node("talker"), r.node("listener")
+	talker.publisher("chatter", ros.Latched())
+	talker.publisher("aside", ros.Reliable(1))
+	listener.publisher("elsewhere", ros.Reliable(1))
+	flags := textTopic("chatter", ros.BestEffort(1))
+	flags.Type = new(msgs.Bool).TypeName()
+	r.must(listener.Subscribe(flags, func([]byte) {}))
+
+	flags.QoS.Depth = 0
+	want := []ros.Peer{
+		{Endpoint: flags, Node: "/conformance/listener"},
+		{Endpoint: textTopic("chatter", kept(0)), Node: "/conformance/talker", Publishes: true},
 	}
+	var peers []ros.Peer
+	var topics []string
+	defer func() { r.Logf("saw %+v among %q", peers, topics) }()
+	listener.once(func() bool {
+		peers, topics = listener.Peers(flags.Name), listener.Topics()
+		slices.SortFunc(peers, func(a, b ros.Peer) int { return strings.Compare(a.Node, b.Node) })
+		return slices.Equal(peers, want) && slices.Equal(topics, []string{"/conformance/aside", flags.Name, "/conformance/elsewhere"})
+	}, r.finish)
+	r.spin(listener, talker)
+}
+
+func handlerMaySubscribe(r *rig) {
+	talker, listener := r.node("talker"), r.node("listener")
+	talker.publisher("first", ros.Latched()).say("second")
+	talker.publisher("second", ros.Latched()).say("heard")
+	heard := false
+	listener.subscribe("first", ros.Latched(), func(next string) {
+		r.check(listener.Subscribe(textTopic(next, ros.Latched()), func([]byte) { heard = true }))
+	})
+	listener.once(func() bool { return heard }, r.finish)
+	r.spin(listener, talker)
 }
 
 func closedSubscriberIsUnmatched(r *rig) {

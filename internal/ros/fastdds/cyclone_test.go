@@ -80,8 +80,9 @@ func TestCycloneClientGetsEachReply(t *testing.T) {
 }
 
 func TestStoppedSubscriberNeverBlocksPublish(t *testing.T) {
-	// A publisher that waited would fail after DDS's blocking time, or never return.
-	const count = 20_000
+	// A publisher that waited DDS's blocking time of 0.1 s for each would outlast the
+	// subscriber's lease of 10 s. Many more would outlast it on a busy machine anyway.
+	const count = 500
 	stopped, published := make(chan struct{}), make(chan int, 1)
 	cyclone := besideCyclone(t, func(n *ros.Node) {
 		score := ros.Advertise[msgs.Float64](n, "score", ros.Reliable(10))

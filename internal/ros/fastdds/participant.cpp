@@ -4,6 +4,7 @@
 
 #include "participant.hpp"
 
+#include <cstdio>
 #include <fastdds/dds/domain/DomainParticipantFactory.hpp>
 #include <sstream>
 
@@ -27,18 +28,23 @@ rtps::Locator_t locator(const std::string &address, uint32_t port = 0) {
   return out;
 }
 
-// UDP alone, and never blocking: over shared memory a stopped or killed
-// subscriber can hold up its publishers.
+// UDP in place of the built-in transports, and never blocking: over shared memory a
+// stopped or killed subscriber can hold up its publishers. An XML profile's own
+// transports stand, unless the node must stay on loopback.
 void use_udp(fdds::DomainParticipantQos &qos, bool loopback) {
   auto udp = std::make_shared<eprosima::fastdds::rtps::UDPv4TransportDescriptor>();
   udp->non_blocking_send = true;
   udp->receiveBufferSize = kReceiveBuffer;
   udp->maxInitialPeersRange = kProcessesPerPeer;
-  if (loopback) udp->interfaceWhiteList = {kLoopback};
+  if (loopback) {
+    udp->interfaceWhiteList = {kLoopback};
+    qos.transport().user_transports.clear();
+  }
   qos.transport().use_builtin_transports = false;
-  qos.transport().user_transports = {udp};
+  qos.transport().user_transports.push_back(udp);
 }
 
+// This adds to the XML profile's settings, such as its peers or its discovery server.
 // On loopback both multicast and unicast are used, since peers there use either:
 // Linux leaves the interface's multicast flag off, and only Cyclone heeds that.
 void set_discovery(fdds::DomainParticipantQos &qos, int domain, dds_reach reach, const char *peers) {
@@ -47,7 +53,7 @@ void set_discovery(fdds::DomainParticipantQos &qos, int domain, dds_reach reach,
   if (reach == DDS_SUBNET) {
     if (*peers != '\0') builtin.initialPeersList.push_back(group);  // naming any peer drops this default
   } else {
-    builtin = {};
+    builtin.metatrafficMulticastLocatorList.clear();
     builtin.metatrafficUnicastLocatorList.push_back(rtps::Locator_t());
     builtin.initialPeersList.push_back(locator(kLoopback));
   }
@@ -65,24 +71,25 @@ void set_discovery(fdds::DomainParticipantQos &qos, int domain, dds_reach reach,
         static_cast<decltype(builtin.discovery_config.ignoreParticipantFlags)>(rtps::FILTER_DIFFERENT_HOST |
                                                                                rtps::FILTER_DIFFERENT_PROCESS);
   }
-  builtin.discovery_config.leaseDuration_announcementperiod = Duration(0, kAnnouncementNs);
+  Duration &period = builtin.discovery_config.leaseDuration_announcementperiod;
+  if (period == rtps::DiscoverySettings().leaseDuration_announcementperiod) period = Duration(0, kAnnouncementNs);
   std::istringstream list(peers);
   for (std::string peer; list >> peer;) builtin.initialPeersList.push_back(locator(peer));
 }
 
-fdds::DomainParticipantQos participant_qos(int domain, dds_reach reach, const char *peers, const char *name) {
+fdds::DomainParticipantQos participant_qos(int domain, dds_reach reach, bool builtin, const char *peers, const char *name) {
   auto *factory = fdds::DomainParticipantFactory::get_instance();
   factory->load_profiles();
   fdds::DomainParticipantQos qos = factory->get_default_participant_qos();
   qos.name(name);
   const std::string enclave = "enclave=/;";
   qos.user_data().data_vec({enclave.begin(), enclave.end()});
-  if (reach != DDS_PROFILE) {
-    const bool loopback = reach == DDS_LOOPBACK || reach == DDS_PROCESS;
-    // An XML profile's own transports stand, unless the node must stay on loopback.
-    if (loopback || qos.transport().use_builtin_transports) use_udp(qos, loopback);
-    set_discovery(qos, domain, reach, peers);
+  // As in rmw_fastrtps, a localhost mode overrules the choice of built-in transports.
+  const bool local = reach != DDS_SUBNET && reach != DDS_PROFILE;
+  if (local || (qos.transport().use_builtin_transports && !(builtin && kReadsBuiltinTransports))) {
+    use_udp(qos, reach == DDS_LOOPBACK || reach == DDS_PROCESS);
   }
+  if (reach != DDS_PROFILE) set_discovery(qos, domain, reach, peers);
   // Other vendors' announcements can outgrow the preallocated buffers.
   qos.wire_protocol().builtin.readerHistoryMemoryPolicy = rtps::PREALLOCATED_WITH_REALLOC_MEMORY_MODE;
   qos.wire_protocol().builtin.writerHistoryMemoryPolicy = rtps::PREALLOCATED_WITH_REALLOC_MEMORY_MODE;
@@ -91,10 +98,10 @@ fdds::DomainParticipantQos participant_qos(int domain, dds_reach reach, const ch
 
 }  // namespace
 
-dds_participant *dds_open(int domain, dds_reach reach, const char *peers, const char *name, dds_guid *guid) {
+dds_participant *dds_open(int domain, dds_reach reach, bool builtin, const char *peers, const char *name, dds_guid *guid) {
   auto p = std::make_unique<dds_participant>();
   p->participant = fdds::DomainParticipantFactory::get_instance()->create_participant(
-      domain, participant_qos(domain, reach, peers, name), p.get(), fdds::StatusMask::none());
+      domain, participant_qos(domain, reach, builtin, peers, name), p.get(), fdds::StatusMask::none());
   if (p->participant == nullptr) return nullptr;
   p->publisher = p->participant->create_publisher(fdds::PUBLISHER_QOS_DEFAULT);
   p->subscriber = p->participant->create_subscriber(fdds::SUBSCRIBER_QOS_DEFAULT);
@@ -118,20 +125,28 @@ const dds_sample *dds_next(dds_participant *p, int64_t timeout_ns) {
 
 void dds_wake(dds_participant *p) { p->inbox.wake(); }
 
-void dds_participant::endpoint(const rtps::GUID_t &guid, const char *topic, const char *type, bool gone) {
+void dds_participant::endpoint(const Remote &remote, bool gone) {
   std::lock_guard<std::mutex> lock(mutex);
   if (gone) {
-    remotes.erase(guid);
-  } else {
-    remotes[guid] = {topic, type};
+    remotes.erase(remote.guid);
+    return;
   }
+  dds_endpoint &e = remotes[remote.guid];
+  e.guid = to_c(remote.guid);
+  std::snprintf(e.topic, sizeof e.topic, "%s", remote.topic);
+  std::snprintf(e.type_name, sizeof e.type_name, "%s", remote.type);
+  e.qos = {remote.reliability == fdds::RELIABLE_RELIABILITY_QOS, remote.durability != fdds::VOLATILE_DURABILITY_QOS, 0};
+  e.writes = remote.guid.entityId.is_writer();
 }
 
-char *dds_types(dds_participant *p, const char *topic) {
+dds_endpoint *dds_remotes(dds_participant *p, const char *topic, size_t *count) {
   std::lock_guard<std::mutex> lock(p->mutex);
-  std::string lines;
-  for (const auto &remote : p->remotes) {
-    if (remote.second.topic == topic) lines += remote.second.type + "\n";
+  std::vector<dds_endpoint> found;
+  for (const auto &[guid, e] : p->remotes) {
+    if (*topic == '\0' || std::strcmp(e.topic, topic) == 0) found.push_back(e);
   }
-  return strdup(lines.c_str());
+  *count = found.size();
+  auto *list = static_cast<dds_endpoint *>(std::calloc(found.size(), sizeof(dds_endpoint)));
+  std::copy(found.begin(), found.end(), list);
+  return list;
 }

@@ -30,10 +30,6 @@ struct dds_writer : fdds::DataWriterListener {
 };
 
 struct dds_participant : Discovery {
-  struct Remote {
-    std::string topic, type;
-  };
-
   fdds::DomainParticipant *participant = nullptr;
   fdds::Publisher *publisher = nullptr;
   fdds::Subscriber *subscriber = nullptr;
@@ -42,7 +38,7 @@ struct dds_participant : Discovery {
   std::vector<std::unique_ptr<fdds::DataReaderListener>> readers;
   Inbox inbox;
   std::mutex mutex;  // guards remotes
-  std::map<rtps::GUID_t, Remote> remotes;
+  std::map<rtps::GUID_t, dds_endpoint> remotes;
 
-  void endpoint(const rtps::GUID_t &, const char *topic, const char *type, bool gone) override;
+  void endpoint(const Remote &, bool gone) override;
 };

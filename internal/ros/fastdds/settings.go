@@ -1,6 +1,7 @@
 // Package fastdds is a ROS 2 transport that needs no ROS installation: it speaks
 // ROS 2's names, graph and services directly on Fast DDS. Build it with the tag
-// fastdds, and with fastdds3 as well for Fast DDS 3.
+// fastdds, and with fastdds3 as well for Fast DDS 3. Without a tag it offers only
+// AvoidSharedMemory, for nodes that reach Fast DDS through rmw_fastrtps.
 package fastdds
 
 import (
@@ -32,17 +33,26 @@ type settings struct {
 	reach     reach
 	peers     []string // IPv4 addresses
 	shortGIDs bool
+	// builtinTransports says that FASTDDS_BUILTIN_TRANSPORTS asks for more than UDPv4.
+	builtinTransports bool
 }
 
 func readSettings(getenv func(string) string) (settings, error) {
 	if getenv("ROS_SECURITY_ENABLE") == "true" {
 		return settings{}, errors.New("ROS_SECURITY_ENABLE is true, but the Fast DDS build has no ROS 2 security; use the rclgo build")
 	}
+	if rmw := getenv("RMW_IMPLEMENTATION"); rmw != "" && !strings.Contains(rmw, "dds") && !strings.Contains(rmw, "fastrtps") {
+		return settings{}, fmt.Errorf("RMW_IMPLEMENTATION is %s, which is not DDS, so no other node would hear the Fast DDS build; build with colcon", rmw)
+	}
 	domain, domainErr := readDomain(getenv("ROS_DOMAIN_ID"))
 	shortGIDs, gidErr := readShortGIDs(getenv("OOD_GID_SIZE"), getenv("ROS_DISTRO"))
 	reach, staticPeers := readReach(getenv)
 	peers, peersErr := resolvePeers(staticPeers)
-	return settings{domain, reach, peers, shortGIDs}, errors.Join(domainErr, gidErr, peersErr)
+	return settings{domain, reach, peers, shortGIDs, asksForBuiltinTransports(getenv)}, errors.Join(domainErr, gidErr, peersErr)
+}
+
+func asksForBuiltinTransports(getenv func(string) string) bool {
+	return !slices.Contains([]string{"", "DEFAULT", "UDPv4"}, getenv("FASTDDS_BUILTIN_TRANSPORTS"))
 }
 
 func readDomain(text string) (int, error) {
@@ -62,15 +72,19 @@ func afterHumble(distro string) bool {
 	return !slices.Contains([]string{"", "foxy", "galactic", "humble"}, distro)
 }
 
-// readReach follows rcl: ROS_LOCALHOST_ONLY wins, and an unknown range is
-// LOCALHOST. After Humble it no longer binds nodes to loopback, and a node that
-// did so alone would not reach them.
+// readReach follows each distro's rcl. Up to Humble only ROS_LOCALHOST_ONLY counts,
+// and binds nodes to loopback. On Iron and Jazzy it means the range LOCALHOST, and
+// from Kilted on nothing. An unknown range is LOCALHOST. With no distro named,
+// both variables count.
 func readReach(getenv func(string) string) (r reach, staticPeers string) {
-	if getenv("ROS_LOCALHOST_ONLY") == "1" {
-		if afterHumble(getenv("ROS_DISTRO")) {
-			return reachPeers, ""
-		}
+	distro, localhostOnly := getenv("ROS_DISTRO"), getenv("ROS_LOCALHOST_ONLY") == "1"
+	switch {
+	case localhostOnly && !afterHumble(distro):
 		return reachLoopback, ""
+	case localhostOnly && (distro == "iron" || distro == "jazzy"):
+		return reachPeers, ""
+	case distro != "" && !afterHumble(distro):
+		return reachSubnet, ""
 	}
 	switch getenv("ROS_AUTOMATIC_DISCOVERY_RANGE") {
 	case "", "SUBNET":

@@ -28,7 +28,12 @@ func TestReadsTheEnvironmentAsROSDoes(t *testing.T) {
 		rangeIs + "LOCALHOST ROS_STATIC_PEERS=127.0.0.2;127.0.0.3": {reach: reachPeers, peers: []string{"127.0.0.2", "127.0.0.3"}},
 		"ROS_DISTRO=jazzy":                 {shortGIDs: true},
 		"ROS_DISTRO=jazzy OOD_GID_SIZE=24": {},
-		"ROS_DISTRO=jazzy ROS_LOCALHOST_ONLY=1 ROS_STATIC_PEERS=127.0.0.2": {reach: reachPeers, shortGIDs: true},
+		"ROS_DISTRO=jazzy ROS_LOCALHOST_ONLY=1 ROS_STATIC_PEERS=127.0.0.2":                      {reach: reachPeers, shortGIDs: true},
+		"ROS_DISTRO=kilted ROS_LOCALHOST_ONLY=1":                                                {shortGIDs: true},
+		rangeIs + "LOCALHOST ROS_DISTRO=kilted ROS_LOCALHOST_ONLY=1 ROS_STATIC_PEERS=127.0.0.2": {reach: reachPeers, peers: []string{"127.0.0.2"}, shortGIDs: true},
+		rangeIs + "OFF ROS_DISTRO=humble ROS_STATIC_PEERS=127.0.0.2":                            {},
+		"RMW_IMPLEMENTATION=rmw_cyclonedds_cpp FASTDDS_BUILTIN_TRANSPORTS=DEFAULT":              {},
+		"RMW_IMPLEMENTATION=rmw_fastrtps_cpp FASTDDS_BUILTIN_TRANSPORTS=LARGE_DATA":             {builtinTransports: true},
 		"OOD_GID_SIZE=16": {shortGIDs: true},
 	} {
 		if got, err := readSettings(environment(assignments)); err != nil || !reflect.DeepEqual(got, want) {
@@ -38,7 +43,10 @@ func TestReadsTheEnvironmentAsROSDoes(t *testing.T) {
 }
 
 func TestNamesASettingThatItCannotHonour(t *testing.T) {
-	for _, assignment := range []string{"ROS_DOMAIN_ID=233", "ROS_DOMAIN_ID=x", "OOD_GID_SIZE=8", "ROS_SECURITY_ENABLE=true", "ROS_STATIC_PEERS=::1"} {
+	for _, assignment := range []string{
+		"ROS_DOMAIN_ID=233", "ROS_DOMAIN_ID=x", "OOD_GID_SIZE=8", "ROS_SECURITY_ENABLE=true", "ROS_STATIC_PEERS=::1",
+		"RMW_IMPLEMENTATION=rmw_zenoh_cpp",
+	} {
 		name, _, _ := strings.Cut(assignment, "=")
 		if _, err := readSettings(environment(assignment)); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: got %v", assignment, err)

@@ -14,8 +14,10 @@ package fastdds
 import "C"
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unsafe"
@@ -39,6 +41,14 @@ type sample struct {
 	reader       int
 	payload      []byte
 	own, related identity
+}
+
+// endpoint is a reader or a writer. Its topic has the DDS name, and its type the ROS one.
+type endpoint struct {
+	guid            guid
+	topic, typeName string
+	qos             ros.QoS
+	writes          bool
 }
 
 type participant struct {
@@ -73,7 +83,7 @@ func openParticipant(s settings, name string) (participant, error) {
 	var p participant
 	var id guid
 	withStrings(strings.Join(s.peers, " "), name, func(peers, name *C.char) {
-		p.c = C.dds_open(C.int(s.domain), C.dds_reach(s.reach), peers, name, id.c())
+		p.c = C.dds_open(C.int(s.domain), C.dds_reach(s.reach), C.bool(s.builtinTransports), peers, name, id.c())
 	})
 	if p.guid = id; p.c == nil {
 		return p, fmt.Errorf("cannot join DDS domain %d; is a network interface up?", s.domain)
@@ -119,13 +129,22 @@ func (p participant) next(timeout time.Duration) (sample, bool) {
 // wake ends a wait in next, from any goroutine.
 func (p participant) wake() { C.dds_wake(p.c) }
 
-// remoteTypes lists the DDS types of other participants' endpoints on a topic.
-func (p participant) remoteTypes(topic string) []string {
+// remotes lists other participants' endpoints on a DDS topic, or with "" on all.
+func (p participant) remotes(topic string) []endpoint {
 	name := C.CString(topic)
 	defer C.free(unsafe.Pointer(name))
-	lines := C.dds_types(p.c, name)
-	defer C.free(unsafe.Pointer(lines))
-	return strings.Fields(C.GoString(lines))
+	var count C.size_t
+	list := C.dds_remotes(p.c, name, &count)
+	defer C.free(unsafe.Pointer(list))
+	found := make([]endpoint, count)
+	for i, e := range unsafe.Slice(list, count) {
+		found[i] = endpoint{
+			guid: *(*guid)(unsafe.Pointer(&e.guid)), topic: C.GoString(&e.topic[0]), typeName: rosType(C.GoString(&e.type_name[0])),
+			qos: ros.QoS{Reliable: bool(e.qos.reliable), Latched: bool(e.qos.latched)}, writes: bool(e.writes),
+		}
+	}
+	// Some versions of Fast DDS also report the participant's own.
+	return slices.DeleteFunc(found, func(e endpoint) bool { return bytes.HasPrefix(e.guid[:], p.guid[:guidPrefixSize]) })
 }
 
 func (p participant) close() { C.dds_close(p.c) }

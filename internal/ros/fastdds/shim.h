@@ -25,6 +25,13 @@ typedef struct {
   int32_t depth;
 } dds_qos;
 
+typedef struct {
+  dds_guid guid;
+  char topic[256], type_name[256];  // Fast DDS's limit
+  dds_qos qos;
+  bool writes;
+} dds_endpoint;
+
 // The identity by which rmw_fastrtps pairs a reply with its request.
 typedef struct {
   dds_guid guid;
@@ -39,8 +46,9 @@ typedef struct {
 } dds_sample;
 
 // Constructors return NULL on failure; dds_add_reader returns a number, or -1.
-// peers holds IPv4 addresses between spaces.
-dds_participant *dds_open(int domain, dds_reach reach, const char *peers, const char *name, dds_guid *guid);
+// peers holds IPv4 addresses between spaces. builtin leaves the transports to
+// FASTDDS_BUILTIN_TRANSPORTS, where the reach and Fast DDS's version allow.
+dds_participant *dds_open(int domain, dds_reach reach, bool builtin, const char *peers, const char *name, dds_guid *guid);
 dds_writer *dds_add_writer(dds_participant *, const char *topic, const char *type, dds_qos, dds_guid *guid);
 int dds_add_reader(dds_participant *, const char *topic, const char *type, dds_qos, dds_guid *guid);
 void dds_close(dds_participant *);
@@ -50,9 +58,9 @@ void dds_close(dds_participant *);
 const dds_sample *dds_next(dds_participant *, int64_t timeout_ns);
 void dds_wake(dds_participant *);
 
-// dds_types returns the types that other participants use on a topic, one a
-// line. The caller frees it.
-char *dds_types(dds_participant *, const char *topic);
+// dds_remotes returns other participants' endpoints on a topic, or on all if that
+// is empty. The caller frees them.
+dds_endpoint *dds_remotes(dds_participant *, const char *topic, size_t *count);
 
 // related may be NULL.
 bool dds_write(dds_writer *, const uint8_t *data, size_t size, const dds_identity *related);

@@ -5,12 +5,10 @@ package fastdds
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // lastWordsWait is how long Close waits for subscribers to acknowledge a final
@@ -29,12 +27,10 @@ func Dialer(getenv func(string) string) ros.Dialer {
 			return nil, err
 		}
 		t := &transport{
-			Timers: ros.NewTimers(), participant: p, shortGIDs: s.shortGIDs,
-			node:     msgs.NodeEntitiesInfo{Namespace: id.Namespace, Name: id.Name},
-			handlers: map[int]func(sample){}, types: map[string]string{},
+			Timers: ros.NewTimers(), participant: p, handlers: map[int]func(sample){},
 			replySlots: make(chan struct{}, maxPendingReplies), closing: make(chan struct{}),
 		}
-		if t.graph, err = p.addWriter(graphTopic, new(msgs.ParticipantEntitiesInfo).TypeName(), ros.Latched()); err != nil {
+		if err := t.joinGraph(id, s.shortGIDs); err != nil {
 			p.close()
 			return nil, err
 		}
@@ -47,11 +43,7 @@ type transport struct {
 	participant participant
 	handlers    map[int]func(sample) // by reader
 	writers     []writer
-	types       map[string]string // of this node's endpoints, by DDS topic
-
-	graph     writer
-	node      msgs.NodeEntitiesInfo
-	shortGIDs bool
+	graph       graph
 
 	replies    sync.WaitGroup
 	replySlots chan struct{}
@@ -87,14 +79,18 @@ func (t *transport) Publisher(e ros.Endpoint) (ros.Publisher, error) {
 }
 
 func (t *transport) Subscribe(e ros.Endpoint, handle func([]byte)) error {
-	return t.addReader(topicName(e.Name), e.Type, e.QoS, func(s sample) { handle(s.payload) })
+	err := t.addReader(topicName(e.Name), e.Type, e.QoS, func(s sample) { handle(s.payload) })
+	if err != nil || !t.graph.appeared {
+		return err
+	}
+	return t.announce()
 }
 
 func (t *transport) addWriter(topic, typeName string, qos ros.QoS) (writer, error) {
 	w, err := t.participant.addWriter(topic, typeName, qos)
 	if err == nil {
-		t.writers, t.types[topic] = append(t.writers, w), typeName
-		t.node.Writers = append(t.node.Writers, w.guid.gid())
+		t.writers = append(t.writers, w)
+		t.graph.own = append(t.graph.own, endpoint{w.guid, topic, typeName, qos, true})
 	}
 	return w, err
 }
@@ -102,27 +98,10 @@ func (t *transport) addWriter(topic, typeName string, qos ros.QoS) (writer, erro
 func (t *transport) addReader(topic, typeName string, qos ros.QoS, handle func(sample)) error {
 	number, id, err := t.participant.addReader(topic, typeName, qos)
 	if err == nil {
-		t.handlers[number], t.types[topic] = handle, typeName
-		t.node.Readers = append(t.node.Readers, id.gid())
+		t.handlers[number] = handle
+		t.graph.own = append(t.graph.own, endpoint{id, topic, typeName, qos, false})
 	}
 	return err
-}
-
-func (g guid) gid() (id msgs.GID) {
-	copy(id[:], g[:])
-	return id
-}
-
-func (t *transport) Types(topic string) []string {
-	var types []string
-	if own, used := t.types[topicName(topic)]; used {
-		types = append(types, own)
-	}
-	for _, remote := range t.participant.remoteTypes(topicName(topic)) {
-		types = append(types, rosType(remote))
-	}
-	slices.Sort(types)
-	return slices.Compact(types)
 }
 
 func (t *transport) Spin(ctx context.Context) error {
@@ -141,14 +120,6 @@ func (t *transport) Spin(ctx context.Context) error {
 	}
 	<-woken // or Close could free the participant under wake
 	return nil
-}
-
-// announce makes the node appear in the ROS 2 graph, with all its endpoints.
-func (t *transport) announce() error {
-	info := msgs.ParticipantEntitiesInfo{
-		ShortGIDs: t.shortGIDs, GID: t.participant.guid.gid(), Nodes: []msgs.NodeEntitiesInfo{t.node},
-	}
-	return t.graph.write(new(msgs.Codec).Encode(&info), nil)
 }
 
 func (t *transport) Close() error {

@@ -28,6 +28,13 @@ using Duration = eprosima::fastrtps::Duration_t;
 
 namespace fdds = eprosima::fastdds::dds;
 
+// FASTDDS_BUILTIN_TRANSPORTS came with this header, in patch releases of several series.
+#if __has_include(<fastdds/rtps/attributes/BuiltinTransports.hpp>)
+constexpr bool kReadsBuiltinTransports = true;
+#else
+constexpr bool kReadsBuiltinTransports = false;
+#endif
+
 // Payload is one sample: borrowed bytes on the way out, a copy on the way in.
 struct Payload {
   const uint8_t *data = nullptr;
@@ -52,23 +59,37 @@ constexpr uint32_t kInitialPayload = 64;
 // Discovery hears of the endpoints of other participants.
 class Discovery : public fdds::DomainParticipantListener {
  public:
-  virtual void endpoint(const rtps::GUID_t &, const char *topic, const char *type, bool gone) = 0;
+  struct Remote {
+    rtps::GUID_t guid;
+    const char *topic, *type;
+    fdds::ReliabilityQosPolicyKind reliability;
+    fdds::DurabilityQosPolicyKind durability;
+  };
+  virtual void endpoint(const Remote &, bool gone) = 0;
 
 #ifdef FAST_DDS_3
+  template <typename Data>
+  static Remote describe(const Data &e) {
+    return {e.guid, e.topic_name.c_str(), e.type_name.c_str(), e.reliability.kind, e.durability.kind};
+  }
   void on_data_reader_discovery(fdds::DomainParticipant *, rtps::ReaderDiscoveryStatus status,
                                 const fdds::SubscriptionBuiltinTopicData &e, bool &) override {
-    endpoint(e.guid, e.topic_name.c_str(), e.type_name.c_str(), status == rtps::ReaderDiscoveryStatus::REMOVED_READER);
+    endpoint(describe(e), status == rtps::ReaderDiscoveryStatus::REMOVED_READER);
   }
   void on_data_writer_discovery(fdds::DomainParticipant *, rtps::WriterDiscoveryStatus status,
                                 const fdds::PublicationBuiltinTopicData &e, bool &) override {
-    endpoint(e.guid, e.topic_name.c_str(), e.type_name.c_str(), status == rtps::WriterDiscoveryStatus::REMOVED_WRITER);
+    endpoint(describe(e), status == rtps::WriterDiscoveryStatus::REMOVED_WRITER);
   }
 #else
+  template <typename Data>
+  static Remote describe(const Data &e) {
+    return {e.guid(), e.topicName().c_str(), e.typeName().c_str(), e.m_qos.m_reliability.kind, e.m_qos.m_durability.kind};
+  }
   void on_subscriber_discovery(fdds::DomainParticipant *, rtps::ReaderDiscoveryInfo &&e) override {
-    endpoint(e.info.guid(), e.info.topicName().c_str(), e.info.typeName().c_str(), e.status == e.REMOVED_READER);
+    endpoint(describe(e.info), e.status == e.REMOVED_READER);
   }
   void on_publisher_discovery(fdds::DomainParticipant *, rtps::WriterDiscoveryInfo &&e) override {
-    endpoint(e.info.guid(), e.info.topicName().c_str(), e.info.typeName().c_str(), e.status == e.REMOVED_WRITER);
+    endpoint(describe(e.info), e.status == e.REMOVED_WRITER);
   }
 #endif
 };

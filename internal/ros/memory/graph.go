@@ -34,7 +34,9 @@ type delivery struct {
 
 // Dial is the graph's ros.Dialer. Closing what it returns, without closing the
 // ros.Node, is how a test kills a node.
-func (g *Graph) Dial(ros.Identity) (ros.Transport, error) { return &transport{graph: g}, nil }
+func (g *Graph) Dial(id ros.Identity) (ros.Transport, error) {
+	return &transport{graph: g, node: id.FullName()}, nil
+}
 
 // Now returns the simulated time since the start.
 func (g *Graph) Now() time.Duration { return g.now }

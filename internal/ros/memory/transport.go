@@ -13,6 +13,7 @@ import (
 // transport is one node's place in a Graph.
 type transport struct {
 	graph  *Graph
+	node   string
 	closed bool
 }
 
@@ -79,20 +80,32 @@ func (t *transport) Wall() time.Time {
 	return epoch.Add(t.graph.now)
 }
 
-func (t *transport) Types(topic string) []string {
-	var types []string
-	for _, p := range t.graph.publishers {
-		if p.Name == topic {
-			types = append(types, p.Type)
-		}
+func (t *transport) Topics() []string {
+	var topics []string
+	for _, peer := range t.graph.peers() {
+		topics = append(topics, peer.Name)
 	}
-	for _, s := range t.graph.subscriptions {
-		if s.Name == topic {
-			types = append(types, s.Type)
-		}
+	slices.Sort(topics)
+	return slices.Compact(topics)
+}
+
+func (t *transport) Peers(topic string) []ros.Peer {
+	return slices.DeleteFunc(t.graph.peers(), func(peer ros.Peer) bool { return peer.Name != topic })
+}
+
+func (g *Graph) peers() []ros.Peer {
+	peers := make([]ros.Peer, 0, len(g.publishers)+len(g.subscriptions))
+	add := func(e ros.Endpoint, owner *transport, publishes bool) {
+		e.QoS.Depth = 0
+		peers = append(peers, ros.Peer{Endpoint: e, Node: owner.node, Publishes: publishes})
 	}
-	slices.Sort(types)
-	return slices.Compact(types)
+	for _, p := range g.publishers {
+		add(p.Endpoint, p.owner, true)
+	}
+	for _, s := range g.subscriptions {
+		add(s.Endpoint, s.owner, false)
+	}
+	return peers
 }
 
 // Spin runs the whole graph, not this node alone, as fast as it can.
@@ -115,11 +128,8 @@ func (t *transport) Close() error {
 	return nil
 }
 
-// reaches applies DDS's matching rule: a publisher must offer what a
-// subscription asks for.
 func (p *publisher) reaches(s *subscription) bool {
-	return p.Name == s.Name && p.Type == s.Type &&
-		(p.QoS.Reliable || !s.QoS.Reliable) && (p.QoS.Latched || !s.QoS.Latched)
+	return p.Name == s.Name && p.Type == s.Type && p.QoS.Serves(s.QoS)
 }
 
 func (p *publisher) Publish(payload []byte) error {

@@ -1,34 +1,25 @@
 package transport
 
 /*
-// The standard prefix, as in rclgo. For any other, CMakeLists.txt sets CGO_CFLAGS and CGO_LDFLAGS.
-#cgo CFLAGS: -I/opt/ros/humble/include/rcl -I/opt/ros/humble/include/rcl_yaml_param_parser
-#cgo CFLAGS: -I/opt/ros/humble/include/rcutils -I/opt/ros/humble/include/rmw
-#cgo CFLAGS: -I/opt/ros/humble/include/rosidl_runtime_c -I/opt/ros/humble/include/rosidl_typesupport_interface
-#cgo LDFLAGS: -L/opt/ros/humble/lib -lrcl -lrmw -lrmw_implementation -lrcutils -ldl
+// CMakeLists.txt sets CGO_CPPFLAGS and CGO_LDFLAGS to the folders of the sourced ROS 2.
+#cgo LDFLAGS: -lrcl -lrmw -lrmw_implementation -lrcutils -ldl
 
 #include <stdlib.h>
 
 #include <rcl/error_handling.h>
 #include <rcl/types.h>
-#include <rmw/serialized_message.h>
+#include <rcutils/logging_macros.h>
+#include <rmw/rmw.h>
+
+static void log_warning(const char *text) { RCUTILS_LOG_WARN_NAMED("ood_monitor", "%s", text); }
 */
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"unsafe"
 )
-
-// handleOf returns the rcl object behind one of rclgo's, which stays its owner.
-// rclgo does not export these fields; the pinned commit fixes their names, and the
-// conformance suite reaches each.
-func handleOf[Handle, Owner any](owner *Owner, field string) *Handle {
-	return (*Handle)(reflect.ValueOf(owner).Elem().FieldByName(field).UnsafePointer())
-}
 
 // allocate returns a zeroed T in C's memory, where rcl may keep a pointer to it.
 func allocate[T any]() *T {
@@ -47,14 +38,17 @@ func check(action string, code C.rcl_ret_t) error {
 	return fmt.Errorf("%s: %s (code %d)", action, C.GoString(&reason.str[0]), code)
 }
 
-// brief drops the stack trace that rclgo appends to its errors.
-func brief(err error) error {
-	if err == nil {
-		return nil
-	}
-	C.rcutils_reset_error() // rclgo leaves it set, and rcl complains at the next one
-	reason, _, _ := strings.Cut(err.Error(), "\ngoroutine ")
-	return errors.New(reason)
+// warn writes to rcl's log, on standard error.
+func warn(text string) {
+	c := C.CString(text)
+	defer release(c)
+	C.log_warning(c)
+}
+
+// rmwName is that of the rmw that the environment selects, or empty if it cannot be loaded.
+func rmwName() string {
+	defer C.rcutils_reset_error() // starting rcl fails with the same reason
+	return C.GoString(C.rmw_get_implementation_identifier())
 }
 
 // buffer holds one CDR payload. The rmw grows it as needed.

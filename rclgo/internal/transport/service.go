@@ -8,8 +8,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/tiiuae/rclgo/pkg/rclgo"
-
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 )
 
@@ -23,15 +21,15 @@ type service struct {
 }
 
 func (t *transport) Serve(e ros.Endpoint, handle func([]byte) []byte) error {
-	support, err := loadServiceType(e.Type)
+	loaded, err := loadServiceType(e.Type)
 	if err != nil {
 		return err
 	}
-	owner, err := t.node.NewService(e.Name, support, &rclgo.ServiceOptions{Qos: profile(e.QoS)}, nil)
+	rcl, err := t.rcl.service(e, loaded.support)
 	if err != nil {
-		return brief(err)
+		return err
 	}
-	t.services = append(t.services, &service{support, handleOf[C.rcl_service_t](owner, "rclService"), e.Name, handle})
+	t.services = append(t.services, &service{loaded, rcl, e.Name, handle})
 	return nil
 }
 

@@ -16,26 +16,21 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/tiiuae/rclgo/pkg/rclgo"
-
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 )
 
-type publisher struct {
-	owner *rclgo.Publisher
-	rcl   *C.rcl_publisher_t
-}
+type publisher struct{ rcl *C.rcl_publisher_t }
 
 func (t *transport) Publisher(e ros.Endpoint) (ros.Publisher, error) {
 	support, err := loadMessageType(e.Type)
 	if err != nil {
 		return nil, err
 	}
-	owner, err := t.node.NewPublisher(e.Name, support, &rclgo.PublisherOptions{Qos: profile(e.QoS)})
+	rcl, err := t.rcl.publisher(e, support)
 	if err != nil {
-		return nil, brief(err)
+		return nil, err
 	}
-	p := &publisher{owner, handleOf[C.rcl_publisher_t](owner, "rcl_publisher_t")}
+	p := &publisher{rcl}
 	t.publishers = append(t.publishers, p)
 	return p, nil
 }
@@ -47,11 +42,11 @@ func (p *publisher) Publish(payload []byte) error {
 }
 
 func (p *publisher) Matched() int {
-	count, err := p.owner.GetSubscriptionCount()
-	if brief(err) != nil { // the transport is closed
+	var count C.size_t
+	if check("counting subscribers", C.rcl_publisher_get_subscription_count(p.rcl, &count)) != nil { // the transport is closed
 		return 0
 	}
-	return count
+	return int(count)
 }
 
 // awaitAcknowledgements gives up quietly: a subscriber may be gone for good.
@@ -74,14 +69,11 @@ func (t *transport) Subscribe(e ros.Endpoint, handle func([]byte)) error {
 	if err != nil {
 		return err
 	}
-	owner, err := t.node.NewSubscription(e.Name, support, &rclgo.SubscriptionOptions{Qos: profile(e.QoS)}, nil)
+	rcl, err := t.rcl.subscription(e, support)
 	if err != nil {
-		return brief(err)
+		return err
 	}
-	t.subscriptions = append(t.subscriptions, &subscription{
-		rcl: handleOf[C.rcl_subscription_t](owner, "rcl_subscription_t"), handle: handle,
-		message: newBuffer(), info: allocate[C.rmw_message_info_t](),
-	})
+	t.subscriptions = append(t.subscriptions, &subscription{rcl: rcl, handle: handle, message: newBuffer(), info: allocate[C.rmw_message_info_t]()})
 	return nil
 }
 

@@ -1,9 +1,10 @@
-// Package transport is the ros.Transport of a robot: rclgo on ROS 2 Humble, over
-// whichever rmw the environment selects.
+// Package transport is the ros.Transport of a robot: rcl, over whichever rmw the
+// environment selects.
 //
-// rclgo makes and owns the context, the node and every endpoint. The loop is this
-// package's own, because rclgo's takes no time-out and hands over waiting messages
-// by subscription rather than by age.
+// A binding makes and owns the context, the node and every endpoint. It is rclgo,
+// or with the tag rcl, for the distros on which rclgo does not compile, plain calls
+// to rcl. The loop is this package's own, because rclgo's takes no time-out and
+// hands over waiting messages by subscription rather than by age.
 package transport
 
 import (
@@ -11,12 +12,11 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
+	"strings"
 	"time"
 
-	"github.com/tiiuae/rclgo/pkg/rclgo"
-
 	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/internal/ros/fastdds"
 )
 
 // lastWordsWait is how long Close waits, in all, for subscribers to acknowledge a
@@ -25,8 +25,7 @@ const lastWordsWait = 200 * time.Millisecond
 
 type transport struct {
 	*ros.Timers
-	context       *rclgo.Context
-	node          *rclgo.Node
+	rcl           *binding
 	publishers    []*publisher
 	subscriptions []*subscription
 	services      []*service
@@ -41,48 +40,26 @@ func Dial(id ros.Identity) (ros.Transport, error) {
 	if id.Enclave != "" {
 		words = append(words, "--enclave", id.Enclave)
 	}
-	args, _, err := rclgo.ParseArgs(words)
+	if strings.HasPrefix(rmwName(), "rmw_fastrtps") {
+		restore, err := fastdds.AvoidSharedMemory()
+		if err != nil {
+			warn("a frozen node may hold up the others through Fast DDS's shared memory, since " + err.Error())
+		}
+		defer restore()
+	}
+	runtime.LockOSThread() // rcl keeps its last error by thread
+	defer runtime.UnlockOSThread()
+	rcl, err := bind(id, words)
 	if err != nil {
-		return nil, brief(err)
+		return nil, fmt.Errorf("starting rcl: %w", err)
 	}
-	t := &transport{Timers: ros.NewTimers()}
-	if t.context, err = rclgo.NewContextWithOpts(args, nil); err != nil {
-		return nil, fmt.Errorf("starting rcl: %w", brief(err))
-	}
-	if t.node, err = t.context.NewNode(id.Name, id.Namespace); err != nil {
-		return nil, errors.Join(brief(err), t.Close())
-	}
-	return t, nil
-}
-
-func profile(qos ros.QoS) rclgo.QosProfile {
-	p := rclgo.NewDefaultQosProfile()
-	p.Depth = qos.Depth
-	if !qos.Reliable {
-		p.Reliability = rclgo.ReliabilityBestEffort
-	}
-	if qos.Latched {
-		p.Durability = rclgo.DurabilityTransientLocal
-	}
-	return p
-}
-
-func (t *transport) Types(topic string) []string {
-	// A query that fails finds no endpoints, and so no mismatch to report.
-	publishers, _ := t.node.GetPublishersInfoByTopic(topic, true)
-	subscribers, _ := t.node.GetSubscriptionsInfoByTopic(topic, true)
-	var types []string
-	for _, endpoint := range slices.Concat(publishers, subscribers) {
-		types = append(types, endpoint.TopicType)
-	}
-	slices.Sort(types)
-	return slices.Compact(types)
+	return &transport{Timers: ros.NewTimers(), rcl: rcl}, nil
 }
 
 func (t *transport) Spin(ctx context.Context) error {
 	runtime.LockOSThread() // rcl keeps its last error by thread
 	defer runtime.UnlockOSThread()
-	set, err := newWaitSet(t.context, t.subscriptions, t.services)
+	set, err := newWaitSet(t.rcl.context)
 	if err != nil {
 		return err
 	}
@@ -104,12 +81,12 @@ func (t *transport) step(set *waitSet) error {
 	if oldest(t.subscriptions) != nil {
 		timeout = 0
 	}
-	if err := set.wait(timeout); err != nil {
+	if err := set.wait(t.subscriptions, t.services, timeout); err != nil {
 		return err
 	}
 	for i, s := range t.subscriptions {
 		if set.hasMessage(i) {
-			t.survive(s.fetch())
+			survive(s.fetch())
 		}
 	}
 	if s := oldest(t.subscriptions); s != nil {
@@ -117,7 +94,7 @@ func (t *transport) step(set *waitSet) error {
 	}
 	for i, s := range t.services {
 		if set.hasRequest(i) {
-			t.survive(s.answer())
+			survive(s.answer())
 		}
 	}
 	return nil
@@ -125,14 +102,14 @@ func (t *transport) step(set *waitSet) error {
 
 // survive logs an error that a peer can cause, such as a caller that left before
 // its reply, and that therefore must not end the node.
-func (t *transport) survive(err error) {
+func survive(err error) {
 	if err != nil {
-		_ = t.node.Logger().Warn(err) // there is nowhere else to say it
+		warn(err.Error())
 	}
 }
 
 func (t *transport) Close() error {
-	if t.context == nil {
+	if t.rcl == nil {
 		return nil
 	}
 	deadline := time.Now().Add(lastWordsWait)
@@ -143,7 +120,7 @@ func (t *transport) Close() error {
 	for _, s := range t.subscriptions {
 		s.free()
 	}
-	err := t.context.Close()
+	err := t.rcl.close()
 	*t = transport{Timers: t.Timers}
-	return brief(err)
+	return err
 }

@@ -5,6 +5,7 @@ package transport
 #include <stdlib.h>
 
 #include <rosidl_runtime_c/message_type_support_struct.h>
+#include <rosidl_runtime_c/service_type_support_struct.h>
 
 // The library stays loaded: rcl keeps pointers into it.
 static void *find_symbol(const char *library, const char *name) {
@@ -19,41 +20,36 @@ static void call_with(void *function, void *argument) { ((void (*)(void *))funct
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"unsafe"
-
-	"github.com/tiiuae/rclgo/pkg/rclgo"
-	"github.com/tiiuae/rclgo/pkg/rclgo/types"
 )
 
 // Types are loaded by name from the libraries that rosidl builds for each
 // package, so no code is generated for them.
 
-func loadMessageType(name string) (types.MessageTypeSupport, error) {
-	pkg, message, _ := strings.Cut(name, "/msg/")
-	support, err := rclgo.LoadDynamicMessageTypeSupport(pkg, message)
-	if err != nil || support.TypeSupport() == nil { // an unknown message of a known package gives no error
-		return nil, errors.Join(notInstalled(name), err)
+func loadMessageType(name string) (*C.rosidl_message_type_support_t, error) {
+	pkg, cName := splitType(name)
+	if support := typeSupport(pkg, "message", cName); support != nil {
+		return (*C.rosidl_message_type_support_t)(support), nil
 	}
-	return support, nil
+	return nil, notInstalled(name)
+}
+
+// splitType turns "std_msgs/msg/Bool" into "std_msgs" and "std_msgs__msg__Bool".
+func splitType(name string) (pkg, cName string) {
+	pkg, _, _ = strings.Cut(name, "/")
+	return pkg, strings.ReplaceAll(name, "/", "__")
 }
 
 func notInstalled(typeName string) error {
 	return fmt.Errorf("the type %s is not installed; source the setup.bash of the workspace that built it", typeName)
 }
 
-// serviceType is a types.ServiceTypeSupport for making a service. It has no Go
-// types for the request and the response, which only rclgo's own loop would use.
 type serviceType struct {
-	support           unsafe.Pointer
+	support           *C.rosidl_service_type_support_t
 	request, response structType
 }
-
-func (s serviceType) TypeSupport() unsafe.Pointer      { return s.support }
-func (serviceType) Request() types.MessageTypeSupport  { return nil }
-func (serviceType) Response() types.MessageTypeSupport { return nil }
 
 // structType is the C struct of a request or a response.
 type structType struct {
@@ -65,9 +61,8 @@ func (s structType) create() unsafe.Pointer   { return C.call(s.constructor) }
 func (s structType) destroy(p unsafe.Pointer) { C.call_with(s.destructor, p) }
 
 func loadServiceType(name string) (serviceType, error) {
-	pkg, _, _ := strings.Cut(name, "/")
-	cName := strings.ReplaceAll(name, "/", "__")
-	support := typeSupport(pkg, "service", cName)
+	pkg, cName := splitType(name)
+	support := (*C.rosidl_service_type_support_t)(typeSupport(pkg, "service", cName))
 	request, hasRequest := loadStructType(pkg, cName+"_Request")
 	response, hasResponse := loadStructType(pkg, cName+"_Response")
 	if support == nil || !hasRequest || !hasResponse {
