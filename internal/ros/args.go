@@ -20,10 +20,11 @@ var (
 
 // arguments is a command line, as `ros2 run` and `ros2 launch` write it.
 type arguments struct {
-	remaps  []rule
-	levels  []rule   // from a logger's name, or "" for all, to a level
-	sources []source // in order: a later one wins
-	enclave string
+	remaps   []rule
+	levels   []rule   // from a logger's name, or "" for all, to a level
+	sources  []source // in order: a later one wins
+	enclave  string
+	noRosout bool
 }
 
 // rule is `[node:]from:=to`.
@@ -46,9 +47,10 @@ func parseArguments(words []string) (arguments, error) {
 			return args, errHelp
 		case "--version":
 			return args, errVersion
+		case "--enable-rosout-logs", "--disable-rosout-logs":
+			args.noRosout = word == "--disable-rosout-logs"
 		case "--ros-args", "--",
-			"--enable-rosout-logs", "--enable-stdout-logs", "--enable-external-lib-logs",
-			"--disable-rosout-logs", "--disable-stdout-logs", "--disable-external-lib-logs":
+			"--enable-stdout-logs", "--enable-external-lib-logs", "--disable-stdout-logs", "--disable-external-lib-logs":
 		case "-r", "--remap", "-p", "--param", "--params-file", "--log-level",
 			"-e", "--enclave", "--log-config-file", "--log-file-name":
 			if i++; i == len(words) || words[i] == "" {
@@ -111,7 +113,7 @@ func (a arguments) level(id Identity) (zerolog.Level, error) {
 	for _, r := range a.levels {
 		byLogger[r.from] = r.to
 	}
-	name, own := byLogger[strings.ReplaceAll(id.FullName()[1:], "/", ".")]
+	name, own := byLogger[id.loggerName()]
 	if !own {
 		name = byLogger[""]
 	}
@@ -122,39 +124,45 @@ func (a arguments) level(id Identity) (zerolog.Level, error) {
 	return level, nil
 }
 
-// overrides merges the parameter files and assignments that apply to a node.
-func (a arguments) overrides(id Identity, log zerolog.Logger) (param.Values, error) {
-	values := param.Values{}
-	for _, s := range a.sources {
+// readOverrides merges the parameter files and assignments that apply to the node,
+// whose own parameters are in table.
+func (n *Node) readOverrides(table param.Table) error {
+	for _, s := range n.args.sources {
 		if s.file != "" {
-			found, err := readOverrides(s.file, id, log)
-			if err != nil {
-				return nil, err
+			if err := n.readFile(s.file, table); err != nil {
+				return fmt.Errorf("--params-file: %w", err)
 			}
-			maps.Copy(values, found)
-		} else if r := s.assignment; r.appliesTo(id.Name) {
+		} else if r := s.assignment; r.appliesTo(n.Name) {
 			value, err := param.ParseValue(r.to)
 			if err != nil {
-				return nil, cli.Usagef("-p %s:=%s: %w", r.from, r.to, err)
+				return cli.Usagef("-p %s:=%s: %w", r.from, r.to, err)
 			}
-			values[r.from] = value
+			n.overrides[r.from] = value
 		}
 	}
-	return values, nil
+	return nil
 }
 
-func readOverrides(path string, id Identity, log zerolog.Logger) (param.Values, error) {
+func (n *Node) readFile(path string, table param.Table) error {
 	file, err := param.ReadFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("--params-file: %w", err)
+		return err
 	}
-	values, err := file.For(id.FullName())
+	name := n.FullName()
+	values, err := file.For(name)
 	if err != nil {
-		return nil, fmt.Errorf("--params-file: %s: %w", path, err)
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	if len(values) == 0 {
-		log.Warn().Str("file", path).Strs("keys", file.Nodes()).
-			Msgf("the parameter file has nothing for %s; key it by that name or by /**", id.FullName())
+	maps.Copy(n.overrides, values)
+	astray := file.Astray(name, table)
+	n.astray = append(n.astray, astray...)
+	switch {
+	case len(values) == 0:
+		n.Log.Warn().Str("file", path).Strs("keys", file.Nodes()).
+			Msgf("the parameter file has nothing for %s; key it by that name or by /**/%s", name, n.Name)
+	case len(astray) > 0:
+		n.Log.Warn().Str("file", path).Strs("keys", astray).
+			Msgf("ignoring parameters whose key does not match %s; if they are meant for it, key them by /**/%s", name, n.Name)
 	}
-	return values, nil
+	return nil
 }

@@ -16,7 +16,7 @@ import (
 
 func nodeFrom(t *testing.T, commandLine string, logs io.Writer) *Node {
 	t.Helper()
-	n, err := newNode("mux", strings.Fields(commandLine), logs)
+	n, err := newNode("mux", nil, strings.Fields(commandLine), logs)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,7 +66,7 @@ func TestNamesABadArgument(t *testing.T) {
 		"--log-level loud":          "want debug, info",
 		"--params-file absent.yaml": "absent.yaml: no such file",
 	} {
-		if _, err := newNode("mux", strings.Fields(commandLine), io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := newNode("mux", nil, strings.Fields(commandLine), io.Discard); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", commandLine, err, want)
 		}
 	}

@@ -7,10 +7,17 @@ import (
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
+// clockPatience allows for discovery, before a silent /clock is called missing.
+const clockPatience = 3 * time.Second
+
+const noClock = "use_sim_time is set, but nothing is heard on /clock, so ROS time stands still"
+
 // clock is ROS time: the system's, or under use_sim_time the last /clock.
 type clock struct {
 	simulated bool
 	last      time.Duration
+	// missing is set once /clock is overdue, until it is heard.
+	heard, missing bool
 }
 
 func (c *clock) parameters() param.Table {
@@ -19,9 +26,17 @@ func (c *clock) parameters() param.Table {
 }
 
 func (n *Node) followClock() {
-	if n.clock.simulated {
-		Subscribe(n, "/clock", BestEffort(1), func(m *msgs.Clock) { n.clock.last = m.Clock.Duration() })
+	c := &n.clock
+	if !c.simulated {
+		return
 	}
+	Subscribe(n, "/clock", BestEffort(1), func(m *msgs.Clock) { c.last, c.heard, c.missing = m.Clock.Duration(), true, false })
+	n.Every(clockPatience, func() {
+		if !c.heard && !c.missing {
+			c.missing = true
+			n.Log.Warn().Msg(noClock)
+		}
+	})
 }
 
 // Now returns ROS time, since its epoch, for stamps. It can jump or pause, and

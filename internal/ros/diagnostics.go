@@ -18,7 +18,8 @@ const (
 
 // Diagnose publishes what report returns on /diagnostics, once a second. It
 // fills in the name and hardware id, and adds what any node can get wrong:
-// unknown parameters, and topics on which a peer uses another type.
+// unknown or misdirected parameters, a missing /clock, and topics on which a peer
+// uses another type.
 func (n *Node) Diagnose(report func() msgs.DiagnosticStatus) {
 	topic := Advertise[msgs.DiagnosticArray](n, "/diagnostics", Reliable(diagnosticsDepth))
 	var logged []string
@@ -27,6 +28,13 @@ func (n *Node) Diagnose(report func() msgs.DiagnosticStatus) {
 		status.Name, status.HardwareID = n.FullName()[1:], n.Namespace
 		if len(n.unknown) > 0 {
 			status.Values = append(status.Values, msgs.KeyValue{Key: "unknown_parameters", Value: strings.Join(n.unknown, ", ")})
+		}
+		if len(n.astray) > 0 {
+			status.Values = append(status.Values, msgs.KeyValue{Key: "unmatched_parameter_keys", Value: strings.Join(n.astray, ", ")})
+		}
+		if n.clock.missing {
+			status.Level = max(status.Level, msgs.LevelWarn)
+			status.Message += "; " + noClock
 		}
 		mismatches := n.typeMismatches()
 		for _, mismatch := range mismatches {

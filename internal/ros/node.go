@@ -10,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
+	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // Node is a running ROS 2 node. Endpoints and timers are made in Program.Setup;
@@ -27,9 +28,12 @@ type Node struct {
 	overrides  param.Values
 	parameters param.Table
 	unknown    []string
+	astray     []string // keys of parameter files that look meant for this node, but miss it
+	events     *Topic[*msgs.ParameterEvent]
 
 	// repeats is the log for complaints that could come with every message.
 	repeats zerolog.Logger
+	rosout  rosout
 	onClose []func()
 	cancel  func() // ends Spin
 	quit    bool
@@ -39,7 +43,10 @@ type Node struct {
 // repeatPeriod keeps a stream of bad messages from flooding the log.
 const repeatPeriod = 5 * time.Second
 
-func newNode(name string, words []string, logs io.Writer) (*Node, error) {
+// nodeField is the node's name in each entry of its log.
+const nodeField = "node"
+
+func newNode(name string, table param.Table, words []string, logs io.Writer) (*Node, error) {
 	args, err := parseArguments(words)
 	if err != nil {
 		return nil, err
@@ -52,13 +59,10 @@ func newNode(name string, words []string, logs io.Writer) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	log := zerolog.New(logs).Level(level).With().Timestamp().Str("node", id.FullName()).Logger()
-	overrides, err := args.overrides(id, log)
-	if err != nil {
-		return nil, err
-	}
-	repeats := log.Sample(&zerolog.BurstSampler{Burst: 1, Period: repeatPeriod})
-	return &Node{Identity: id, Log: log, repeats: repeats, args: args, overrides: overrides, cancel: func() {}}, nil
+	n := &Node{Identity: id, args: args, overrides: param.Values{}, rosout: make(rosout, rosoutDepth), cancel: func() {}}
+	n.Log = zerolog.New(zerolog.MultiLevelWriter(logs, n.rosout)).Level(level).With().Timestamp().Str(nodeField, id.FullName()).Logger()
+	n.repeats = n.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: repeatPeriod})
+	return n, n.readOverrides(table)
 }
 
 // Overrides returns every parameter given to the node, known to it or not.

@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
-// serveParameters offers the six services behind `ros2 param`. An unknown name
-// is answered as not set.
+// serveParameters offers the six services behind `ros2 param`, and its events. An
+// unknown name is answered as not set.
 func (n *Node) serveParameters() {
+	n.events = Advertise[msgs.ParameterEvent](n, "/parameter_events", Reliable(serviceDepth))
 	Serve(n, "~/list_parameters", n.listParameters)
 	Serve(n, "~/get_parameters", func(q *msgs.GetParametersRequest, r *msgs.GetParametersResponse) {
 		for _, name := range q.Names {
@@ -48,13 +50,43 @@ func (n *Node) parameterValue(name string) msgs.ParameterValue {
 }
 
 func (n *Node) setParameters(changes ...msgs.Parameter) msgs.SetParametersResult {
-	if err := n.parameters.Set(changes...); err != nil {
+	if err := n.Set(changes...); err != nil {
 		return msgs.SetParametersResult{Reason: err.Error()}
 	}
-	for _, change := range changes {
-		n.Log.Info().Str("parameter", change.Name).Msg("parameter changed")
-	}
 	return msgs.SetParametersResult{Successful: true}
+}
+
+// Set changes writable parameters as `ros2 param set` does: all of them, with a
+// line in the log and an event, or none and an error.
+func (n *Node) Set(changes ...msgs.Parameter) error {
+	if err := n.parameters.Set(changes...); err != nil {
+		return err
+	}
+	event := n.newEvent()
+	for _, change := range changes {
+		change.Value = n.parameterValue(change.Name) // an integer may have become a double
+		event.Changed = append(event.Changed, change)
+		n.Log.Info().Str("parameter", change.Name).Str("value", param.Format(change.Value)).Msg("parameter changed")
+	}
+	n.events.Publish(event)
+	return nil
+}
+
+// announceParameters sends the first event. A model makes it large, so it is not
+// built unless someone listens.
+func (n *Node) announceParameters() {
+	if n.events.Matched() == 0 {
+		return
+	}
+	event := n.newEvent()
+	for _, name := range n.parameters.Names() {
+		event.New = append(event.New, msgs.Parameter{Name: name, Value: n.parameterValue(name)})
+	}
+	n.events.Publish(event)
+}
+
+func (n *Node) newEvent() *msgs.ParameterEvent {
+	return &msgs.ParameterEvent{Stamp: msgs.TimeAt(n.Now()), Node: n.FullName()}
 }
 
 func (n *Node) listParameters(q *msgs.ListParametersRequest, r *msgs.ListParametersResponse) {

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/term"
@@ -34,36 +35,55 @@ type Program struct {
 	Setup func(*Node) error
 }
 
-// Main runs the program with the process's arguments until SIGINT or SIGTERM. It
-// exits with status 2 if they are wrong, and 1 if the node cannot start or fails.
+// failedLater is the exit status of a node that had started. robot.launch.py takes
+// cli's two, for a failure and for wrong arguments, to mean that it never did.
+const failedLater = 3
+
+// Main runs the program with the process's arguments until SIGINT, SIGTERM or
+// SIGHUP, and exits. Nothing that happens to standard error stops or delays it.
 func (p Program) Main(dial Dialer) {
 	debug.SetGCPercent(gcPercent)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	logs := zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: "15:04:05", NoColor: !term.IsTerminal(int(os.Stderr.Fd()))}
-	switch err := p.run(ctx, os.Args[1:], dial, logs); {
-	case errors.Is(err, errHelp):
-		fmt.Print(p.usage())
-	case errors.Is(err, errVersion):
-		fmt.Println(p.Name, cli.Version)
-	case err != nil:
-		fmt.Fprintf(os.Stderr, "%s: %v\n", p.Name, err)
-		os.Exit(cli.ExitStatus(err)) //nolint:gocritic // the deferred stop is moot once the process ends
+	debug.SetTraceback("crash") // or a panic would exit with the status of wrong arguments
+	signal.Ignore(syscall.SIGPIPE, syscall.SIGTTOU)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		endings = append(endings, syscall.SIGHUP)
 	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
+	stderr := newConsole(os.Stderr)
+	zerolog.TimeFieldFormat = time.RFC3339Nano
+	logs := zerolog.ConsoleWriter{Out: stderr, TimeFormat: "2006-01-02T15:04:05.000Z07:00", NoColor: !term.IsTerminal(int(os.Stderr.Fd()))}
+	status, err := p.run(ctx, os.Args[1:], dial, logs)
+	if err != nil {
+		fmt.Fprintf(stderr, "%s: %v\n", p.Name, err)
+	}
+	stderr.close(consolePatience)
+	stop()
+	os.Exit(status)
 }
 
-func (p Program) run(ctx context.Context, args []string, dial Dialer, logs io.Writer) error {
+func (p Program) run(ctx context.Context, args []string, dial Dialer, logs io.Writer) (status int, err error) {
 	node, err := p.Start(args, dial, logs)
-	if err != nil {
-		return err
+	switch {
+	case errors.Is(err, errHelp):
+		fmt.Print(p.usage())
+		return 0, nil
+	case errors.Is(err, errVersion):
+		fmt.Println(p.Name, cli.Version)
+		return 0, nil
+	case err != nil:
+		return cli.ExitStatus(err), err
 	}
-	return errors.Join(node.Spin(ctx), node.Close())
+	if err := errors.Join(node.Spin(ctx), node.Close()); err != nil {
+		return failedLater, err
+	}
+	return 0, nil
 }
 
 // Start makes the node from ROS arguments, ready to Spin. Its log goes to logs,
 // as zerolog's JSON.
 func (p Program) Start(args []string, dial Dialer, logs io.Writer) (*Node, error) {
-	n, err := newNode(p.Name, args, logs)
+	n, err := newNode(p.Name, p.Parameters, args, logs)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +93,7 @@ func (p Program) Start(args []string, dial Dialer, logs io.Writer) (*Node, error
 	if n.transport, err = dial(n.Identity); err != nil {
 		return nil, err
 	}
+	n.publishLog()
 	n.followClock()
 	n.serveParameters()
 	if err := p.Setup(n); err != nil || n.err != nil {
@@ -81,6 +102,7 @@ func (p Program) Start(args []string, dial Dialer, logs io.Writer) (*Node, error
 	if n.unknown = n.parameters.Unknown(n.overrides); len(n.unknown) > 0 {
 		n.Log.Warn().Strs("parameters", n.unknown).Msg("ignoring unknown parameters; --help lists the known ones")
 	}
+	n.announceParameters()
 	return n, nil
 }
 

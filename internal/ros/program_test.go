@@ -7,9 +7,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
@@ -26,7 +28,11 @@ func TestMain(m *testing.M) {
 	}
 	program(func(n *ros.Node) {
 		n.OnClose(func() { fmt.Print("closed") })
+		n.Log.Info().Msg("running")
 		fmt.Println("ready")
+		if n.Name == "failing" {
+			n.Every(time.Second, func() { n.Quit(errors.New("it broke")) })
+		}
 	}, param.Bind("speed", new(float64), 1, "Top speed.")).Main(new(memory.Graph).Dial)
 }
 
@@ -37,7 +43,7 @@ func nodeProcess(t *testing.T, args ...string) *exec.Cmd {
 }
 
 func TestStopsCleanlyOnASignal(t *testing.T) {
-	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		cmd := nodeProcess(t)
 		pipe, err := cmd.StdoutPipe()
 		if err := errors.Join(err, cmd.Start()); err != nil {
@@ -80,5 +86,16 @@ func TestABadParameterEndsTheProcess(t *testing.T) {
 	output, _ := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() != 1 || !strings.HasPrefix(string(output), "node: parameter speed: wants type double") {
 		t.Errorf("got %s, %v", output, cmd.ProcessState)
+	}
+}
+
+func TestALaterFailureHasItsOwnStatusAndLogLinesAreDated(t *testing.T) {
+	cmd := nodeProcess(t, "-r", "__node:=failing")
+	var said strings.Builder
+	cmd.Stderr = &said
+	_ = cmd.Run() // the status is checked below
+	want := regexp.MustCompile(`^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}\S+ INF running.*\nnode: it broke\n$`)
+	if cmd.ProcessState.ExitCode() != 3 || !want.MatchString(said.String()) {
+		t.Errorf("got %q, %v", &said, cmd.ProcessState)
 	}
 }

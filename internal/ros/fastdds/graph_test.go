@@ -42,9 +42,9 @@ func TestAnnouncesTheNodeWithItsEndpoints(t *testing.T) {
 	if err := new(msgs.Codec).Decode(announcement.payload, &info); err != nil || len(info.Nodes) != 1 {
 		t.Fatalf("got %+v, %v", info, err)
 	}
-	const parameterServices = 6
+	const parameterServices, topics = 6, 3 // flag, /rosout and /parameter_events
 	got := info.Nodes[0]
-	if got.Namespace != "/r1" || got.Name != "node" || len(got.Readers) != parameterServices || len(got.Writers) != parameterServices+1 {
+	if got.Namespace != "/r1" || got.Name != "node" || len(got.Readers) != parameterServices || len(got.Writers) != parameterServices+topics {
 		t.Errorf("announced %+v", got)
 	}
 	if [guidPrefixSize]byte(info.GID[:]) != [guidPrefixSize]byte(announcement.own.guid[:]) {
