@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -14,8 +15,9 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// CSVFlags say how to read a CSV file whose columns are not known.
+// CSVFlags say how to read a CSV file whose columns, or a bag whose types, are not known.
 type CSVFlags struct {
+	MsgPath  []string          `group:"Reading logs" sep:":" placeholder:"DIR" help:"Where to find PACKAGE/msg/TYPE.msg for a bag that holds no definitions. Repeatable."`
 	Column   map[string]string `group:"Reading logs" mapsep:"none" placeholder:"NAME=COLUMN" help:"Take time, vx, cmd_vx, episode and so on from a CSV column of another name. Repeatable."`
 	TimeUnit string            `group:"Reading logs" enum:"auto,s,ms,us,ns" default:"auto" help:"Unit of a CSV file's time column: ${enum}."`
 }
@@ -29,9 +31,11 @@ type LogFlags struct {
 	Inhibit        []string          `group:"Reading logs" placeholder:"TOPIC" help:"Bool topics, such as an e-stop, that mask the readings while true."`
 	Policies       []string          `group:"Reading logs" placeholder:"TOPIC" help:"Command topics whose disagreement is a feature."`
 	Frame          string            `group:"Reading logs" placeholder:"NAME" help:"Frame that the velocities should be in (default: the model's)."`
-	CmdTimeout     float64           `group:"Reading logs" default:"0.5" help:"Seconds of silence after which the command counts as zero."`
-	FeatureTimeout float64           `group:"Reading logs" default:"0.5" help:"Seconds of silence after which a feature's topic is stale."`
-	InhibitTimeout float64           `group:"Reading logs" default:"0.5" help:"Seconds of silence after which an inhibit lapses."`
+	Signal         []string          `group:"Reading logs" sep:"none" placeholder:"NAME=TOPIC:PATH" help:"Watch a field too, as in current=/joint_states:effort[left]; in a CSV file COLUMN or NAME=COLUMN; or auto, for all that suit. Repeatable."`
+	Command        []string          `group:"Reading logs" sep:"none" placeholder:"NAME=TOPIC:PATH" help:"The same, for something that is asked of the robot. Repeatable."`
+	CmdTimeout     *float64          `group:"Reading logs" placeholder:"SECONDS" help:"Silence after which the command counts as zero; 0 or inf for a base that holds it (default: the model's, or what a fit finds, or 0.5)."`
+	FeatureTimeout *float64          `group:"Reading logs" placeholder:"SECONDS" help:"Silence after which a feature's topic is stale (default: the model's, or 0.5)."`
+	InhibitTimeout *float64          `group:"Reading logs" placeholder:"SECONDS" help:"Silence after which an inhibit lapses (default: the model's, or 0.5)."`
 	Start          float64           `group:"Reading logs" placeholder:"SECONDS" help:"Skip this much of each run."`
 	End            float64           `group:"Reading logs" placeholder:"SECONDS" help:"Stop this long after each run's first reading."`
 	CSVFlags
@@ -43,7 +47,15 @@ const (
 	commandsNeeded   = true
 )
 
-// load reads logs for a fit, and returns the layout that it chose.
+// open prepares logs for a fit that streams them, under a model's layout or, for
+// nil, one that it chooses. Modes gives the mode of some of the paths.
+func (f *LogFlags) open(c *console, paths []string, modes map[string]string, model *signal.Layout, needCommands bool) (ood.Log, signal.Layout, error) {
+	o := f.options(c, needCommands)
+	o.Modes = modes
+	return logs.Open(paths, model, o)
+}
+
+// load reads logs into memory, and returns the layout that it chose.
 func (f *LogFlags) load(c *console, paths []string, needCommands bool) (ood.Log, signal.Layout, error) {
 	return logs.Load(paths, f.options(c, needCommands))
 }
@@ -54,23 +66,27 @@ func (f *LogFlags) stream(c *console, paths []string, model signal.Layout, needC
 }
 
 func (f *LogFlags) options(c *console, needCommands bool) logs.Options {
-	// A year stands for "never", and keeps "inf" within a Duration.
-	timeout := func(seconds float64) time.Duration {
-		return time.Duration(min(seconds, 365*24*3600) * float64(time.Second))
+	timeout := func(seconds *float64) time.Duration {
+		switch {
+		case seconds == nil:
+			return 0
+		case *seconds >= 0:
+			return signal.Timeout(*seconds)
+		}
+		return -1 // for logs to refuse
 	}
 	o := f.CSVFlags.options(c)
 	o.Readings, o.Command, o.Features, o.Axes = f.Odom, f.Cmd, f.Feature, f.Axes
 	o.Inhibit, o.Policies, o.Frame = f.Inhibit, f.Policies, f.Frame
 	o.Start, o.End, o.NeedCommands = f.Start, f.End, needCommands
-	o.Align.CommandTimeout = timeout(f.CmdTimeout)
-	o.Align.FeatureTimeout = timeout(f.FeatureTimeout)
-	o.Align.InhibitTimeout = timeout(f.InhibitTimeout)
+	o.Signals, o.Commands = f.Signal, f.Command
+	o.Timeouts = signal.Timeouts{Command: timeout(f.CmdTimeout), Feature: timeout(f.FeatureTimeout), Inhibit: timeout(f.InhibitTimeout)}
 	return o
 }
 
 func (f *CSVFlags) options(c *console) logs.Options {
 	o := logs.DefaultOptions()
-	o.Log, o.Columns = c.log, f.Column
+	o.Log, o.Columns, o.MsgPath = c.log, f.Column, f.MsgPath
 	o.TimeUnit = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}[f.TimeUnit]
 	if file, ok := c.err.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		o.Progress = readingProgress(file, progressDelay)
@@ -85,8 +101,16 @@ const progressDelay = 300 * time.Millisecond
 func readingProgress(terminal io.Writer, delay time.Duration) func(name string, done float64) {
 	const steps = 1000
 	var bar *progressbar.ProgressBar
+	var turn sync.Mutex
+	var shown string
 	began := time.Now()
 	return func(name string, done float64) {
+		turn.Lock()
+		defer turn.Unlock()
+		if bar != nil && name != shown { // logs are being read side by side
+			return
+		}
+		shown = name
 		if bar == nil && done < 1 && time.Since(began) >= delay {
 			bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(terminal),
 				progressbar.OptionSetDescription(filepath.Base(name)),

@@ -22,7 +22,10 @@ func TestLogFlagsBecomeOptions(t *testing.T) {
 			Readings: "/o", Command: "/c", Features: map[string]string{"wz": "/imu", "vx": "/lidar"}, Axes: []string{"vx", "wz"},
 			Inhibit: []string{"/e"}, Policies: []string{"/a", "/b"}, Frame: "base", Start: 4, End: 5,
 			Columns: map[string]string{"vx": "a,b"}, TimeUnit: time.Microsecond,
-			Align: signal.Options{CommandTimeout: 365 * 24 * time.Hour, FeatureTimeout: 2 * time.Second, InhibitTimeout: 3 * time.Second},
+			Timeouts: signal.Timeouts{Command: signal.Never, Feature: 2 * time.Second, Inhibit: 3 * time.Second},
+		},
+		"--cmd-timeout 0 --signal a=/j:effort[x,y] --signal auto --command b --msg-path x:y": {
+			Timeouts: signal.Timeouts{Command: signal.Never}, Signals: []string{"a=/j:effort[x,y]", "auto"}, Commands: []string{"b"}, MsgPath: []string{"x", "y"},
 		},
 	} {
 		var flags LogFlags
@@ -30,7 +33,7 @@ func TestLogFlagsBecomeOptions(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := flags.options(&console{err: io.Discard}, commandsOptional)
-		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(got, "Log"), cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(got, "Log"), cmpopts.IgnoreUnexported(got), cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%q: %s", args, diff)
 		}
 	}

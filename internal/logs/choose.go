@@ -28,7 +28,7 @@ func (r *recording) layout(model *signal.Layout) (signal.Layout, error) {
 	c := &chooser{path: r.path, options: r.options, topics: r.topics, fitting: model == nil}
 	if model != nil {
 		c.model = *model
-		c.layout.Frame = model.Frame
+		c.layout.Frame, c.layout.Timeouts, c.layout.Rate = model.Frame, model.Timeouts, model.Rate
 	}
 	c.layout.Frame = cmp.Or(r.options.Frame, c.layout.Frame)
 	for _, step := range []func() error{c.chooseReadings, c.chooseFeatures, c.chooseCommand, c.chooseInhibits} {
@@ -37,7 +37,14 @@ func (r *recording) layout(model *signal.Layout) (signal.Layout, error) {
 		}
 	}
 	r.options.Log.Info().Msgf("%s: %s", r.path, strings.Join(c.said, ", "))
-	return c.layout, nil
+	if c.layout.Frame != "" || !r.options.fitting {
+		return c.layout, nil
+	}
+	err := r.stream(c.layout, func(first *Reading) error {
+		c.layout.Frame = first.Frame
+		return errEnough
+	})
+	return c.layout, unlessEnough(err)
 }
 
 // say notes a choice for the announcement, and what it stands in for.

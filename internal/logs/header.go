@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
 	"github.com/ood-monitor/ood_monitor/internal/logs/table"
@@ -27,7 +30,7 @@ func plainFeatures() []string { return append(signal.Axes(), signal.Disagreement
 func plainColumns() []string {
 	names := append([]string{plaincsv.Time}, plainFeatures()...)
 	for _, axis := range signal.Axes() {
-		names = append(names, plaincsv.CommandPrefix+axis)
+		names = append(names, signal.CommandPrefix+axis)
 	}
 	return append(names, plaincsv.Episode, plaincsv.Inhibit)
 }
@@ -43,18 +46,68 @@ func plainName(name string) string {
 	return strings.ReplaceAll(name, " ", "_")
 }
 
-// header finds columns by their plain names, through a user's mapping.
+// columnSignal names a signal after its column. Only a programmer's capitals stay.
+func columnSignal(title string) signal.Feature {
+	f := newSignal(title)
+	if first, _ := utf8.DecodeRuneInString(f.Name); !unicode.IsLower(first) {
+		f.Name = strings.ToLower(f.Name)
+	}
+	return f
+}
+
+// header finds columns by their plain names: through the flags' mapping, or else
+// through the model's, or else under the name itself.
 type header struct {
-	names   []string
-	mapping map[string]string
+	names               []string
+	mapping, remembered map[string]string
+	flags               map[string]string // the flag behind each mapping
+	vague               bool              // it names no velocity, and is no export
+}
+
+func newHeader(names []string, o *Options) header {
+	h := header{names: names, mapping: map[string]string{}, remembered: o.columns, flags: map[string]string{}}
+	for name, column := range o.Columns {
+		h.mapping[name], h.flags[name] = column, fmt.Sprintf("--column %s=%s", name, column)
+	}
+	for _, r := range o.requests() {
+		f, column := h.resolve(r)
+		if r.command {
+			f.Name = commandColumn(f.Name)
+		}
+		if h.find(column) >= 0 || !strings.Contains(column, ":") { // or it is for a bag
+			h.mapping[f.Name], h.flags[f.Name] = column, r.String()
+		}
+	}
+	return h
+}
+
+// resolve splits a request, unless a column has all of it for a title.
+func (h header) resolve(r request) (f signal.Feature, column string) {
+	if h.find(r.text) >= 0 {
+		return newSignal(r.text), r.text
+	}
+	return r.split()
+}
+
+// find returns the column with a title, or -1. A unit may be left out, unless it
+// would change the meaning of a standard column.
+func (h header) find(title string) int {
+	plain := plainName(title)
+	i := slices.IndexFunc(h.names, func(column string) bool { return plainName(column) == plain })
+	if i >= 0 || slices.Contains(plainColumns(), plain) {
+		return i
+	}
+	return slices.IndexFunc(h.names, func(column string) bool { return strings.EqualFold(newSignal(column).Name, plain) })
 }
 
 func (h header) index(name string) int {
 	if mapped, ok := h.mapping[name]; ok {
-		name = mapped
+		return h.find(mapped)
 	}
-	name = plainName(name)
-	return slices.IndexFunc(h.names, func(column string) bool { return plainName(column) == name })
+	if column, ok := h.remembered[name]; ok && h.find(column) >= 0 {
+		return h.find(column)
+	}
+	return h.find(name)
 }
 
 // time returns the time column, or -1, and its unit unless the user gave one.
@@ -66,15 +119,15 @@ func (h header) time(o *Options) (column int, unit time.Duration) {
 	if column >= 0 && strings.EqualFold(h.names[column], rostopicTime) {
 		unit = time.Nanosecond
 	}
-	if o.TimeUnit != 0 {
-		unit = o.TimeUnit
+	if fitted := cmp.Or(h.remembered[plaincsv.Time], plaincsv.Time); column == h.find(fitted) {
+		unit = cmp.Or(o.timeUnit, unit)
 	}
-	return column, unit
+	return column, cmp.Or(o.TimeUnit, unit)
 }
 
 func (h header) isPlain() bool {
 	return slices.ContainsFunc(plainColumns(), func(name string) bool {
-		return signal.Axis(strings.TrimPrefix(name, plaincsv.CommandPrefix)) >= 0 && h.index(name) >= 0
+		return signal.Axis(strings.TrimPrefix(name, signal.CommandPrefix)) >= 0 && h.index(name) >= 0
 	})
 }
 
@@ -84,14 +137,18 @@ func (h header) timedByStamps() bool {
 }
 
 // check refuses a mapping to a column that is not there, and a name used twice.
-func (h header) check() error {
+func (h header) check(plain bool) error {
 	for _, name := range slices.Sorted(maps.Keys(h.mapping)) {
-		if h.index(name) < 0 {
-			return fmt.Errorf("--column %s=%s: there is no such column among %.400s", name, h.mapping[name], strings.Join(h.names, ", "))
+		if h.index(name) < 0 && (plain || name == plaincsv.Time) {
+			return fmt.Errorf("%s: there is no such column among %.400s", h.flags[name], strings.Join(h.names, ", "))
 		}
 	}
-	for _, name := range plainColumns() {
-		if i := h.index(name); i >= 0 && (header{h.names[i+1:], h.mapping}).index(name) >= 0 {
+	return h.checkDistinct(plainColumns())
+}
+
+func (h header) checkDistinct(names []string) error {
+	for _, name := range names {
+		if i := h.index(name); i >= 0 && slices.ContainsFunc(h.names[i+1:], func(other string) bool { return plainName(other) == plainName(h.names[i]) }) {
 			return fmt.Errorf("two columns are named %s", h.names[i])
 		}
 	}
@@ -104,6 +161,7 @@ type headerSearch struct {
 	options *Options
 	widths  []int // of the lines that were passed over
 	bare    bool  // one of them was six numbers
+	vague   bool  // any row that names the time will do
 }
 
 // recognise takes a row that names a velocity for the header, so that a title
@@ -121,9 +179,9 @@ func (s *headerSearch) recognise(cells []string) (names []string, isData bool) {
 	s.widths = append(s.widths, len(cells))
 
 	cells[0] = strings.TrimLeft(cells[0], "# ") // numpy writes its header as a comment
-	h := header{cells, s.options.Columns}
+	h := newHeader(cells, s.options)
 	timeColumn, _ := h.time(s.options)
-	if h.isPlain() || slices.ContainsFunc(exportedTopics(cells, s.path), func(t *exportedTopic) bool {
+	if h.isPlain() || s.vague && timeColumn >= 0 || slices.ContainsFunc(exportedTopics(cells, s.path), func(t *exportedTopic) bool {
 		return t.Type != signal.Bool || timeColumn >= 0
 	}) {
 		return cells, false
@@ -135,17 +193,22 @@ func (s *headerSearch) recognise(cells []string) (names []string, isData bool) {
 func openTable(path string, o *Options) (*table.Reader, header, error) {
 	search := headerSearch{path: path, options: o}
 	rows, err := table.Open(path, search.recognise)
+	if errors.Is(err, table.ErrNoHeader) {
+		search = headerSearch{path: path, options: o, vague: true}
+		rows, err = table.Open(path, search.recognise)
+	}
 	switch {
 	case errors.Is(err, table.ErrNoHeader) && search.bare:
 		return nil, header{}, fmt.Errorf("%w. A Twist from `ros2 topic echo --csv` has no time, so it cannot be used: record a bag", err)
 	case errors.Is(err, table.ErrNoHeader):
-		return nil, header{}, fmt.Errorf("%w. A log is a bag, or a CSV file with velocities such as vx and wz; "+
-			"name other columns with --column time=NAME --column vx=NAME", err)
+		return nil, header{}, fmt.Errorf("%w. A log is a bag, or a CSV file with a column named time; "+
+			"name other columns with --column time=NAME, and --column vx=NAME or --signal COLUMN", err)
 	case err != nil:
 		return nil, header{}, err
 	}
-	h := header{rows.Header, o.Columns}
-	if err = h.check(); err == nil {
+	h := newHeader(rows.Header, o)
+	h.vague = search.vague
+	if err = h.check(h.vague || h.isPlain()); err == nil {
 		if column, _ := h.time(o); column < 0 && !h.timedByStamps() {
 			err = fmt.Errorf("no column is named time: name one of %.400s with --column time=NAME", strings.Join(h.names, ", "))
 		}
@@ -162,16 +225,19 @@ func recogniseCSV(path string, o *Options) (entry, error) {
 		return entry{}, err
 	}
 	defer rows.Close()
-	if h.isPlain() {
-		return entry{path: path}, nil
+	if h.vague || h.isPlain() {
+		return entry{path: path, vague: h.vague}, nil
 	}
 	e, err := surveyExport(path, rows, h, o)
 	return entry{path: path, exports: []*export{e}}, err
 }
 
 func allNumbers(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool {
-		_, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-		return err != nil
-	})
+	return !slices.ContainsFunc(cells, func(cell string) bool { return !numeric(cell) })
+}
+
+// numeric reports whether a cell is a number, with either decimal mark.
+func numeric(cell string) bool {
+	_, err := strconv.ParseFloat(strings.Replace(strings.TrimPrefix(cell, "\u2212"), ",", ".", 1), 64)
+	return err == nil
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
@@ -34,7 +33,7 @@ type TopicSummary struct {
 func Inspect(path string, o Options) ([]TopicSummary, error) {
 	summaries := []TopicSummary{}
 	var files []string
-	err := eachLog([]string{path}, &o, func(log logFile) error {
+	err := eachLog([]string{path}, nil, &o, func(log logFile) error {
 		found, err := log.inspect()
 		for _, s := range found {
 			summaries, files = append(summaries, s), append(files, log.name())
@@ -124,8 +123,8 @@ func (r *recording) inspect() ([]TopicSummary, error) {
 func (p *plainLog) inspect() ([]TopicSummary, error) {
 	var summaries []TopicSummary
 	tallies := [2]tally{{TopicSummary: TopicSummary{Name: "readings"}}, {TopicSummary: TopicSummary{Name: "commands"}}}
-	prefixes := [2]string{"", plaincsv.CommandPrefix}
-	columns := [2][]int{p.columns("", signal.Axes()), p.columns(plaincsv.CommandPrefix, signal.Axes())}
+	prefixes := [2]string{"", signal.CommandPrefix}
+	columns := [2][]int{p.columns("", signal.Axes()), p.columns(signal.CommandPrefix, signal.Axes())}
 	var last [2]float64
 	var inRun [2]bool
 	err := p.eachRow(func(seconds float64, _ string, first bool) error {

@@ -1,69 +1,180 @@
 package logs
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
 
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// Load reads logs into memory for a fit, and returns the layout that it chose
-// from the first. A value that is not finite is an error that names its place.
-// Readings at which a feature's topic was silent are left out.
-func Load(paths []string, o Options) (ood.Log, signal.Layout, error) {
-	var loaded ood.Log
-	var chosen *signal.Layout
-	err := eachLog(paths, &o, func(log logFile) error {
-		layout, err := log.layout(chosen)
-		if err != nil {
-			return err
-		}
-		if chosen == nil {
-			chosen, loaded.Features = &layout, layout.Names()
-		}
-		return loadTraining(log, layout, &o, &loaded, chosen)
-	})
-	if err != nil {
-		return ood.Log{}, signal.Layout{}, err
+// mostBad is the share of a log's readings that may be left out for not being finite.
+const mostBad = 0.2
+
+// Open prepares logs for a fit that reads them as often as it needs, with one
+// Stream for each. It follows a model's layout, or for nil chooses one from the
+// first log, and returns it. Readings with a silent signal are left out, and so
+// are a few that are not finite; more are an error that names the first.
+// One whose command is not finite is Unaligned.
+func Open(paths []string, model *signal.Layout, o Options) (ood.Log, signal.Layout, error) {
+	logs, layout, err := openTraining(paths, model, &o)
+	opened := ood.Log{Features: layout.Names(), Signals: layout.Signals()}
+	for _, log := range logs {
+		opened.Streams = append(opened.Streams, ood.Stream{Name: log.path, Read: func(visit func(ood.Sample, bool)) error {
+			return log.read(func(r *Reading) { visit(r.Sample, r.First) })
+		}})
 	}
-	return loaded, *chosen, nil
+	return opened, layout, err
 }
 
-// loadTraining appends one log's runs, and notes the first frame in chosen.
-func loadTraining(log logFile, layout signal.Layout, o *Options, loaded *ood.Log, chosen *signal.Layout) error {
-	var stale int
-	var silent, badCommand string
-	var first bool
-	err := streamLog(log, layout, o, func(r *Reading) error {
-		first = first || r.First
-		if r.Stale != "" {
-			stale, silent = stale+1, r.Stale
+// Load is Open with no model, but holds the samples in Runs.
+func Load(paths []string, o Options) (ood.Log, signal.Layout, error) {
+	logs, layout, err := openTraining(paths, nil, &o)
+	loaded := ood.Log{Features: layout.Names(), Signals: layout.Signals()}
+	for _, log := range logs {
+		if err := log.read(func(r *Reading) { appendReading(&loaded, r) }); err != nil {
+			return ood.Log{}, signal.Layout{}, err
+		}
+	}
+	return loaded, layout, err
+}
+
+// training is a log whose layout is settled.
+type training struct {
+	entry
+	layout  signal.Layout
+	options *Options
+	spoken  atomic.Bool // a reading has given the warnings
+}
+
+func openTraining(paths []string, model *signal.Layout, o *Options) ([]*training, signal.Layout, error) {
+	o.fitting = true
+	entries, err := recogniseAll(paths, model, o)
+	if err != nil {
+		return nil, signal.Layout{}, err
+	}
+	var logs []*training
+	var chosen signal.Layout
+	for i, e := range entries {
+		t := &training{entry: e, options: o}
+		if err := e.use(o, func(log logFile) (err error) {
+			t.layout, err = settle(log, model, o)
+			return err
+		}); err != nil {
+			return nil, signal.Layout{}, err
+		}
+		if model == nil {
+			model = &t.layout
+			o.remember(model)
+		}
+		if i == 0 {
+			chosen = *model
+		}
+		chosen.Frame = cmp.Or(chosen.Frame, t.layout.Frame)
+		logs = append(logs, t)
+	}
+	return logs, chosen, nil
+}
+
+// read visits the readings that a fit can use.
+func (t *training) read(visit func(*Reading)) error {
+	o := *t.options
+	if t.spoken.Swap(true) {
+		o.Log = zerolog.Nop()
+	}
+	var s screen
+	err := t.use(&o, func(log logFile) error {
+		return streamLog(log, t.layout, &o, func(r *Reading) error {
+			if r = s.admit(t, r); r != nil {
+				visit(r)
+			}
 			return nil
-		}
-		if i := slices.IndexFunc(r.Values, notFinite); i >= 0 && !r.Inhibited {
-			return fmt.Errorf("%s: %s is not finite (%g); mend it, or leave it out with --start, --end or --axes",
-				r.Where(), loaded.Features[i], r.Values[i])
-		}
-		if i := slices.IndexFunc(r.Command, notFinite); i >= 0 && badCommand == "" {
-			badCommand = fmt.Sprintf("%s: the command in force for %s is not finite (%g); --axes can leave that axis out",
-				r.Where(), loaded.Features[i], r.Command[i])
-		}
-		if chosen.Frame == "" && layout.Readings.Type != "" {
-			chosen.Frame = r.Frame
-		}
-		r.First, first = first, false
-		appendReading(loaded, r)
-		return nil
+		})
 	})
-	if stale > 0 {
-		o.Log.Warn().Msgf("%s: left out %d readings at which %s was silent (see --feature-timeout)", log.name(), stale, silent)
+	if err != nil {
+		return err
 	}
-	if badCommand != "" {
-		o.Log.Warn().Msg(badCommand)
+	return s.report(t.path, &o)
+}
+
+// screen keeps bad readings from a fit, and counts them.
+type screen struct {
+	all                     int
+	stale, values, commands badReadings
+	first                   bool // the run has had no good reading yet
+}
+
+type badReadings struct {
+	count int
+	first string
+}
+
+func (b *badReadings) add(describe func() string) {
+	if b.count++; b.count == 1 {
+		b.first = describe()
 	}
-	return err
+}
+
+// admit returns the reading as a fit may see it, or nil.
+func (s *screen) admit(t *training, r *Reading) *Reading {
+	s.all, s.first = s.all+1, s.first || r.First
+	describe := func() string { return t.describeBad(r) }
+	switch {
+	case r.Stale != "":
+		s.stale.add(func() string { return r.Stale })
+		return nil
+	case !allFinite(r.Values) && !r.Inhibited:
+		s.values.add(describe)
+		return nil
+	case !allFinite(r.Command) || !allFinite(r.Controls):
+		s.commands.add(describe)
+		unknown := *r
+		unknown.Unaligned, unknown.Command, unknown.Controls = true, blank(r.Command), blank(r.Controls)
+		r = &unknown
+	}
+	r.First, r.Mode, s.first = s.first, t.mode, false
+	return r
+}
+
+func blank(values []float64) []float64 {
+	values = slices.Clone(values)
+	clear(values)
+	return values
+}
+
+func (s *screen) report(path string, o *Options) error {
+	if s.stale.count == s.all {
+		return fmt.Errorf("%s: %s was silent at every reading (see --feature-timeout)", path, s.stale.first)
+	}
+	if s.stale.count > 0 {
+		o.Log.Warn().Msgf("%s: left out %d readings at which %s was silent (see --feature-timeout)", path, s.stale.count, s.stale.first)
+	}
+	if bad := s.values; float64(bad.count) > mostBad*float64(s.all) {
+		return fmt.Errorf("%s, and %d of the %d readings are so; mend them, or leave them out with --start, --end or --axes", bad.first, bad.count, s.all)
+	} else if bad.count > 0 {
+		o.Log.Warn().Msgf("%s; left out %d such readings of %d", bad.first, bad.count, s.all)
+	}
+	if bad := s.commands; bad.count > 0 {
+		o.Log.Warn().Msgf("%s; %d of the %d readings have no known command, and teach nothing of the response (--axes can leave an axis out)", bad.first, bad.count, s.all)
+	}
+	return nil
+}
+
+func (t *training) describeBad(r *Reading) string {
+	names, values := t.layout.Names(), slices.Concat(r.Values, r.Command, r.Controls)
+	for _, name := range names[:len(r.Command)] {
+		names = append(names, "the command for "+name)
+	}
+	for _, c := range t.layout.Controls() {
+		names = append(names, "the command "+c.Name)
+	}
+	i := slices.IndexFunc(values, notFinite)
+	return fmt.Sprintf("%s: %s is not finite (%g)", r.Where(), names[i], values[i])
 }
 
 func appendReading(log *ood.Log, r *Reading) {
@@ -71,9 +182,11 @@ func appendReading(log *ood.Log, r *Reading) {
 		log.Runs = append(log.Runs, ood.Run{Name: r.Run})
 	}
 	s := r.Sample
-	s.Values, s.Command, s.Proposed = slices.Clone(s.Values), slices.Clone(s.Command), slices.Clone(s.Proposed)
+	s.Values, s.Command, s.Proposed, s.Controls = slices.Clone(s.Values), slices.Clone(s.Command), slices.Clone(s.Proposed), slices.Clone(s.Controls)
 	run := &log.Runs[len(log.Runs)-1]
 	run.Samples = append(run.Samples, s)
 }
 
-func notFinite(value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) }
+func notFinite(value float64) bool { return !(math.Abs(value) <= math.MaxFloat64) }
+
+func allFinite(values []float64) bool { return !slices.ContainsFunc(values, notFinite) }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
@@ -24,38 +25,64 @@ type logFile interface {
 
 // entry is a log that has been recognised, and is opened when its turn comes.
 type entry struct {
-	path    string
-	isBag   bool
+	path  string
+	isBag bool
+	mode  string
+	// vague marks a plain CSV file with no velocity or command to show that it is a log.
+	vague   bool
 	exports []*export // none for a bag or a plain CSV file
 }
 
 // eachLog opens the logs one at a time.
-func eachLog(paths []string, o *Options, use func(logFile) error) error {
-	if err := o.validate(); err != nil {
-		return err
+func eachLog(paths []string, model *signal.Layout, o *Options, use func(logFile) error) error {
+	entries, err := recogniseAll(paths, model, o)
+	for _, e := range entries {
+		if err := e.use(o, use); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func recogniseAll(paths []string, model *signal.Layout, o *Options) ([]entry, error) {
+	if err := o.validate(model); err != nil {
+		return nil, cli.Usage(err)
 	}
 	if len(paths) == 0 {
-		return errors.New("no log was named")
+		return nil, errors.New("no log was named")
 	}
+	o.remember(model)
 	var entries []entry
 	for _, path := range paths {
 		found, err := recognise(path, o)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		entries = append(entries, found...)
-	}
-	for _, e := range joinCompanions(entries, o) {
-		log, err := e.open(o)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(use(log), log.close()); err != nil {
-			o.progress(log.name(), 1) // so that no bar is left in the error's line
-			return err
+		for _, e := range found {
+			e.mode = o.Modes[path]
+			entries = append(entries, e)
 		}
 	}
-	return nil
+	return joinCompanions(entries, o), nil
+}
+
+// use opens the log for the length of a call.
+func (e entry) use(o *Options, use func(logFile) error) error {
+	log, err := e.open(o)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(use(log), log.close()); err != nil {
+		o.progress(log.name(), 1) // so that no bar is left in the error's line
+	}
+	return err
+}
+
+// settle finds a model's layout in a log, or chooses one for nil.
+func settle(log logFile, model *signal.Layout, o *Options) (signal.Layout, error) {
+	layout, err := log.layout(model)
+	layout.Timeouts = o.Timeouts.Or(layout.Timeouts)
+	return layout, err
 }
 
 func (e entry) open(o *Options) (logFile, error) {
@@ -113,6 +140,14 @@ func recogniseFolder(folder string, o *Options) ([]entry, error) {
 	}
 	if together.exports != nil {
 		entries = append(entries, together)
+	}
+	if sure := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.vague }); len(sure) > 0 {
+		for _, e := range entries {
+			if e.vague {
+				o.Log.Warn().Msgf("left out: %s has no velocities or commands, and other files in its folder have", e.path)
+			}
+		}
+		entries = sure
 	}
 	if len(entries) == 0 && len(bags) > 0 {
 		return nil, fmt.Errorf("%s is not a bag, but holds some: name %s", folder, strings.Join(bags, " or "))

@@ -1,5 +1,5 @@
 // Package logs reads recorded driving as samples, from bags and from CSV files.
-// Stream serves a model's layout; Load chooses one for a fit. Its
+// Stream serves a model's layout; Open and Load choose one for a fit. Its
 // errors name the oodctl flag that would help.
 package logs
 
@@ -33,7 +33,17 @@ type Options struct {
 	Frame string
 	// NeedCommands makes a log without commands an error.
 	NeedCommands bool
-	Align        signal.Options
+	// Timeouts that are not zero replace the model's.
+	Timeouts signal.Timeouts
+	// Signals and Commands are NAME=TOPIC:PATH, or for a plain CSV file COLUMN or
+	// NAME=COLUMN. A signal may be Auto. Under a model they only replace sources.
+	Signals, Commands []string
+	// MsgPath lists folders that hold message definitions.
+	MsgPath []string
+	// Proposed names the topic that fills Sample.Proposed.
+	Proposed string
+	// Modes gives Sample.Mode for the logs of some paths, in Open and Load.
+	Modes map[string]string
 
 	// Columns maps names of the plain CSV format to those in a file.
 	Columns map[string]string
@@ -46,23 +56,39 @@ type Options struct {
 	// Log hears of the topics that were chosen, and of damage.
 	Log zerolog.Logger
 	// Progress, if set, hears how much of a log has been read, from 0 to 1.
+	// Streams that are read at the same time call it at the same time.
 	Progress func(name string, done float64)
+
+	fitting bool
+	// How the model's CSV files were read.
+	columns  map[string]string
+	timeUnit time.Duration
 }
 
 // DefaultOptions chooses everything itself, and says nothing.
 func DefaultOptions() Options {
-	return Options{Align: signal.DefaultOptions(), Log: zerolog.Nop()}
+	return Options{Log: zerolog.Nop()}
 }
 
-func (o *Options) validate() error {
+func (o *Options) remember(model *signal.Layout) {
+	if model != nil {
+		o.columns, o.timeUnit = model.Columns, model.TimeUnit
+	}
+}
+
+func (o *Options) validate(model *signal.Layout) error {
+	known := plainColumns()
+	if model != nil {
+		known = slices.Concat(known, model.Names())
+	}
 	for _, axis := range slices.Concat(o.Axes, slices.Sorted(maps.Keys(o.Features))) {
 		if signal.Axis(axis) < 0 {
 			return fmt.Errorf("%q is not a velocity: choose from %s", axis, strings.Join(signal.Axes(), ", "))
 		}
 	}
 	for name := range o.Columns {
-		if !slices.Contains(plainColumns(), name) {
-			return fmt.Errorf("--column %s: choose from %s", name, strings.Join(plainColumns(), ", "))
+		if !slices.Contains(known, name) && !strings.HasPrefix(name, signal.CommandPrefix) {
+			return fmt.Errorf("--column %s: choose from %s; --signal adds others", name, strings.Join(known, ", "))
 		}
 	}
 	if len(o.Policies) == 1 {
@@ -71,7 +97,10 @@ func (o *Options) validate() error {
 	if !(o.Start >= 0) || o.End != 0 && !(o.End > o.Start) {
 		return fmt.Errorf("--start %g and --end %g leave no time: they count seconds from a run's first reading", o.Start, o.End)
 	}
-	return nil
+	if min(o.Timeouts.Command, o.Timeouts.Feature, o.Timeouts.Inhibit) < 0 {
+		return errors.New("a time-out must be above zero, or 0 or inf for none")
+	}
+	return o.checkRequests()
 }
 
 // namedTopics lists the topics that are named for a role other than readings.

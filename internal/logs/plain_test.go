@@ -18,7 +18,7 @@ func TestRowsCommandShowsInTheNextSampleOfItsEpisode(t *testing.T) {
 	path := saveText(t, "time,vx,cmd_vx,episode\n0,1,10,a\n9,2,20,a\n0,3,30,b\n1,4,40,b\n")
 	got := load(t, nil, path)
 	wantSamples(t, got.Log, []ood.Sample{sample(0, 1, 0), sample(9, 2, 10)}, []ood.Sample{sample(0, 3, 0), sample(1, 4, 30)})
-	if got.Runs[1].Name != path+"#b" || !cmp.Equal(got.layout, features("vx")) || got.said != "" {
+	if got.Runs[1].Name != path+"#b" || !cmp.Equal(got.layout.Names(), []string{"vx"}) || got.said != "" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -56,7 +56,7 @@ func TestColumnsOfOtherNamesAreMapped(t *testing.T) {
 		o.Columns, o.TimeUnit = map[string]string{"time": "T", "vx": "speed (m/s)", "cmd_vx": "target"}, time.Millisecond
 	}, saveText(t, "t,Speed (m/s),target,battery\n0,1,2,full\n250,3,4,low\n"))
 	wantSamples(t, got.Log, []ood.Sample{sample(0, 1, 0), sample(0.25, 3, 2)})
-	wantText(t, got.said, "not reading the columns battery")
+	wantText(t, got.said, "not reading battery (no numbers)")
 }
 
 func TestSpreadsheetHabitsGiveTheCleanResult(t *testing.T) {

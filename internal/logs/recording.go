@@ -62,7 +62,8 @@ const (
 )
 
 func (r *recording) stream(layout signal.Layout, visit func(*Reading) error) error {
-	aligner, err := signal.New(layout, r.options.Align)
+	t := layout.Timeouts.Or(signal.Timeouts{Command: signal.DefaultTimeout, Feature: signal.DefaultTimeout, Inhibit: signal.DefaultTimeout})
+	aligner, err := signal.New(layout, signal.Options{CommandTimeout: t.Command, FeatureTimeout: t.Feature, InhibitTimeout: t.Inhibit})
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.path, err)
 	}
@@ -79,7 +80,7 @@ func (r *recording) stream(layout signal.Layout, visit func(*Reading) error) err
 		if aligned == nil {
 			return nil
 		}
-		reading.Reading = *aligned
+		reading.Reading, reading.Wall = *aligned, wallTime(e.time)
 		err := visit(&reading)
 		reading.First, reading.Malformed = false, false
 		return err

@@ -2,6 +2,7 @@ package logs
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -17,9 +18,19 @@ type Reading struct {
 	First bool
 	// Malformed says that a message since the last reading could not be decoded.
 	Malformed bool
+	// Wall is when the reading was logged, or zero where the log's times are no dates.
+	Wall time.Time
 
 	path string
 	line int // in a plain CSV file
+}
+
+// wallTime takes a time for a date if it lies 30 years or more after 1970.
+func wallTime(sinceEpoch time.Duration) time.Time {
+	if sinceEpoch < 30*365*24*time.Hour {
+		return time.Time{}
+	}
+	return time.Unix(0, int64(sinceEpoch))
 }
 
 // Where names the reading's file and its line or time, for a message.
@@ -42,8 +53,8 @@ func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
 // model's layout. A Reading and its slices are valid during its visit only.
 // Values that are not finite are passed on as they are.
 func Stream(paths []string, model signal.Layout, o Options, visit func(*Reading) error) error {
-	return eachLog(paths, &o, func(log logFile) error {
-		layout, err := log.layout(&model)
+	return eachLog(paths, &model, &o, func(log logFile) error {
+		layout, err := settle(log, &model, &o)
 		if err != nil {
 			return err
 		}

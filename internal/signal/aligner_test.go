@@ -41,7 +41,7 @@ func commanded() Layout {
 }
 
 func withGyro() Layout {
-	return Layout{Readings: odom, Features: []Feature{{"vx", odom}, {"wz", imu}}}
+	return Layout{Readings: odom, Features: []Feature{{Name: "vx", From: odom}, {Name: "wz", From: imu}}}
 }
 
 func (r robot) put(topic string, received time.Duration, m Message) *Reading {

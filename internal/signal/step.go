@@ -14,7 +14,9 @@ func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
 	// The monitor saw only a NaN, so it is told the reason.
 	monitor.Fault(ood.FaultStale)
 	if status = monitor.Status(); status.State == ood.StateFault {
-		status.Cause = r.staleCause
+		if status.Cause = r.staleCause; r.staleCause == "" { // a column, which no Aligner has worded
+			status.Cause = ood.FaultStale.String() + ": " + r.Stale
+		}
 	}
 	return status
 }

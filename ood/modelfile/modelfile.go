@@ -1,4 +1,5 @@
-// Package modelfile stores a fitted model as a ROS 2 parameter file.
+// Package modelfile loads and saves fitted models. The file is a ROS 2 parameter
+// file, as `oodctl fit` writes it and the monitor node reads it.
 package modelfile
 
 import (
@@ -18,18 +19,33 @@ import (
 )
 
 // Version is the newest format that this release reads, and the one it writes.
-const Version = 1
+const Version = 2
 
 const (
 	prefix  = "model."
 	heading = "A model for ood_monitor, written by `oodctl fit`. Pass it to the node with --params-file."
 )
 
+// These say where a model's signals come from. A program that fills its own
+// samples can leave them empty.
+type (
+	// Layout lists the topics, fields, columns and time-outs behind a sample.
+	Layout = signal.Layout
+	// Feature is one signal of a Layout, and its source.
+	Feature = signal.Feature
+	// Input is a topic and its type.
+	Input = signal.Input
+	// Timeouts are the silences after which a message no longer counts.
+	Timeouts = signal.Timeouts
+)
+
 // File is a model and what it was fitted on.
 type File struct {
 	Model  ood.Model
-	Layout signal.Layout
+	Layout Layout
 	Fitted time.Time
+	// Parent is the Hash of the model that this one was taught from, or "".
+	Parent string
 	// Hash identifies the model's values, however its file is laid out. Reading
 	// sets it, and writing ignores it.
 	Hash string
@@ -93,6 +109,11 @@ func (r *record) identify(values param.Values) error {
 	}
 	// Features that are missing or of the wrong type are named by the full table.
 	features, _ := param.As[[]string](values[prefix+"features"])
+	for _, name := range features {
+		if err := signal.CheckName(name); err != nil {
+			return fmt.Errorf("model.features: %w", err)
+		}
+	}
 	r.dynamics.expect(features)
 	return r.header().Apply(values)
 }

@@ -35,13 +35,32 @@ func released() map[string]File {
 		Response: ood.Response{Gain: 1, TimeConstant: 1}, Offset: 0.03, Horizon: 0.4,
 		Noise: commanded.Noise, Jitter: commanded.Jitter, Limits: commanded.Limits,
 	}
+	velocities := ood.Signals{{Name: "vx", Unit: "m/s"}, {Name: "wz", Unit: "rad/s"}}
+	joints := Input{Topic: "/joint_states", Type: "sensor_msgs/msg/JointState"}
 	return map[string]File{
+		"v2_gaussian.yaml": {
+			Model: &ood.Gaussian{
+				Features: []string{"vx", "current"}, Rate: 20, Samples: 1200, Mean: []float64{1.0 / 3, 0},
+				Covariance: []float64{0.04, 0.001, 0.001, 1}, Threshold: math.Pi, Window: 5, Count: 3,
+				Cadence: ood.Cadence{Slowest: 5, Fastest: 21, Longest: 0.25},
+				Signals: ood.Signals{velocities[0], {Name: "current", Unit: "A", Role: ood.RoleMeasured}, {Name: "throttle", Role: ood.RoleControl}},
+			},
+			Layout: Layout{
+				Readings: odom, Rate: 20, Motion: signal.PoseChange, Command: twist("/cmd_vel"),
+				Features:    []Feature{{Name: "vx", From: odom}, {Name: "current", From: joints, Path: "effort[left]", Unit: "A", Period: time.Second}},
+				Commands:    []Feature{{Name: "throttle", From: Input{Topic: "/throttle", Type: "std_msgs/msg/Float32"}, Path: "data"}},
+				Timeouts:    Timeouts{Command: signal.Never, Inhibit: 1100 * time.Millisecond},
+				Definitions: map[string]string{joints.Type: "string[] name\nfloat64[] effort\n", "std_msgs/msg/Float32": "float32 data\n"},
+				Columns:     map[string]string{"time": "t", "current": "Motor \"I\" (A)"}, TimeUnit: time.Millisecond,
+			},
+			Fitted: fitted, Parent: "4fad15cdd17a", Hash: "2b16a5e9eff6",
+		},
 		"v1_gaussian.yaml": {
 			Model: &ood.Gaussian{
 				Features: []string{"vx", "wz"}, Rate: 20, Samples: 1200, Mean: []float64{1.0 / 3, 0},
-				Covariance: []float64{0.04, 0.001, 0.001, 1}, Threshold: math.Pi, Window: 5, Count: 3,
+				Covariance: []float64{0.04, 0.001, 0.001, 1}, Threshold: math.Pi, Window: 5, Count: 3, Signals: velocities,
 			},
-			Layout: signal.Layout{Features: []signal.Feature{{Name: "vx"}, {Name: "wz"}}},
+			Layout: signal.Layout{Rate: 20, Features: []signal.Feature{{Name: "vx"}, {Name: "wz"}}},
 			Fitted: fitted, Hash: "4fad15cdd17a",
 		},
 		"v1_dynamics.yaml": {
@@ -49,10 +68,11 @@ func released() map[string]File {
 				Features: []string{"vx", "wz", signal.Disagreement}, Rate: 20, Samples: 2400,
 				Axes:       []ood.Axis{commanded, commanded, uncommanded},
 				Covariance: []float64{1e-05, 0, 0, 0, 0.0004, 0, 0, 0, 0.01}, Threshold: 3.2,
-				Budget: ood.Budget{PerHour: 0.025, Low: 0.001, High: 0.2, Extrapolated: true},
+				Budget:  ood.Budget{PerHour: 0.025, Low: 0.001, High: 0.2, Extrapolated: true},
+				Signals: append(velocities, ood.Signal{Name: signal.Disagreement, Role: ood.RoleMeasured}),
 			},
 			Layout: signal.Layout{
-				Readings: odom, Frame: "base_link", Command: twist("/cmd_vel"), Inhibit: []string{"/estop"},
+				Readings: odom, Rate: 20, Frame: "base_link", Command: twist("/cmd_vel"), Inhibit: []string{"/estop"},
 				Features: []signal.Feature{{Name: "vx", From: odom}, {Name: "wz", From: imu}, {Name: signal.Disagreement}},
 				Policies: []signal.Input{twist("/a"), twist("/b")},
 			},
@@ -66,6 +86,9 @@ func expectFile(t *testing.T, path string, want File) {
 	got, err := Read(path)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if want.Hash == "" { // written again, in today's format
+		got.Hash = ""
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", path, diff)
@@ -84,12 +107,16 @@ func TestWhatIsWrittenReadsBackExactly(t *testing.T) {
 		if err := Write(path, want); err != nil {
 			t.Fatal(err)
 		}
+		if strings.HasPrefix(name, "v1") {
+			want.Hash = ""
+		}
 		expectFile(t, path, want)
 	}
 }
 
 func TestTheLayoutKeepsOnlyTheModelsFeatures(t *testing.T) {
 	want := released()["v1_dynamics.yaml"]
+	want.Hash = ""
 	file := want
 	file.Layout.Features = append([]signal.Feature{{Name: "vy", From: signal.Input{Topic: "/lidar"}}}, want.Layout.Features...)
 	path := filepath.Join(t.TempDir(), "model.yaml")
@@ -126,7 +153,7 @@ func TestHarmlessEditsChangeNothing(t *testing.T) {
 func TestDamageIsNamed(t *testing.T) {
 	const gaussian, dynamics = "v1_gaussian.yaml", "v1_dynamics.yaml"
 	for _, c := range []struct{ name, old, replacement, want string }{
-		{gaussian, "format: 1", "format: 2", "upgrade"},
+		{gaussian, "format: 1", "format: 3", "upgrade"},
 		{gaussian, "format: 1", "formats: 1", "no model"},
 		{gaussian, `"gaussian"`, `"forest"`, "model.method"},
 		{gaussian, "count: 3", "cuont: 3", "model.count"},
@@ -140,6 +167,11 @@ func TestDamageIsNamed(t *testing.T) {
 		{dynamics, "[0.91, ", "[", "model.vx.ensemble"},
 		{dynamics, `["vx", "wz", "disagreement"]`, `["vx", "vy", "disagreement"]`, "model.vy.gain"},
 		{dynamics, `["/a", "/b"]`, `["/a"]`, "policy_topics has 1"},
+		{gaussian, `"wz"]`, `"w.z"]`, "cannot name a signal"},
+		{gaussian, "frame:", "parent:", "model.parent is no parameter"},
+		{"v2_gaussian.yaml", `["m/s", "A"]`, `["m/s"]`, "model.units has 1"},
+		{"v2_gaussian.yaml", `"measured"`, `"guessed"`, "model.roles"},
+		{"v2_gaussian.yaml", `controls: ["throttle"]`, `controls: ["vx"]`, "two signals"},
 		{dynamics, "gain: 0.9", "gain: 0.0", "the model of vx"},
 	} {
 		if _, err := Read(editedCopy(t, c.name, c.old, c.replacement)); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -15,16 +15,23 @@ type record struct {
 	method   string
 	gaussian ood.Gaussian
 	dynamics dynamicsRecord
+	signals  signalsRecord
 	inputs   inputs
+	cadence  ood.Cadence
+	parent   string
 	fitted   string
 }
 
 func newRecord(file File) *record {
+	info := file.Model.Info()
 	r := &record{
-		format: Version,
-		method: file.Model.Info().Method,
-		inputs: newInputs(file.Layout, file.Model.Info().Features),
-		fitted: file.Fitted.UTC().Format(time.RFC3339),
+		format:  Version,
+		method:  info.Method,
+		signals: newSignalsRecord(info),
+		inputs:  newInputs(file.Layout.For(info)),
+		cadence: info.Cadence,
+		parent:  file.Parent,
+		fitted:  file.Fitted.UTC().Format(time.RFC3339),
 	}
 	switch model := file.Model.(type) {
 	case *ood.Gaussian:
@@ -36,15 +43,21 @@ func newRecord(file File) *record {
 }
 
 func (r *record) file() (File, error) {
-	file := File{Model: &r.gaussian}
+	file, features, signals := File{Model: &r.gaussian, Parent: r.parent}, r.gaussian.Features, &r.gaussian.Signals
+	r.gaussian.Cadence = r.cadence
 	if r.method == ood.MethodDynamics {
-		file.Model = r.dynamics.unflatten()
+		model := r.dynamics.unflatten()
+		model.Cadence = r.cadence
+		file.Model, features, signals = model, model.Features, &model.Signals
 	}
-	err := file.Model.Validate()
-	if err != nil {
+	var err error
+	if *signals, err = r.signals.describe(features); err != nil {
 		return File{}, err
 	}
-	if file.Layout, err = r.inputs.layout(file.Model.Info().Features); err != nil {
+	if err = file.Model.Validate(); err != nil {
+		return File{}, err
+	}
+	if file.Layout, err = r.inputs.unflatten(file.Model.Info()); err != nil {
 		return File{}, err
 	}
 	if file.Fitted, err = time.Parse(time.RFC3339, r.fitted); err != nil {
@@ -66,9 +79,16 @@ func (r *record) table() param.Table {
 	if r.method == ood.MethodDynamics {
 		model = r.dynamics.table()
 	}
-	return slices.Concat(r.header(), model, r.inputs.table(), param.Table{
-		param.Require(prefix+"fitted", &r.fitted, "When the model was fitted."),
-	})
+	table := slices.Concat(r.header(), model, r.inputs.topicsTable())
+	if r.format >= 2 { // the hash of an older file covers no later name
+		table = slices.Concat(table, r.signals.table(), r.inputs.sourcesTable(), param.Table{
+			param.Bind(prefix+"cadence.slowest", &r.cadence.Slowest, 0, "Readings in the slowest second of training,"),
+			param.Bind(prefix+"cadence.fastest", &r.cadence.Fastest, 0, "and in the fastest."),
+			param.Bind(prefix+"cadence.longest", &r.cadence.Longest, 0, "The longest usual interval between readings, in seconds."),
+			param.Bind(prefix+"parent", &r.parent, "", "Hash of the model that this one was taught from, if any."),
+		})
+	}
+	return append(table, param.Require(prefix+"fitted", &r.fitted, "When the model was fitted."))
 }
 
 func commonTable(features *[]string, rate *float64, samples *int, threshold *float64) param.Table {

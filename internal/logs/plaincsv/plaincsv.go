@@ -12,26 +12,28 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// The columns beside the features. A command's is the prefix and the feature.
+// The columns beside the features. A command's starts with signal.CommandPrefix.
 const (
-	Time          = "time"
-	Episode       = "episode"
-	Inhibit       = "inhibit"
-	CommandPrefix = "cmd_"
+	Time    = "time"
+	Episode = "episode"
+	Inhibit = "inhibit"
 )
 
 // Write writes a log in the plain CSV format, with floats that read back
 // exactly. Runs become episodes, numbered from 0. A row holds the command issued
 // after its reading, so a run's first Command is lost, and its last is repeated.
 func Write(w io.Writer, log ood.Log) error {
-	commands := anySample(log, func(s ood.Sample) bool { return s.Command != nil })
 	inhibits := anySample(log, func(s ood.Sample) bool { return s.Inhibited })
 	var commanded []int
 	row := append([]string{Time}, log.Features...)
 	for i, name := range log.Features {
-		if commands && signal.Axis(name) >= 0 {
-			commanded, row = append(commanded, i), append(row, CommandPrefix+name)
+		if anySample(log, func(s ood.Sample) bool { return s.Command != nil && (signal.Axis(name) >= 0 || s.Command[i] != 0) }) {
+			commanded, row = append(commanded, i), append(row, signal.CommandPrefix+name)
 		}
+	}
+	controls := log.Signals.Controls()
+	for _, name := range controls {
+		row = append(row, signal.CommandPrefix+signal.Commanded(name))
 	}
 	if inhibits {
 		row = append(row, Inhibit)
@@ -42,7 +44,17 @@ func Write(w io.Writer, log ood.Log) error {
 	}
 	for episode, run := range log.Runs {
 		for k, s := range run.Samples {
-			row = appendCells(row[:0], s, run.Samples[min(k+1, len(run.Samples)-1)].Command, commanded)
+			next := run.Samples[min(k+1, len(run.Samples)-1)]
+			row = append(row[:0], strconv.FormatFloat(s.Time, 'f', -1, 64))
+			for i := range s.Values {
+				row = append(row, cell(s.Values, i))
+			}
+			for _, i := range commanded {
+				row = append(row, cell(next.Command, i))
+			}
+			for i := range controls {
+				row = append(row, cell(next.Controls, i))
+			}
 			if inhibits {
 				row = append(row, boolCell(s.Inhibited))
 			}
@@ -55,19 +67,12 @@ func Write(w io.Writer, log ood.Log) error {
 	return out.Error()
 }
 
-func appendCells(row []string, s ood.Sample, issued []float64, commanded []int) []string {
-	row = append(row, strconv.FormatFloat(s.Time, 'f', -1, 64))
-	for _, value := range s.Values {
-		row = append(row, strconv.FormatFloat(value, 'g', -1, 64))
+// cell is blank for a value that was not recorded.
+func cell(values []float64, i int) string {
+	if i >= len(values) {
+		return ""
 	}
-	for _, i := range commanded {
-		cell := ""
-		if issued != nil {
-			cell = strconv.FormatFloat(issued[i], 'g', -1, 64)
-		}
-		row = append(row, cell)
-	}
-	return row
+	return strconv.FormatFloat(values[i], 'g', -1, 64)
 }
 
 func boolCell(set bool) string {
