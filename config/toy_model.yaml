@@ -2,7 +2,7 @@
 /**:
   ros__parameters:
     # Version of this file's format.
-    model.format: 1
+    model.format: 2
     # The detector.
     model.method: "dynamics"
     # What is monitored, in the order of the arrays below.
@@ -89,13 +89,37 @@
     model.vy.limits: [12.228067190616825, 14.060648654365135, 12.451210741931034, 14.348330726816915, 14.348330726816915, 12.04574563382287, 12.738892814382815]
     # Frame of the velocities. Empty for a model from CSV, which has none to check.
     model.frame: ""
-    # The topic that gave the readings. The node reads `odom` in its place.
+    # The topic that gave the readings.
     model.readings_topic: ""
     # Its type.
     model.readings_type: ""
-    # The topic that gave the commands. The node reads `cmd_vel` in its place.
+    # The topic that gave the commands.
     model.command_topic: ""
     # Its type.
     model.command_type: ""
+    # The unit of each feature, for people.
+    model.units: ["m/s", "m/s"]
+    # Whether each is a velocity, or another measured signal.
+    model.roles: ["velocity", "velocity"]
+    # Where the velocities come from, if not from the twist as it stands.
+    model.motion: ""
+    # The named commands.
+    model.command_names: ["cmd_vx", "cmd_vy"]
+    # Seconds of silence after which the base stops: .inf for never, 0 for the default.
+    model.command_timeout: 0.0
+    # Likewise, after which a feature is stale,
+    model.feature_timeout: 0.0
+    # and after which an inhibit lapses.
+    model.inhibit_timeout: 0.0
+    # Seconds in a unit of the CSV time column, or 0 for the format's own.
+    model.time_unit: 0.0
+    # Readings in the slowest second of training,
+    model.cadence.slowest: 4.0
+    # and in the fastest.
+    model.cadence.fastest: 4.0
+    # The longest usual interval between readings, in seconds.
+    model.cadence.longest: 0.375
+    # Hash of the model that this one was taught from, if any.
+    model.parent: ""
     # When the model was fitted.
-    model.fitted: "2026-12-25T13:39:08Z"
+    model.fitted: "2026-12-26T09:01:32Z"
