@@ -5,11 +5,14 @@ package dds
 import (
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/test/stack"
@@ -17,31 +20,39 @@ import (
 
 // fault is one row of the table in docs/faults.md.
 type fault struct {
-	name        string
-	monitorArgs string
+	name    string
+	setting setting
 	// play causes the fault, checks the reaction and any recovery, and returns how
 	// long the reaction took to show at the wheels.
 	play func(*puppet) time.Duration
 }
 
+const stampedPolicy = "-p input_type:=twist_stamped -p cautious_source:=limit -r cmd_vel_policy:=cmd_vel_stamped"
+
 func faults() []fault {
 	notFinite := forward(math.NaN())
 	return []fault{
 		{name: "changed_robot", play: changedRobot},
-		{name: "severe_change", monitorArgs: "-p severe_score:=3.0", play: severeChange},
+		{name: "severe_change", setting: setting{monitorArgs: "-p severe_score:=3.0"}, play: severeChange},
 		{name: "monitor_killed", play: monitorEnds(syscall.SIGKILL)},
 		{name: "monitor_interrupted", play: monitorEnds(syscall.SIGINT)},
+		{name: "monitor_hung_up", play: monitorEnds(syscall.SIGHUP)},
 		{name: "monitor_suspended", play: monitorSuspended},
 		{name: "mux_killed", play: muxKilled},
 		{name: "mux_interrupted", play: muxEnds(syscall.SIGINT)},
 		{name: "mux_terminated", play: muxEnds(syscall.SIGTERM)},
+		{name: "mux_hung_up", play: muxEnds(syscall.SIGHUP)},
 		{name: "mux_suspended", play: muxSuspended},
+		{name: "stderr_closed", setting: setting{stderr: closedPipe}, play: alarmUnheard},
+		{name: "stderr_blocked", setting: setting{stderr: fullPipe}, play: alarmUnheard},
 		{name: "odom_silent", play: badReadings("nothing on /odom", func(p *puppet) { p.reading = nil })},
 		{name: "odom_not_finite", play: badReadings("finite", func(p *puppet) { p.reading = &notFinite })},
 		{name: "odom_malformed", play: badReadings("malformed", func(p *puppet) { p.cutReading = true })},
 		{name: "policy_silent", play: badPolicy(func(p *puppet) { p.policy = nil })},
 		{name: "policy_not_finite", play: badPolicy(func(p *puppet) { p.policy = &notFinite })},
 		{name: "policy_malformed", play: badPolicy(func(p *puppet) { p.cutPolicy = true })},
+		{name: "policy_stale", setting: setting{muxArgs: stampedPolicy}, play: badPolicy(func(p *puppet) { p.late = 5 * time.Second })},
+		{name: "policy_zero_in_fallback", play: zeroInFallback},
 		{name: "cautious_silent", play: cautiousSilent},
 		{name: "flag_malformed", play: flagMalformed},
 	}
@@ -52,7 +63,7 @@ func TestFaultsLeadToCaution(t *testing.T) {
 	for _, f := range faults() {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
-			f.play(drivingPuppet(t, f.monitorArgs))
+			f.play(drivingPuppet(t, f.setting))
 		})
 	}
 }
@@ -65,7 +76,7 @@ func BenchmarkReaction(b *testing.B) {
 			for b.Loop() {
 				trial := &scope{TB: b}
 				b.Cleanup(trial.end) // for a trial that fails
-				p := drivingPuppet(trial, f.monitorArgs)
+				p := drivingPuppet(trial, f.setting)
 				time.Sleep(rand.N(2 * puppetPeriod)) // so that the fault falls anywhere between two heartbeats
 				times = append(times, f.play(p))
 				trial.end()
@@ -129,7 +140,9 @@ func monitorEnds(s syscall.Signal) func(*puppet) time.Duration {
 	return func(p *puppet) time.Duration {
 		fault := signal(p.monitor, s)
 		swap := p.awaitCommand(gentle, fault)
-		p.monitor.Wait()
+		if status := p.monitor.Wait(); s != syscall.SIGKILL && status != 0 {
+			p.tb.Errorf("the monitor ended with status %d", status)
+		}
 		p.staysCautious(swap)
 		p.start(monitorNode, "")
 		p.awaitCommand(bold, swap)
@@ -150,8 +163,64 @@ func muxKilled(p *puppet) time.Duration {
 	p.mux.Kill()
 	p.wheels.AwaitSilence(lasting)
 	restart := time.Now()
-	p.start(muxNode, "")
-	return p.awaitCommand(bold, restart).Sub(restart)
+	// With no cautious source, and a ramp that no stall of the machine can outlast.
+	p.Do(func() { p.cautious = nil })
+	p.start(muxNode, "-p ramp_time:=600")
+	first := p.wheels.Await("motion", restart, func(m msgs.Twist) bool { return m != msgs.Twist{} })
+	if first.Message.Linear.X > bold.Linear.X/10 {
+		p.tb.Errorf("the restarted mux began with %+v", first.Message)
+	}
+	return first.At.Sub(restart)
+}
+
+func closedPipe(tb testing.TB) *os.File {
+	reader, writer := pipe(tb)
+	must(tb, reader.Close())
+	return writer
+}
+
+func fullPipe(tb testing.TB) *os.File {
+	_, writer := pipe(tb)
+	size, err := unix.FcntlInt(writer.Fd(), unix.F_GETPIPE_SZ, 0)
+	must(tb, err)
+	_, err = writer.Write(make([]byte, size))
+	must(tb, err)
+	return writer
+}
+
+func pipe(tb testing.TB) (reader, writer *os.File) {
+	reader, writer, err := os.Pipe()
+	must(tb, err)
+	tb.Cleanup(func() {
+		reader.Close()
+		writer.Close()
+	})
+	return reader, writer
+}
+
+// alarmUnheard requires all that an alarm and a shutdown bring, from nodes that
+// cannot write their log.
+func alarmUnheard(p *puppet) time.Duration {
+	change, swap := p.trip()
+	p.awaitSaved("tripped: true")
+	p.monitor.Interrupt()
+	muxEnds(syscall.SIGINT)(p)
+	return swap.Sub(change)
+}
+
+// zeroInFallback is a collision monitor's stop, upstream of the mux.
+func zeroInFallback(p *puppet) time.Duration {
+	p.trip()
+	fault := p.Do(func() { p.policy = &msgs.Twist{} })
+	stop := p.awaitZero(fault)
+	// The first zero may be a time-out's. These many in a row are the policy's own.
+	const inARow = 30
+	stack.Await(p.tb, "a run of zeros", func() bool {
+		heard := p.wheels.After(stop)
+		return len(heard) >= inARow && !slices.ContainsFunc(heard[len(heard)-inARow:], func(h stack.Heard[msgs.Twist]) bool { return h.Message != msgs.Twist{} })
+	})
+	p.awaitCommand(gentle, p.Do(func() { p.policy = &bold }))
+	return stop.Sub(fault)
 }
 
 func muxEnds(s syscall.Signal) func(*puppet) time.Duration {
@@ -200,7 +269,7 @@ func badPolicy(spoil func(*puppet)) func(*puppet) time.Duration {
 		fault := p.Do(func() { spoil(p) })
 		stop := p.awaitZero(fault)
 		p.staysStopped(stop)
-		p.awaitCommand(bold, p.Do(func() { p.policy, p.cutPolicy = &bold, false }))
+		p.awaitCommand(bold, p.Do(func() { p.policy, p.cutPolicy, p.late = &bold, false, 0 }))
 		if h, found := p.wheels.Find(always, func(m msgs.Twist) bool { return math.IsNaN(m.Linear.X) }); found {
 			p.tb.Errorf("%+v reached the wheels", h.Message)
 		}

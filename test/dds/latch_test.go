@@ -18,7 +18,7 @@ import (
 
 func TestALatchOutlivesKillsUntilAReset(t *testing.T) {
 	t.Parallel()
-	p := drivingPuppet(t, "")
+	p := drivingPuppet(t, setting{})
 	p.trip()
 	p.awaitSaved("tripped: true")
 	swap := p.awaitCommand(gentle, p.drive(usualSpeed))

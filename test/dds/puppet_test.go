@@ -4,6 +4,7 @@ package dds
 
 import (
 	"fmt"
+	"os"
 	"testing"
 	"time"
 
@@ -46,6 +47,8 @@ type puppet struct {
 	reading, policy, cautious *msgs.Twist
 	// With these set, messages end after four bytes.
 	cutReading, cutPolicy bool
+	// late is how far the stamps of the policy's TwistStamped lie behind the usual.
+	late time.Duration
 	// stray is a second publisher's flag.
 	stray func(*stack.Outlet[*msgs.Bool])
 }
@@ -55,9 +58,11 @@ func (s *site) puppet() *puppet {
 	p := &puppet{robot: s.robot("", "puppet"), reading: &usual, policy: &bold, cautious: &gentle}
 	odom := stack.Advertise[msgs.Odometry](s.Probe, "/odom")
 	policy := stack.Advertise[msgs.Twist](s.Probe, "/cmd_vel_policy")
+	stamped := stack.Advertise[msgs.TwistStamped](s.Probe, "/cmd_vel_stamped")
 	cautious := stack.Advertise[msgs.Twist](s.Probe, "/cmd_vel_cautious")
 	flag := stack.Advertise[msgs.Bool](s.Probe, "/ood_monitor/fallback")
 	var stamp time.Duration
+	started := time.Now()
 	s.Every(puppetPeriod, func() {
 		stamp += puppetPeriod
 		if p.reading != nil {
@@ -68,6 +73,8 @@ func (s *site) puppet() *puppet {
 		}
 		if p.policy != nil {
 			send(policy, p.policy, p.cutPolicy)
+			ownClock := time.Hour + time.Since(started)
+			stamped.Send(&msgs.TwistStamped{Header: msgs.Header{Stamp: msgs.TimeAt(ownClock - p.late)}, Twist: *p.policy})
 		}
 		if p.stray != nil {
 			p.stray(flag)
@@ -88,12 +95,21 @@ func odometry(stamp time.Duration, twist msgs.Twist) *msgs.Odometry {
 	return &msgs.Odometry{Header: msgs.Header{Stamp: msgs.TimeAt(stamp)}, Twist: msgs.TwistWithCovariance{Twist: twist}}
 }
 
+// setting is how a puppet's nodes differ from the default.
+type setting struct {
+	monitorArgs, muxArgs string
+	stderr               func(testing.TB) *os.File
+}
+
 // drivingPuppet returns a puppet whose policy has the wheels.
-func drivingPuppet(tb testing.TB, monitorArgs string) *puppet {
+func drivingPuppet(tb testing.TB, with setting) *puppet {
 	tb.Helper()
 	p := newSite(tb).puppet()
 	p.Run()
-	p.monitor, p.mux = p.start(monitorNode, monitorArgs), p.start(muxNode, "")
+	if with.stderr != nil {
+		p.stderr = with.stderr(tb)
+	}
+	p.monitor, p.mux = p.start(monitorNode, with.monitorArgs), p.start(muxNode, with.muxArgs)
 	p.awaitState("normal", always)
 	p.awaitCommand(bold, p.awaitMode("policy", always))
 	return p

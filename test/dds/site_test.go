@@ -3,6 +3,7 @@
 package dds
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -39,6 +40,7 @@ type robot struct {
 	*site
 	namespace string // "" or "/name"
 	model     string
+	stderr    *os.File // for the nodes started from now on; nil is their usual output
 
 	odom     *stack.Tape[msgs.Odometry]
 	wheels   *stack.Tape[msgs.Twist]
@@ -84,7 +86,7 @@ func (r *robot) start(node, args string) *stack.Process {
 	if node == monitorNode {
 		words = append(words, "--params-file", r.model)
 	}
-	return stack.Start(r.tb, append(r.domain.Env(), "ROS_HOME="+r.home), filepath.Join(*nodesDir, node), words...)
+	return stack.StartWithStderr(r.tb, r.stderr, append(r.domain.Env(), "ROS_HOME="+r.home), filepath.Join(*nodesDir, node), words...)
 }
 
 // startAll runs the three nodes, with arguments for sim_bridge.

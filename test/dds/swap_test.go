@@ -162,11 +162,9 @@ func TestOodctlFindsTheAlarmInTheBlackBox(t *testing.T) {
 func TestANodeWithoutATransportSaysHowToGetOne(t *testing.T) {
 	t.Parallel()
 	bare := t.TempDir()
-	must(t, build(bare, "", monitorNode, muxNode, bridgeNode))
-	for _, name := range []string{monitorNode, muxNode, bridgeNode} {
-		node := stack.Start(t, nil, filepath.Join(bare, name))
-		if status, said := node.Wait(), node.Output(); status != 1 || !strings.Contains(said, "colcon build") || !strings.Contains(said, "make build") {
-			t.Errorf("%s ended with status %d", name, status)
-		}
+	must(t, build(bare, "", muxNode)) // the others have the same dialer, and cost more to link
+	node := stack.Start(t, nil, filepath.Join(bare, muxNode))
+	if status, said := node.Wait(), node.Output(); status != 1 || !strings.Contains(said, "colcon build") || !strings.Contains(said, "make build") {
+		t.Errorf("it ended with status %d", status)
 	}
 }

@@ -4,6 +4,7 @@
 package stack
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,11 +43,18 @@ type Process struct {
 // ends its group is killed, and its output is shown if the test failed.
 func Start(tb testing.TB, env []string, program string, args ...string) *Process {
 	tb.Helper()
+	return StartWithStderr(tb, nil, env, program, args...)
+}
+
+// StartWithStderr is Start with standard error sent to a file of the test's, unless
+// that is nil.
+func StartWithStderr(tb testing.TB, stderr *os.File, env []string, program string, args ...string) *Process {
+	tb.Helper()
 	output, err := os.Create(filepath.Join(tb.TempDir(), "output"))
 	must(tb, err)
 	defer output.Close()
 	cmd := exec.Command(program, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), output, output
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), output, cmp.Or(stderr, output)
 	// Pdeathsig covers a test binary that times out, and so runs no cleanup.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	must(tb, cmd.Start())
