@@ -1,0 +1,289 @@
+package governor
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+const cautious = 0.2
+
+var alarm = ood.Status{State: ood.StateAlarm, Fallback: true}
+
+// rig is a robot behind a governor and a mux.
+type rig struct {
+	*Governor
+	robot       *ood.Simulator
+	rate, noise float64
+	random      *rand.Rand
+	status      ood.Status
+	last        Reading
+	limit       Limit
+}
+
+// newRig returns a robot that has cruised at 1.2 m/s up to an alarm.
+func newRig(t testing.TB, r ood.Response, rate, noise float64, seed uint64) *rig {
+	g, err := New(DefaultConfig())
+	if err != nil {
+		t.Fatal(err)
+	}
+	rig := &rig{Governor: g, robot: r.Simulator(rate), rate: rate, noise: noise, random: rand.New(rand.NewPCG(seed, 1))}
+	rig.robot.Start(1.2*r.Gain, 1.2)
+	rig.status.State = ood.StateNormal
+	rig.drive(1.2, 3)
+	rig.status = alarm
+	return rig
+}
+
+func (r *rig) drive(wanted, seconds float64) Limit {
+	for range int(math.Round(seconds * r.rate)) {
+		allowed := math.Inf(1)
+		if r.limit.Reason == Governing {
+			allowed = r.limit.Speed
+		} else if r.status.Fallback {
+			allowed = cautious
+		}
+		command := max(-allowed, min(wanted, allowed))
+		r.last = Reading{Time: r.last.Time + 1/r.rate, Command: command, Speed: r.robot.Step(command) + r.noise*r.random.NormFloat64()}
+		r.limit = r.Step(r.last, &r.status)
+	}
+	return r.limit
+}
+
+func (r *rig) stopAndGo(wanted float64) Limit {
+	r.drive(wanted, 3)
+	r.drive(0, 2)
+	return r.drive(wanted, 3)
+}
+
+func stoppingDistance(r ood.Response, command float64) (distance float64) {
+	const rate = 500
+	robot := r.Simulator(rate)
+	robot.Start(r.Gain*command, command)
+	for speed := 1.0; speed > 1e-4; distance += speed / rate {
+		speed = robot.Step(0)
+	}
+	return distance
+}
+
+func loaded() ood.Response {
+	return ood.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.05, Slew: 0.6, Brake: 0.8}
+}
+
+// governed returns a rig that has a limit above the cautious one.
+func governed(t testing.TB) *rig {
+	r := newRig(t, loaded(), 50, 0.01, 1)
+	if limit := r.stopAndGo(1.2); !(limit.Speed > 3*cautious) {
+		t.Fatalf("after a stop: %+v", limit)
+	}
+	return r
+}
+
+// docs/governor.md gives these figures.
+func TestRandomRobotsStopWithinTheDistanceAndUseMostOfIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	spread := func(low, high float64) float64 { return low * math.Pow(high/low, random.Float64()) }
+	const robots = 200
+	var distances []float64
+	for i := range robots {
+		robot := ood.Response{Gain: spread(0.8, 1.2), Delay: spread(0.02, 0.6), TimeConstant: spread(0.02, 0.5), Slew: spread(0.3, 3), Brake: spread(0.2, 4)}
+		r := newRig(t, robot, []float64{10, 20, 50, 100}[i%4], spread(0.003, 0.03), uint64(i))
+		if limit := r.stopAndGo(1.2); limit.Reason == Governing {
+			distances = append(distances, stoppingDistance(robot, limit.Speed))
+		}
+	}
+	slices.Sort(distances)
+	within, _ := slices.BinarySearch(distances, DefaultConfig().Distance)
+	t.Logf("%d governed, %d within, median %.2f m, longest %.2f m", len(distances), within, distances[len(distances)/2], slices.Max(distances))
+	if len(distances) < robots*95/100 || len(distances)-within > robots/100 || distances[len(distances)/2] < 0.35 {
+		t.Fail()
+	}
+}
+
+func TestStoppingSpeedAgreesWithTheResponse(t *testing.T) {
+	for _, r := range []ood.Response{loaded(), {Gain: 1, Delay: 0.3, TimeConstant: 0.7, Brake: 5}, {Gain: 1, TimeConstant: 0.35, Brake: 1}} {
+		speed := stoppingSpeed(0.5, r.Delay, r.TimeConstant, r.Brake)
+		if got := stoppingDistance(r, speed); math.Abs(got-0.5) > 0.005 {
+			t.Errorf("%+v stops from %.3f m/s in %.3f m", r, speed, got)
+		}
+	}
+}
+
+func TestTheEstimateIsTheRobotsResponse(t *testing.T) {
+	got, want := governed(t).Estimate(), loaded()
+	if math.Abs(got.Gain-1) > 0.03 || math.Abs(got.Brake/want.Brake-1) > 0.15 || math.Abs(got.Delay-want.Delay) > 0.1 {
+		t.Errorf("estimated %+v for %+v", got, want)
+	}
+}
+
+func TestARobotThatHardlyBrakesIsHeldBelowTheCautiousSpeed(t *testing.T) {
+	robot := ood.Response{Gain: 1, Delay: 0.5, TimeConstant: 0.1, Brake: 0.12}
+	r := newRig(t, robot, 50, 0.01, 1)
+	r.posterior = newPosterior(Config{Distance: 0.2, Probability: 0.99})
+	if limit := r.drive(1.2, 12); !(limit.Speed < cautious) || stoppingDistance(robot, limit.Speed) > 0.2 {
+		t.Errorf("%+v", limit)
+	}
+}
+
+func TestAHigherProbabilityOrAShorterDistanceLowersTheLimit(t *testing.T) {
+	limit := func(c Config) float64 {
+		r := newRig(t, loaded(), 50, 0.05, 1)
+		r.posterior = newPosterior(c)
+		return r.drive(1.2, 3).Speed
+	}
+	if even, sure, short := limit(Config{0.5, 0.5}), limit(Config{0.5, 0.9999}), limit(Config{0.2, 0.5}); !(sure < even && short < even) {
+		t.Errorf("%g at even odds, %g when sure, %g for a shorter distance", even, sure, short)
+	}
+}
+
+func TestReversingTeachesAsMuch(t *testing.T) {
+	r := newRig(t, loaded(), 50, 0.01, 1)
+	r.status = ood.Status{State: ood.StateNormal}
+	r.drive(-1.2, 6)
+	r.status = alarm
+	if got, want := r.stopAndGo(-1.2).Speed, governed(t).limit.Speed; !(math.Abs(got-want) < 0.05) {
+		t.Errorf("%g in reverse, %g forwards", got, want)
+	}
+}
+
+func TestBrakingBeforeTheAlarmCountsForNothing(t *testing.T) {
+	r := newRig(t, loaded(), 50, 0.01, 1)
+	r.status = ood.Status{State: ood.StateNormal}
+	if limit := r.drive(0, 4); limit.Reason != Idle || !math.IsNaN(limit.Speed) {
+		t.Errorf("with no alarm: %+v", limit)
+	}
+	r.status = alarm
+	if limit := r.drive(1.2, 10); limit.Reason != Untested || !math.IsNaN(limit.Speed) {
+		t.Errorf("having only gained speed: %+v", limit)
+	}
+	if limit := r.drive(0, 2); !(limit.Speed > cautious && limit.Speed < 3.5*cautious) {
+		t.Errorf("after one slow stop: %+v", limit)
+	}
+}
+
+func TestAStaleEstimateIsWithdrawnAndTheDropRenewsIt(t *testing.T) {
+	r := governed(t)
+	since := r.last.Time
+	for r.drive(1.2, 0.02).Reason == Governing && r.last.Time < 100 {
+	}
+	if age := r.last.Time - since; r.limit.Reason != Untested || age > MaxAge || age < MaxAge-5 {
+		t.Errorf("%+v after %.1f s", r.limit, age)
+	}
+	if limit := r.drive(1.2, 3); !(limit.Speed > 2*cautious) {
+		t.Errorf("after the drop: %+v", limit)
+	}
+}
+
+func TestASecondChangeIsLearntInOneStop(t *testing.T) {
+	r := governed(t)
+	for range 3 {
+		r.stopAndGo(1.2)
+	}
+	worse := loaded()
+	worse.Brake = 0.3
+	r.robot = worse.Simulator(r.rate)
+	r.robot.Start(r.last.Command, r.last.Command)
+	if limit := r.drive(0, 4); limit.Reason != Governing || stoppingDistance(worse, limit.Speed) > 0.5 {
+		t.Errorf("%+v", limit)
+	}
+}
+
+func TestAnythingButAHealthyAlarmEndsTheEstimate(t *testing.T) {
+	statuses := []ood.Status{{State: ood.StateAlarm, Fault: ood.FaultStale}, {State: ood.StateAlarm, Fault: ood.FaultFrame}}
+	for state := range ood.StateSevere + 1 {
+		if state != ood.StateAlarm {
+			statuses = append(statuses, ood.Status{State: state})
+		}
+	}
+	for _, status := range statuses {
+		r := governed(t)
+		if limit := r.Check(&status); limit.Reason == Governing || !math.IsNaN(limit.Speed) {
+			t.Errorf("%v, %v: %+v", status.State, status.Fault, limit)
+		}
+		if limit := r.drive(1.2, 0.1); limit.Reason != Untested {
+			t.Errorf("back from %v, %v: %+v", status.State, status.Fault, limit)
+		}
+	}
+}
+
+func TestABadReadingGivesNoLimit(t *testing.T) {
+	for name, spoil := range map[string]func(*Reading){
+		"NaN speed":        func(r *Reading) { r.Speed = math.NaN() },
+		"huge speed":       func(r *Reading) { r.Speed = 1e200 },
+		"infinite command": func(r *Reading) { r.Command = math.Inf(-1) },
+		"NaN time":         func(r *Reading) { r.Time = math.NaN() },
+		"a gap":            func(r *Reading) { r.Time += 0.6 },
+		"a far future":     func(r *Reading) { r.Time = 1e18 },
+		"a jump back":      func(r *Reading) { r.Time-- },
+		"an e-stop":        func(r *Reading) { r.Suspended = true },
+	} {
+		r := governed(t)
+		reading := r.last
+		reading.Time += 0.02
+		spoil(&reading)
+		if limit := r.Step(reading, &alarm); limit.Reason == Governing || !math.IsNaN(limit.Speed) {
+			t.Errorf("%s: %+v", name, limit)
+		}
+	}
+}
+
+func TestAnEmergencyStopIsNotTakenForGoodBrakes(t *testing.T) {
+	r := governed(t)
+	before := r.limit.Speed
+	for range 100 {
+		r.last = Reading{Time: r.last.Time + 0.02, Suspended: true}
+		r.Step(r.last, &alarm)
+	}
+	r.robot.Start(0, 0)
+	if after := r.drive(0, 1).Speed; after != before {
+		t.Errorf("the limit went from %g to %g", before, after)
+	}
+}
+
+func TestABrokenSensorNeverRaisesTheLimit(t *testing.T) {
+	for name, read := range map[string]func(speed float64, random *rand.Rand) float64{
+		"dead":      func(float64, *rand.Rand) float64 { return 0 },
+		"frozen":    func(float64, *rand.Rand) float64 { return 1.2 },
+		"backwards": func(speed float64, _ *rand.Rand) float64 { return -speed },
+		"in mm/s":   func(speed float64, _ *rand.Rand) float64 { return 1000 * speed },
+		"noise":     func(_ float64, random *rand.Rand) float64 { return random.NormFloat64() },
+	} {
+		r := newRig(t, loaded(), 50, 0, 1)
+		r.Restart()
+		for k := range 1000 {
+			command, status := 1.2, ood.Status{State: ood.StateNormal}
+			if k >= 150 {
+				command, status = cautious*float64(k/150%2), alarm
+			}
+			if limit := r.Step(Reading{Time: float64(k) / 50, Command: command, Speed: read(r.robot.Step(command), r.random)}, &status); limit.Speed > cautious {
+				t.Errorf("%s: %+v at reading %d", name, limit, k)
+				break
+			}
+		}
+	}
+}
+
+func TestRefusesAnImpossibleConfig(t *testing.T) {
+	for _, c := range []Config{{0, 0.9}, {math.NaN(), 0.9}, {math.Inf(1), 0.9}, {1, 1}, {1, 0.4}, {1, math.NaN()}} {
+		if _, err := New(c); err == nil {
+			t.Errorf("%+v is accepted", c)
+		}
+	}
+}
+
+func TestAStepDoesNotAllocate(t *testing.T) {
+	r := governed(t)
+	if n := testing.AllocsPerRun(1, func() { r.stopAndGo(1.2) }); n != 0 {
+		t.Errorf("%g allocations", n)
+	}
+}
+
+func BenchmarkStopAndGo(b *testing.B) {
+	r := governed(b)
+	for b.Loop() {
+		r.stopAndGo(1.2)
+	}
+}

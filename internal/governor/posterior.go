@@ -1,0 +1,195 @@
+package governor
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// The grid of hypotheses: every whole tick of delay up to 1 s, five time
+// constants, and decelerations from 0.05 to 6 m/s². All are equally likely at first.
+const (
+	delays                 = 26
+	brakes                 = 28
+	leastBrake, brakeRatio = 0.05, 1.195
+)
+
+var timeConstants = [...]float64{0.02, 0.08, 0.18, 0.35, 0.7}
+
+const (
+	// memory is the seconds of braking that the evidence rests on: three or four stops.
+	memory = 6.0
+	// leastEvidence is the seconds of braking that it takes to say anything.
+	leastEvidence = 0.8
+	// correlation is the seconds over which errors count as one observation.
+	correlation = 0.2
+	// resolution, in m/s, is how well the grid can match a noiseless robot.
+	resolution = 0.01
+	// surprise, in standard deviations, is an error that means the robot has changed again.
+	surprise = 4.0
+	// misfit is the largest error that still counts as a fit, as a share of the fastest speed.
+	misfit = 0.15
+	// reach bounds the limit, as a multiple of the fastest speed that braking was seen from.
+	reach = 3.0
+	// negligible is a weight, as a share of the risk, that is not worth its logarithm.
+	negligible = 1e-5
+)
+
+// hypothesis is one way to slow down, as in ood.Response: a dead time, then a
+// first-order lag whose rate is limited.
+type hypothesis struct {
+	delay               int // ticks
+	timeConstant, brake float64
+	approach            float64
+	// safeSpeed is the highest from which it stops within the distance.
+	safeSpeed float64
+	// speed is what it predicts, and squares its fading sum of squared errors.
+	speed, squares float64
+	weight         float64
+}
+
+// posterior is a multiple-model estimate: it runs every hypothesis beside the
+// robot, and weighs each by its errors.
+type posterior struct {
+	// hypotheses are in order of safeSpeed.
+	hypotheses []hypothesis
+	risk       float64
+
+	// ticks is their fading count, and fastest the highest speed among them.
+	ticks, fastest float64
+	best           int
+	leastSquares   float64
+	// quantile is that of safeSpeed, or NaN where it must be worked out again.
+	quantile float64
+}
+
+func newPosterior(c Config) posterior {
+	p := posterior{risk: 1 - c.Probability}
+	for delay := range delays {
+		for _, timeConstant := range timeConstants {
+			for k := range brakes {
+				brake := leastBrake * math.Pow(brakeRatio, float64(k))
+				p.hypotheses = append(p.hypotheses, hypothesis{
+					delay: delay, timeConstant: timeConstant, brake: brake, approach: -math.Expm1(-tick / timeConstant),
+					// A point of the grid stands for its cell, so it stops like the cell's worst corner.
+					safeSpeed: stoppingSpeed(c.Distance, (float64(delay)+0.5)*tick, timeConstant, brake/math.Sqrt(brakeRatio)),
+				})
+			}
+		}
+	}
+	slices.SortStableFunc(p.hypotheses, func(a, b hypothesis) int { return cmp.Compare(a.safeSpeed, b.safeSpeed) })
+	return p
+}
+
+// stoppingSpeed inverts the stopping distance, which for a speed v, a delay T, a
+// time constant τ and a deceleration b is
+//
+//	v (T + τ)                 up to v = b τ
+//	v T + v²/2b + b τ²/2      above
+func stoppingSpeed(distance, delay, timeConstant, brake float64) float64 {
+	knee := brake * timeConstant
+	if speed := distance / (delay + timeConstant); speed <= knee {
+		return speed
+	}
+	lost := brake * delay
+	return math.Sqrt(lost*lost+2*brake*distance-knee*knee) - lost
+}
+
+func (p *posterior) forget() {
+	if p.ticks == 0 {
+		return
+	}
+	for i := range p.hypotheses {
+		p.hypotheses[i].squares = 0
+	}
+	p.ticks, p.fastest, p.leastSquares = 0, 0, 0
+}
+
+// anchor starts every prediction at the robot's speed.
+func (p *posterior) anchor(speed float64) {
+	for i := range p.hypotheses {
+		p.hypotheses[i].speed = speed
+	}
+}
+
+// update takes one tick of braking. Commands are newest first.
+func (p *posterior) update(commands *[delays]float64, gain, speed float64) {
+	const kept = 1 - tick/memory
+	least := math.Inf(1)
+	for i := range p.hypotheses {
+		h := &p.hypotheses[i]
+		h.follow(gain*commands[h.delay], speed)
+		h.squares = kept*h.squares + (speed-h.speed)*(speed-h.speed)
+		if h.squares < least {
+			least, p.best = h.squares, i
+		}
+	}
+	// No one response explains both the earlier braking and this.
+	changed := p.tested() && least-kept*p.leastSquares > surprise*surprise*p.variance()
+	p.ticks, p.fastest, p.leastSquares, p.quantile = kept*p.ticks+1, max(p.fastest, math.Abs(speed)), least, math.NaN()
+	if changed {
+		p.forget()
+	}
+}
+
+// follow moves the prediction towards a target. How the robot gains speed has no
+// bearing on a stop, so there the prediction goes along with what is measured.
+func (h *hypothesis) follow(target, measured float64) {
+	if gap := target - h.speed; gap*h.speed < 0 {
+		h.speed += between(h.approach*gap, -h.brake*tick, h.brake*tick)
+	} else {
+		h.speed = between(measured, h.speed, target)
+	}
+}
+
+// between returns the value nearest to x from a to b, in either order.
+func between(x, a, b float64) float64 {
+	if a > b {
+		a, b = b, a
+	}
+	switch {
+	case x < a:
+		return a
+	case x > b:
+		return b
+	}
+	return x
+}
+
+func (p *posterior) likeliest() *hypothesis { return &p.hypotheses[p.best] }
+
+func (p *posterior) tested() bool { return p.ticks*tick >= leastEvidence }
+
+func (p *posterior) variance() float64 { return p.leastSquares/p.ticks + resolution*resolution }
+
+func (p *posterior) fits() bool { return math.Sqrt(p.variance()) <= misfit*p.fastest }
+
+// safeSpeed is the speed that is too high for hypotheses with no more than the
+// risk between them.
+func (p *posterior) safeSpeed() float64 {
+	if math.IsNaN(p.quantile) {
+		left := p.risk * p.weigh()
+		for i := 0; left >= 0; i++ {
+			left -= p.hypotheses[i].weight
+			p.quantile = p.hypotheses[i].safeSpeed
+		}
+	}
+	return min(p.quantile, reach*p.fastest)
+}
+
+// weigh gives each hypothesis its likelihood relative to the best, and returns their
+// sum. For n normal errors of unknown variance with a sum of squares S, that is
+// S^(-n/2), so a poor fit widens the posterior by itself.
+func (p *posterior) weigh() (total float64) {
+	exponent, floor := -p.ticks*tick/correlation/2, p.ticks*resolution*resolution
+	best := p.leastSquares + floor
+	hopeless := best * math.Pow(negligible*p.risk, 1/exponent)
+	for i := range p.hypotheses {
+		h := &p.hypotheses[i]
+		if h.weight = 0; h.squares+floor < hopeless {
+			h.weight = math.Exp(exponent * math.Log((h.squares+floor)/best))
+		}
+		total += h.weight
+	}
+	return total
+}
