@@ -1,7 +1,13 @@
 package main
 
 import (
+	"github.com/ood-monitor/ood_monitor/internal/cli"
+	"github.com/ood-monitor/ood_monitor/internal/governor"
+	"github.com/ood-monitor/ood_monitor/internal/lab/guard"
+	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
+	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
@@ -36,12 +42,8 @@ func (f *TrialFlags) trial() (trial sim.Trial, err error) {
 	if trial.Policy, err = sim.LoadPolicy(f.Policy); err != nil {
 		return trial, err
 	}
-	if f.Model != "" {
-		file, err := modelfile.Read(f.Model)
-		if err != nil {
-			return trial, err
-		}
-		trial.Model = file.Model
+	if trial.Model, err = f.model(); err != nil {
+		return trial, err
 	}
 	if f.Lookahead != "" {
 		model, err := sim.LoadWorld(f.Lookahead)
@@ -51,6 +53,85 @@ func (f *TrialFlags) trial() (trial sim.Trial, err error) {
 		trial.Lookahead = f.lookahead(model)
 	}
 	return trial, nil
+}
+
+// model returns the model to watch with, or nil.
+func (f *TrialFlags) model() (ood.Model, error) {
+	if f.Model == "" {
+		return nil, nil
+	}
+	file, err := modelfile.Read(f.Model)
+	return file.Model, err
+}
+
+// The values of --robot that are no file.
+const (
+	toyRobot    = "toy"
+	mujocoRobot = "mujoco"
+)
+
+// WarehouseFlags put a differential drive among shelves in the toy's place.
+type WarehouseFlags struct {
+	Robot    string    `group:"Differential drive" default:"toy" help:"toy, mujoco, or a robot file from identify. The worlds of mujoco are nominal, load, wet_floor, brake, weak_motor, delay and worn_tyre."`
+	ChangeAt []float64 `group:"Differential drive" placeholder:"FROM,TO" help:"Seconds until mujoco's --world sets in: one time, or a range to draw from (default: 0)."`
+	Governor bool      `group:"Differential drive" help:"After the --model's alarm, let the governor set the speed in place of 0.2 m/s."`
+}
+
+func (f *WarehouseFlags) warehouseTrial(shared *TrialFlags) (trial warehouse.Trial, err error) {
+	switch {
+	case shared.Delay != nil || shared.Lookahead != "":
+		return trial, cli.Usagef("--delay and --lookahead are for the toy robot")
+	case f.Robot != mujocoRobot && (shared.World != "nominal" || f.ChangeAt != nil || f.Governor):
+		return trial, cli.Usagef("--world, --change-at and --governor do not apply to a robot file")
+	case f.Governor && shared.Model == "":
+		return trial, cli.Usagef("--governor needs --model")
+	}
+	if trial.Robot, err = f.robot(shared.World, shared.Seed); err != nil {
+		return trial, err
+	}
+	if trial.Policy, err = warehouse.LoadFollower(shared.Policy); err != nil {
+		return trial, err
+	}
+	model, err := shared.model()
+	if err != nil || model == nil {
+		return trial, err
+	}
+	config := guard.Config{Model: model}
+	if f.Governor {
+		config.GroundSpeed, config.Governor = mujoco.GroundSpeed, governor.DefaultConfig()
+	}
+	trial.Guard = guard.New(config)
+	return trial, nil
+}
+
+func (f *WarehouseFlags) robot(world string, seed uint64) (warehouse.Robot, error) {
+	if f.Robot != mujocoRobot {
+		identified, err := warehouse.LoadIdentified(f.Robot)
+		if err != nil {
+			return nil, err
+		}
+		return identified.Robot(seed), nil
+	}
+	change, err := changeAt(f.ChangeAt)
+	if err != nil {
+		return nil, err
+	}
+	if change.World, err = mujoco.LoadWorld(world); err != nil {
+		return nil, err
+	}
+	return mujoco.New(seed, change)
+}
+
+// changeAt reads --change-at.
+func changeAt(times []float64) (mujoco.Change, error) {
+	var change mujoco.Change
+	if len(times) > 0 {
+		change.From, change.To = times[0], times[len(times)-1]
+	}
+	if len(times) > 2 || change.Validate() != nil {
+		return change, cli.Usagef("--change-at takes one time or two in order, none below 0, not %v", times)
+	}
+	return change, nil
 }
 
 // loadWorld loads a world, and replaces its delay if one is given.

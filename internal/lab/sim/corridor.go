@@ -32,11 +32,13 @@ const (
 	Goal
 	Crash
 	Timeout
+	// Failed is a policy that gave no usable command.
+	Failed
 )
 
-// String returns running, goal, crash or timeout.
+// String returns running, goal, crash, timeout or failed.
 func (o Outcome) String() string {
-	return [...]string{"running", "goal", "crash", "timeout"}[o]
+	return [...]string{"running", "goal", "crash", "timeout", "failed"}[o]
 }
 
 // room is the distance from p to contact with the pillar or a wall, and

@@ -12,9 +12,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// fileVersion is the format of world and policy files. A file that states no
+// FileVersion is the format of world and policy files. A file that states no
 // version has this one, so that one can be written by hand.
-const fileVersion = 1
+const FileVersion = 1
 
 type worldFile struct {
 	Version int     `yaml:"format_version"`
@@ -27,7 +27,7 @@ type worldFile struct {
 }
 
 func newWorldFile(w World) worldFile {
-	return worldFile{fileVersion, w.Thrust, w.Drag, float64(w.Delay), w.SensorNoise, w.ProcessNoise}
+	return worldFile{FileVersion, w.Thrust, w.Drag, float64(w.Delay), w.SensorNoise, w.ProcessNoise}
 }
 
 type policyFile struct {
@@ -45,13 +45,13 @@ func LoadWorld(nameOrPath string) (World, error) {
 	}
 	f := newWorldFile(Nominal())
 	if err := ReadYAML(nameOrPath, &f); err != nil {
-		return World{}, loadError("world", nameOrPath, WorldNames(), err)
+		return World{}, LoadError("world", nameOrPath, WorldNames(), err)
 	}
 	w := World{f.Thrust, f.Drag, int(f.Delay), f.SensorNoise, f.ProcessNoise}
 	if f.Delay != math.Trunc(f.Delay) {
 		return World{}, fmt.Errorf("world %s: delay is %g, but must be a whole number of steps", nameOrPath, f.Delay)
 	}
-	if err := errors.Join(checkVersion(f.Version), w.Validate()); err != nil {
+	if err := errors.Join(CheckVersion(f.Version), w.Validate()); err != nil {
 		return World{}, fmt.Errorf("world %s: %w", nameOrPath, err)
 	}
 	return w, nil
@@ -66,11 +66,11 @@ func LoadPolicy(nameOrPath string) (Policy, error) {
 	case "cautious":
 		return Cautious(), nil
 	}
-	f := policyFile{fileVersion, Cautious()}
+	f := policyFile{FileVersion, Cautious()}
 	if err := ReadYAML(nameOrPath, &f); err != nil {
-		return Policy{}, loadError("policy", nameOrPath, []string{"tight", "cautious"}, err)
+		return Policy{}, LoadError("policy", nameOrPath, []string{"tight", "cautious"}, err)
 	}
-	if err := errors.Join(checkVersion(f.Version), f.Validate()); err != nil {
+	if err := errors.Join(CheckVersion(f.Version), f.Validate()); err != nil {
 		return Policy{}, fmt.Errorf("policy %s: %w", nameOrPath, err)
 	}
 	return f.Policy, nil
@@ -78,12 +78,12 @@ func LoadPolicy(nameOrPath string) (Policy, error) {
 
 // Encode writes a valid world as the file that LoadWorld reads.
 func (w World) Encode(to io.Writer) error {
-	return writeYAML(to, newWorldFile(w))
+	return WriteYAML(to, newWorldFile(w))
 }
 
 // Encode writes a valid policy as the file that LoadPolicy reads.
 func (p Policy) Encode(to io.Writer) error {
-	return writeYAML(to, policyFile{fileVersion, p})
+	return WriteYAML(to, policyFile{FileVersion, p})
 }
 
 // ReadYAML decodes a file over the defaults in into. An unknown key is an error,
@@ -102,7 +102,8 @@ func ReadYAML[T any](path string, into *T) error {
 	return err
 }
 
-func writeYAML[T worldFile | policyFile](to io.Writer, content T) error {
+// WriteYAML writes the file that ReadYAML reads.
+func WriteYAML[T any](to io.Writer, content T) error {
 	text, err := yaml.Marshal(content)
 	if err != nil {
 		return err
@@ -111,16 +112,18 @@ func writeYAML[T worldFile | policyFile](to io.Writer, content T) error {
 	return err
 }
 
-func loadError(kind, name string, builtin []string, err error) error {
+// LoadError explains why a name opened neither a built-in nor a file.
+func LoadError(kind, name string, builtin []string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s %q is neither a file nor one of %s", kind, name, strings.Join(builtin, ", "))
 	}
 	return fmt.Errorf("%s %s: %w", kind, name, err)
 }
 
-func checkVersion(version int) error {
-	if version != fileVersion {
-		return fmt.Errorf("format_version is %d, but this build reads %d", version, fileVersion)
+// CheckVersion refuses a file of another format than this build reads.
+func CheckVersion(version int) error {
+	if version != FileVersion {
+		return fmt.Errorf("format_version is %d, but this build reads %d", version, FileVersion)
 	}
 	return nil
 }

@@ -36,9 +36,9 @@ func (l *Lookahead) Validate() error {
 	const slowest = goalX / (MaxSteps * Period)
 	err := errors.Join(
 		l.Model.Validate(),
-		within("horizon", l.Horizon, Period, MaxSteps*Period),
-		within("margin", l.Margin, 0, maxClearance/2),
-		within("max speed", l.MaxSpeed, slowest, maxThrust),
+		Within("horizon", l.Horizon, Period, MaxSteps*Period),
+		Within("margin", l.Margin, 0, maxClearance/2),
+		Within("max speed", l.MaxSpeed, slowest, maxThrust),
 	)
 	if err != nil {
 		return fmt.Errorf("look-ahead: %w", err)

@@ -76,9 +76,9 @@ func (p Policy) heading(o Observation) r2.Vec {
 // Validate names every parameter that is out of range.
 func (p Policy) Validate() error {
 	return errors.Join(
-		within("clearance", p.Clearance, 0, maxClearance),
-		within("kp", p.Kp, 0, maxKp),
-		within("speed", p.Speed, 0, 1),
+		Within("clearance", p.Clearance, 0, maxClearance),
+		Within("kp", p.Kp, 0, maxKp),
+		Within("speed", p.Speed, 0, 1),
 	)
 }
 

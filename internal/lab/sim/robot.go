@@ -2,7 +2,6 @@ package sim
 
 import (
 	"math"
-	"math/rand/v2"
 
 	"gonum.org/v1/gonum/spatial/r2"
 )
@@ -58,9 +57,7 @@ func saturate(command r2.Vec) r2.Vec {
 type Robot struct {
 	body
 	world     World
-	seed      uint64
-	source    *rand.PCG
-	random    *rand.Rand
+	random    Dice
 	reading   r2.Vec
 	target    r2.Vec
 	clockwise bool
@@ -72,8 +69,7 @@ type Robot struct {
 
 // NewRobot returns a robot at the start of episode 0. The world must be valid.
 func NewRobot(w World, seed uint64) *Robot {
-	source := new(rand.PCG)
-	r := &Robot{world: w, seed: seed, source: source, random: rand.New(source)}
+	r := &Robot{world: w, random: NewDice(seed)}
 	r.Start(0)
 	return r
 }
@@ -81,10 +77,7 @@ func NewRobot(w World, seed uint64) *Robot {
 // Start begins the numbered episode: the robot stands on the start line with no
 // commands under way, and has taken its first reading.
 func (r *Robot) Start(episode int) {
-	// Seeds and episodes are small neighbouring numbers. One draw apiece
-	// scatters them over the generator's states.
-	r.source.Seed(r.seed, uint64(episode))
-	r.source.Seed(r.source.Uint64(), r.source.Uint64())
+	r.random.Start(episode)
 	r.body = body{position: r.drawStart()}
 	r.reading = r.noise(r.world.SensorNoise)
 	r.HeadOut()

@@ -197,7 +197,7 @@ type Summary struct {
 
 // Summarize counts outcomes and alarms.
 func Summarize(episodes []Episode) Summary {
-	var outcomes [Timeout + 1]int
+	var outcomes [Failed + 1]int
 	var alarms, steps, guarded int
 	for _, e := range episodes {
 		outcomes[e.Outcome]++

@@ -89,11 +89,11 @@ func (w World) Validate() error {
 		drag = fmt.Errorf("drag is %g, but the robot is stable only above 0 and below %g", w.Drag, maxDrag)
 	}
 	return errors.Join(
-		within("gain", w.Thrust, 0, maxThrust),
+		Within("gain", w.Thrust, 0, maxThrust),
 		drag,
-		within("delay", float64(w.Delay), 0, MaxDelay),
-		within("sensor_noise", w.SensorNoise, 0, maxNoise),
-		within("process_noise", w.ProcessNoise, 0, maxNoise),
+		Within("delay", float64(w.Delay), 0, MaxDelay),
+		Within("sensor_noise", w.SensorNoise, 0, maxNoise),
+		Within("process_noise", w.ProcessNoise, 0, maxNoise),
 	)
 }
 
@@ -103,7 +103,8 @@ func (w World) String() string {
 		w.Thrust, w.Drag, w.Delay, w.SensorNoise, w.ProcessNoise)
 }
 
-func within(name string, value, low, high float64) error {
+// Within names a parameter that is out of its range, or is NaN.
+func Within(name string, value, low, high float64) error {
 	if value >= low && value <= high {
 		return nil
 	}

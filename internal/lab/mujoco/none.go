@@ -1,0 +1,5 @@
+//go:build !mujoco
+
+package mujoco
+
+func newEngine(float64) (engine, error) { return nil, ErrNotBuilt }
