@@ -11,8 +11,9 @@ import (
 
 // bagSource decodes the messages of a bag.
 type bagSource struct {
-	path string
-	bag  *bag.Bag
+	path    string
+	bag     *bag.Bag
+	options *Options
 	// decode has an entry for each topic, which is nil for an unknown type.
 	decode   []func([]byte) (signal.Message, error)
 	problems []error
@@ -24,10 +25,7 @@ func openBag(path string, o *Options) (logFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range b.Warnings {
-		o.Log.Warn().Msg(warning)
-	}
-	s := &bagSource{path: path, bag: b, problems: make([]error, len(b.Topics))}
+	s := &bagSource{path: path, bag: b, options: o, problems: make([]error, len(b.Topics))}
 	r := &recording{source: s, path: path, options: o}
 	for _, recorded := range b.Topics {
 		t, decode := describeTopic(recorded)
@@ -101,4 +99,11 @@ func (s *bagSource) fill(e *event, payload []byte) {
 }
 
 func (s *bagSource) problem(topic int) error { return s.problems[topic] }
-func (s *bagSource) close() error            { return s.bag.Close() }
+
+// close reports the bag's damage, some of which shows only in reading it.
+func (s *bagSource) close() error {
+	for _, warning := range s.bag.Warnings {
+		s.options.Log.Warn().Msg(warning)
+	}
+	return s.bag.Close()
+}

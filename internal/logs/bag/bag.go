@@ -6,7 +6,6 @@ package bag
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 )
@@ -36,7 +35,8 @@ type Topic struct {
 	Encoding string
 	// Definition is the first that the bag gives for the topic, if it gives one.
 	Definition Definition
-	Count      int64
+	// Count is what the bag's index states, or else what was found.
+	Count int64
 }
 
 // Definition describes a message type. rosbag2's SQLite files hold none before Iron.
@@ -83,13 +83,14 @@ type Bag struct {
 	Topics []Topic
 	// Blocks are in the order of recording.
 	Blocks []Block
-	// Warnings say what was lost, as after a power cut.
+	// Warnings say what was lost, as after a power cut. Reading the blocks can
+	// add more, so look again afterwards.
 	Warnings []string
 
 	indexes  map[Topic]int // by name, type and encoding alone
 	progress func(ofFile float64)
 	unpacker unpacker
-	closers  []io.Closer
+	open     []*part // oldest first
 }
 
 // Open lists the topics and blocks of a bag's folder, or of one of its files.
@@ -97,7 +98,7 @@ type Bag struct {
 // to below 1.
 func Open(path string, progress func(done float64)) (*Bag, error) {
 	b := &Bag{indexes: map[Topic]int{}}
-	files, err := b.list(path)
+	files, stated, err := b.list(path)
 	if err != nil {
 		return nil, err
 	}
@@ -110,18 +111,16 @@ func Open(path string, progress func(done float64)) (*Bag, error) {
 			return nil, errors.Join(fmt.Errorf("%s: %w", file, err), b.Close())
 		}
 	}
+	b.progress = func(float64) {}
+	b.compare(path, stated)
+	b.audit(path)
 	return b, nil
 }
 
 // Close releases the bag's files.
 func (b *Bag) Close() error {
 	b.unpacker.close()
-	var err error
-	for _, c := range slices.Backward(b.closers) {
-		err = errors.Join(err, c.Close())
-	}
-	b.closers = nil
-	return err
+	return b.closeParts(0)
 }
 
 // topic returns the index of a topic, which is added if it is new. Split files
@@ -139,23 +138,6 @@ func (b *Bag) topic(t Topic) int {
 	return i
 }
 
-// survey adds a block that no index describes, reading it to count its messages
-// and find its start. Damage is left for the block's next reader to report.
-func (b *Bag) survey(block Block) error {
-	first := true
-	err := block.Read(nil, func(m Message) {
-		b.Topics[m.Topic].Count++
-		if first || m.Time < block.Start {
-			block.Start, first = m.Time, false
-		}
-	})
-	b.Blocks = append(b.Blocks, block)
-	if errors.Is(err, ErrDamaged) {
-		return nil
-	}
-	return err
-}
-
 // wanted looks a topic up in want. A survey passes nil, as it has yet to learn
 // the topics.
 func wanted(want []Want, topic int) Want {
@@ -165,19 +147,11 @@ func wanted(want []Want, topic int) Want {
 	return want[topic]
 }
 
+// warn adds a warning, once however often a file is read.
 func (b *Bag) warn(file, format string, args ...any) {
-	b.Warnings = append(b.Warnings, file+": "+fmt.Sprintf(format, args...))
-}
-
-// forgiveCut turns the error that ended a walk through a file into a warning,
-// if what came before it can be read.
-func (b *Bag) forgiveCut(file string, at int64, err error) error {
-	if errors.Is(err, ErrDamaged) || errors.Is(err, io.ErrUnexpectedEOF) {
-		b.warn(file, "truncated or damaged at byte %d, as after a power loss; reading the intact part", at)
-	} else if err != nil {
-		return fmt.Errorf("at byte %d: %w", at, err)
+	if warning := file + ": " + fmt.Sprintf(format, args...); !slices.Contains(b.Warnings, warning) {
+		b.Warnings = append(b.Warnings, warning)
 	}
-	return nil
 }
 
 func damaged(format string, args ...any) error {

@@ -28,7 +28,7 @@ func readAll(path string, want Want) (contents, error) {
 		return contents{}, err
 	}
 	defer b.Close()
-	got := contents{counts: map[string]int64{}, warnings: strings.Join(b.Warnings, "\n")}
+	got := contents{counts: map[string]int64{}}
 	for _, t := range b.Topics {
 		got.counts[t.Name] += t.Count
 	}
@@ -44,6 +44,7 @@ func readAll(path string, want Want) (contents, error) {
 			return got, err
 		}
 	}
+	got.warnings = strings.Join(b.Warnings, "\n")
 	return got, nil
 }
 

@@ -47,12 +47,12 @@ func (u *unpacker) read(file io.ReaderAt, k chunk, record func(*cursor) error) e
 	}
 	c := &u.cursor
 	for c.reset(records); err == nil && !c.done(); {
-		if err = record(c); err == nil {
-			err = checkSize("chunk", uint64(c.pos))
+		if err = record(c); err == nil && c.pos > MaxRecord {
+			return checkSize("chunk", uint64(c.pos))
 		}
 	}
 	switch {
-	case isFileError(err) || errors.Is(err, ErrTooLarge):
+	case isFileError(err):
 		return err
 	case k.cut:
 		return nil // Open has warned, and what came before the cut is intact

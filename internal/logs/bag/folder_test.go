@@ -39,6 +39,35 @@ func TestROS1PartsMayDifferInTheirStartTimes(t *testing.T) {
 	wantWhole(t, folder, messages)
 }
 
+func TestPartsNumberedInFrontNeedNoMetadata(t *testing.T) {
+	var names []string
+	for i := range 12 {
+		names = append(names, fmt.Sprintf("%d_rosbag2_2_2026_05_22-10_%02d_%02d.mcap", i, i, 59-i))
+	}
+	folder, messages := saveParts(t, names...)
+	wantWhole(t, folder, messages)
+	folder, _ = saveParts(t, "0_a_2026_05_22-10_00_00.mcap", "1_b_2026_05_22-10_00_01.mcap")
+	wantError(t, folder, "separate recordings")
+}
+
+func TestAMissingPartIsReportedWithoutMetadata(t *testing.T) {
+	folder, _ := saveParts(t, "a_3.mcap", "a_4.mcap", "a_6.mcap")
+	if got := read(t, folder); len(got.messages) != 6 || got.warnings != folder+": parts are missing between a_4.mcap and a_6.mcap" {
+		t.Errorf("got %d messages and warnings %q", len(got.messages), got.warnings)
+	}
+}
+
+func TestFewerMessagesThanTheMetadataStatesAreReported(t *testing.T) {
+	folder := t.TempDir()
+	bagtest.SaveIn(t, folder, metadataName, fixture(t, "sqlite3_file_zstd/"+metadataName))
+	file := bagtest.SaveIn(t, folder, "sqlite3_file_zstd.db3", bagtest.SQLite(t, bagtest.Drive(40)[1:]))
+	for _, path := range []string{folder, file} {
+		if got := read(t, path); !strings.HasSuffix(got.warnings, "states: 39 of 40 on /odom") {
+			t.Errorf("%s: the warnings are %q", path, got.warnings)
+		}
+	}
+}
+
 func TestStaleOrBrokenMetadataHidesNoPart(t *testing.T) {
 	folder, messages := saveParts(t, "a_0.mcap", "a_1.mcap")
 	wantWhole(t, saveMetadata(t, folder, "old_folder/a_0.mcap"), messages)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"time"
+	"unique"
 )
 
 // The records of the MCAP specification that matter here. Others are skipped.
@@ -16,6 +17,7 @@ const (
 	mcapMessage    = 0x05
 	mcapChunk      = 0x06
 	mcapStatistics = 0x0b
+	mcapDataEnd    = 0x0f // the last that is defined
 )
 
 const (
@@ -24,42 +26,48 @@ const (
 	// mcapChunkHead covers a chunk's fields, with any name of a compression.
 	mcapChunkHead = 128
 	// looseBlock is the size of the blocks made of messages outside chunks.
-	looseBlock = 1 << 20
+	looseBlock                 = 1 << 20
+	unknownStart time.Duration = -1
 )
 
 // mcapFile reads one MCAP file. It walks the records from the front, seeking
 // past chunks, so a file that lost its end reads like any other.
 type mcapFile struct {
-	bag      *Bag
-	content  *io.SectionReader
-	schemas  map[uint16]Topic // with a type and its definition
-	channels map[uint16]int   // to an index into bag.Topics
+	*part
+	schemas map[uint16]unique.Handle[Topic] // each a type and its definition
 
-	chunks []chunk
-	starts []time.Duration
-	loose  bool // some messages lie outside chunks
-	inRun  bool // the last of chunks is a run of such messages, and may grow
-	// counts holds the statistics by channel, or nil where they are incomplete.
-	counts map[uint16]uint64
+	chunks  []chunk
+	starts  []time.Duration // unknownStart for a run of messages outside chunks
+	inRun   bool            // the last of chunks is such a run, and may grow
+	strange bool            // a record is of a kind that the specification does not have
+	// total is the statistics' count of messages, or -1 for none. counts has it
+	// by channel, or is nil where that is incomplete.
+	total  int64
+	counts map[int64]int64
 }
 
-func (b *Bag) addMCAP(path string, content *io.SectionReader) error {
-	f := &mcapFile{bag: b, content: content, schemas: map[uint16]Topic{}, channels: map[uint16]int{}}
-	at, err := f.walk()
-	if err := b.forgiveCut(path, at, err); err != nil {
+func addMCAP(p *part) error {
+	f := &mcapFile{part: p, schemas: map[uint16]unique.Handle[Topic]{}, total: -1}
+	if err := f.forgiveCut(f.walk()); err != nil {
 		return err
 	}
-	summarised := err == nil && f.useStatistics()
+	counted := f.useStatistics()
 	for i, k := range f.chunks {
-		b.progress(float64(i) / float64(len(f.chunks)))
+		f.bag.progress(float64(i) / float64(len(f.chunks)))
 		block := Block{Start: f.starts[i], Read: func(want []Want, visit func(Message)) error {
-			return f.read(k, want, b.unpacker.expanding(visit))
+			return f.read(k, want, f.bag.unpacker.expanding(visit))
 		}}
-		if summarised {
-			b.Blocks = append(b.Blocks, block)
-		} else if err := b.survey(block); err != nil {
+		if counted && block.Start != unknownStart {
+			f.bag.Blocks = append(f.bag.Blocks, block)
+		} else if err := f.survey(block, counted); err != nil {
 			return err
 		}
+	}
+	switch {
+	case f.total < 0 && f.strange:
+		f.warn("it has records of an unknown kind, which may be damaged messages")
+	case f.total >= 0 && (!counted || len(f.chunks) == 0):
+		f.expect(f.total)
 	}
 	return nil
 }
@@ -67,7 +75,7 @@ func (b *Bag) addMCAP(path string, content *io.SectionReader) error {
 // walk lists the chunks, and returns the position of the record that ended it.
 func (f *mcapFile) walk() (int64, error) {
 	c := new(cursor)
-	c.reset(f.content)
+	c.reset(io.NewSectionReader(f, 0, f.size))
 	err := c.skipTo(int64(len(mcapMagic)))
 	at := c.pos
 	for opcode := byte(0); err == nil && opcode != mcapFooter; {
@@ -82,11 +90,15 @@ func (f *mcapFile) walk() (int64, error) {
 		case mcapMessage:
 			f.addLoose(at, end)
 		default:
-			err = f.declare(c, opcode, end)
+			f.strange = f.strange || opcode > mcapDataEnd
+			err = f.describe(c, opcode, end)
 		}
 		if err == nil {
 			err = c.skipTo(end)
 		}
+	}
+	if err == nil && !startsWith(io.NewSectionReader(f, c.pos, f.size), mcapMagic) {
+		err = damaged("the footer is not the end")
 	}
 	return at, err
 }
@@ -106,7 +118,7 @@ func mcapRecord(c *cursor) (opcode byte, end int64, err error) {
 
 func (f *mcapFile) addChunk(c *cursor, end int64) error {
 	body := c.pos
-	present := min(end, f.content.Size())
+	present := min(end, f.size)
 	head, err := c.take(min(present-body, mcapChunkHead))
 	if err != nil {
 		return err
@@ -130,16 +142,16 @@ func (f *mcapFile) addChunk(c *cursor, end int64) error {
 // addLoose puts a message that is in no chunk into a block with its neighbours.
 func (f *mcapFile) addLoose(at, end int64) {
 	if !f.inRun || f.chunks[len(f.chunks)-1].length >= looseBlock {
-		f.chunks, f.starts = append(f.chunks, chunk{offset: at}), append(f.starts, 0)
+		f.chunks, f.starts = append(f.chunks, chunk{offset: at}), append(f.starts, unknownStart)
 	}
 	k := &f.chunks[len(f.chunks)-1]
-	k.length, k.cut = min(end, f.content.Size())-k.offset, end > f.content.Size()
-	f.loose, f.inRun = true, true
+	k.length, k.cut = min(end, f.size)-k.offset, end > f.size
+	f.inRun = true
 }
 
-// declare takes in a schema, a channel or the statistics. It may leave the
+// describe takes in a schema, a channel or the statistics. It may leave the
 // cursor short of the record's end.
-func (f *mcapFile) declare(c *cursor, opcode byte, end int64) error {
+func (f *mcapFile) describe(c *cursor, opcode byte, end int64) error {
 	if opcode != mcapSchema && opcode != mcapChannel && opcode != mcapStatistics {
 		return nil
 	}
@@ -154,16 +166,20 @@ func (f *mcapFile) declare(c *cursor, opcode byte, end int64) error {
 		name := string(r.prefixed())
 		definition := Definition{Encoding: string(r.prefixed()), Text: string(r.prefixed())}
 		r.short = r.short && c.pos == end // a definition beyond MaxPayload is done without
-		f.schemas[id] = Topic{Type: name, Definition: definition}
+		f.schemas[id] = unique.Make(Topic{Type: name, Definition: definition})
 	case mcapChannel:
 		id, schema := r.uint16(), r.uint16()
 		// A summary may repeat a channel without its schema, which a survey finds.
-		topic, known := f.schemas[schema]
+		var topic Topic
+		declared, known := f.schemas[schema]
+		if known {
+			topic = declared.Value()
+		}
 		if topic.Name, topic.Encoding = string(r.prefixed()), string(r.prefixed()); !r.short && (known || schema == 0) {
-			f.channels[id] = f.bag.topic(topic)
+			f.declare(int64(id), topic)
 		}
 	case mcapStatistics:
-		f.counts = channelCounts(&r)
+		f.readStatistics(&r)
 	}
 	if r.short {
 		return damaged("a record of opcode %d is too short", opcode)
@@ -171,40 +187,28 @@ func (f *mcapFile) declare(c *cursor, opcode byte, end int64) error {
 	return nil
 }
 
-// channelCounts reads a statistics record, in which the counts are optional.
-func channelCounts(r *fields) map[uint16]uint64 {
-	total := r.uint64()
+// readStatistics takes in a record in which the counts by channel are optional.
+func (f *mcapFile) readStatistics(r *fields) {
+	f.total, f.counts = int64(r.uint64()), map[int64]int64{}
 	r.bytes(2 + 4*4 + 2*8) // counts of other records, and the span of time
-	counts := map[uint16]uint64{}
 	for pairs := (fields{rest: r.prefixed()}); len(pairs.rest) > 0; {
-		channel, count := pairs.uint16(), pairs.uint64()
-		counts[channel] = count
-		total -= count
+		id := int64(pairs.uint16())
+		f.counts[id] = int64(pairs.uint64())
 	}
-	if total != 0 || len(counts) == 0 {
-		return nil
+	var sum int64
+	for _, count := range f.counts {
+		sum += count
 	}
-	return counts
+	if sum != f.total || sum == 0 {
+		f.counts = nil
+	}
 }
 
-// useStatistics counts the messages from the summary, if that spares a survey.
-func (f *mcapFile) useStatistics() bool {
-	if f.loose || f.counts == nil {
-		return false
-	}
-	for channel := range f.counts {
-		if _, known := f.channels[channel]; !known {
-			return false
-		}
-	}
-	for channel, count := range f.counts {
-		f.bag.Topics[f.channels[channel]].Count += int64(count)
-	}
-	return true
-}
+// useStatistics counts the messages from the summary, if it can be trusted.
+func (f *mcapFile) useStatistics() bool { return f.counts != nil && f.countAll(f.counts) }
 
 func (f *mcapFile) read(k chunk, want []Want, visit func(Message)) error {
-	return f.bag.unpacker.read(f.content, k, func(c *cursor) error {
+	return f.bag.unpacker.read(f, k, func(c *cursor) error {
 		opcode, end, err := mcapRecord(c)
 		switch {
 		case err != nil:
@@ -214,7 +218,7 @@ func (f *mcapFile) read(k chunk, want []Want, visit func(Message)) error {
 		case opcode == mcapChunk:
 			return errors.New("it holds another chunk")
 		}
-		if err := f.declare(c, opcode, end); err != nil {
+		if err := f.describe(c, opcode, end); err != nil {
 			return err
 		}
 		return c.skipTo(end)
@@ -229,10 +233,10 @@ func (f *mcapFile) message(c *cursor, end int64, want []Want, visit func(Message
 	if err != nil {
 		return err
 	}
-	channel := binary.LittleEndian.Uint16(head)
-	topic, known := f.channels[channel]
+	id := int64(binary.LittleEndian.Uint16(head))
+	channel, known := f.channels[id]
 	if !known {
-		return fmt.Errorf("a message is on channel %d, which nothing declares", channel)
+		return fmt.Errorf("a message is on channel %d, which nothing declares", id)
 	}
-	return c.deliver(Message{Topic: topic, Time: time.Duration(binary.LittleEndian.Uint64(head[6:]))}, end, want, visit)
+	return c.deliver(Message{Topic: channel.topic, Time: time.Duration(binary.LittleEndian.Uint64(head[6:]))}, end, want, visit)
 }

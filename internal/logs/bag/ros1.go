@@ -21,7 +21,8 @@ const (
 // ros1Header holds the name=value fields of a record or of a connection.
 type ros1Header struct {
 	op                       byte
-	connection, size, chunks uint32
+	connection               int64
+	size, chunks             uint32
 	time                     time.Duration // of a message, or a chunk's first
 	chunkAt, indexAt         int64
 	topic, kind, compression string
@@ -38,7 +39,7 @@ func parseROS1Header(data []byte) (ros1Header, error) {
 		case "op":
 			h.op = byte(value.uint(1))
 		case "conn":
-			h.connection = value.uint32()
+			h.connection = int64(value.uint32())
 		case "size":
 			h.size = value.uint32()
 		case "chunk_count":
@@ -89,35 +90,38 @@ func ros1Record(c *cursor) (h ros1Header, end int64, err error) {
 // ros1Index is what the end of a bag says of one chunk.
 type ros1Index struct {
 	start  time.Duration
-	counts map[uint32]uint32 // by connection
+	counts map[int64]int64 // by connection
 }
 
 // ros1File reads one ROS 1 bag, from the front, as mcapFile does.
 type ros1File struct {
-	bag         *Bag
-	content     *io.SectionReader
-	header      ros1Header
-	connections map[uint32]int // to an index into bag.Topics
+	*part
+	header ros1Header
 
 	chunks    []chunk
 	positions []int64 // of the chunks' records
 	index     map[int64]ros1Index
 }
 
-func (b *Bag) addROS1(path string, content *io.SectionReader) error {
-	f := &ros1File{bag: b, content: content, connections: map[uint32]int{}, index: map[int64]ros1Index{}}
-	at, err := f.walk()
-	if err := b.forgiveCut(path, at, err); err != nil {
+func addROS1(p *part) error {
+	f := &ros1File{part: p, index: map[int64]ros1Index{}}
+	if err := f.forgiveCut(f.walk()); err != nil {
 		return err
 	}
 	for i, k := range f.chunks {
-		b.progress(float64(i) / float64(len(f.chunks)))
-		block := Block{Read: func(want []Want, visit func(Message)) error { return f.read(k, want, visit) }}
-		if f.useIndex(f.positions[i], &block) {
-			b.Blocks = append(b.Blocks, block)
-		} else if err := b.survey(block); err != nil {
+		f.bag.progress(float64(i) / float64(len(f.chunks)))
+		index, found := f.index[f.positions[i]]
+		delete(f.index, f.positions[i])
+		block := Block{Start: index.start, Read: func(want []Want, visit func(Message)) error { return f.read(k, want, visit) }}
+		if found && f.countAll(index.counts) {
+			f.bag.Blocks = append(f.bag.Blocks, block)
+		} else if err := f.survey(block, false); err != nil {
 			return err
 		}
+	}
+	for _, lost := range f.index {
+		f.countAll(lost.counts)
+		f.warn("damaged: %d of the chunks in its index were not found", len(f.index))
 	}
 	return nil
 }
@@ -125,7 +129,7 @@ func (b *Bag) addROS1(path string, content *io.SectionReader) error {
 // walk lists the chunks, and returns the position of the record that ended it.
 func (f *ros1File) walk() (int64, error) {
 	c := new(cursor)
-	c.reset(f.content)
+	c.reset(io.NewSectionReader(f, 0, f.size))
 	if err := c.skipTo(int64(len(ros1Magic))); err != nil {
 		return 0, err
 	}
@@ -155,7 +159,7 @@ func (f *ros1File) walkRecord(c *cursor) error {
 	case ros1ChunkInfo:
 		err = f.addIndex(c, h, end)
 	case ros1Chunk:
-		size := f.content.Size()
+		size := f.size
 		if end == c.pos && f.header.indexAt == 0 {
 			end = size + 1 // the recorder fills in the length when it closes a chunk
 		}
@@ -171,7 +175,7 @@ func (f *ros1File) walkRecord(c *cursor) error {
 
 func (f *ros1File) connect(c *cursor, h ros1Header, end int64) error {
 	if end-c.pos > MaxPayload { // a definition this long is of no type that we decode
-		f.connections[h.connection] = f.bag.topic(Topic{Name: h.topic, Encoding: "ros1"})
+		f.declare(h.connection, Topic{Name: h.topic, Encoding: "ros1"})
 		return nil
 	}
 	data, err := c.take(end - c.pos)
@@ -181,7 +185,7 @@ func (f *ros1File) connect(c *cursor, h ros1Header, end int64) error {
 	details, err := parseROS1Header(data)
 	if err == nil {
 		definition := Definition{Encoding: "ros1msg", Text: details.definition}
-		f.connections[h.connection] = f.bag.topic(Topic{Name: h.topic, Type: details.kind, Encoding: "ros1", Definition: definition})
+		f.declare(h.connection, Topic{Name: h.topic, Type: details.kind, Encoding: "ros1", Definition: definition})
 	}
 	return err
 }
@@ -191,43 +195,28 @@ func (f *ros1File) addIndex(c *cursor, h ros1Header, end int64) error {
 	if err != nil {
 		return err
 	}
-	index := ros1Index{start: h.time, counts: map[uint32]uint32{}}
+	index := ros1Index{start: h.time, counts: map[int64]int64{}}
 	for pairs := (fields{rest: data}); len(pairs.rest) > 0; {
-		connection := pairs.uint32()
-		index.counts[connection] = pairs.uint32()
+		connection := int64(pairs.uint32())
+		index.counts[connection] += int64(pairs.uint32())
 	}
 	f.index[h.chunkAt] = index
 	return nil
 }
 
-// useIndex counts a chunk's messages from the index, if that spares a survey.
-func (f *ros1File) useIndex(at int64, block *Block) bool {
-	index, found := f.index[at]
-	for connection := range index.counts {
-		if _, known := f.connections[connection]; !known {
-			return false
-		}
-	}
-	for connection, count := range index.counts {
-		f.bag.Topics[f.connections[connection]].Count += int64(count)
-	}
-	block.Start = index.start
-	return found
-}
-
 func (f *ros1File) read(k chunk, want []Want, visit func(Message)) error {
-	return f.bag.unpacker.read(f.content, k, func(c *cursor) error {
+	return f.bag.unpacker.read(f, k, func(c *cursor) error {
 		h, end, err := ros1Record(c)
 		if err != nil {
 			return err
 		}
 		switch h.op {
 		case ros1Message:
-			topic, known := f.connections[h.connection]
+			channel, known := f.channels[h.connection]
 			if !known {
 				return fmt.Errorf("a message is on connection %d, which nothing declares", h.connection)
 			}
-			return c.deliver(Message{Topic: topic, Time: h.time}, end, want, visit)
+			return c.deliver(Message{Topic: channel.topic, Time: h.time}, end, want, visit)
 		case ros1Connection:
 			if err := f.connect(c, h, end); err != nil {
 				return err

@@ -2,8 +2,6 @@ package bag
 
 import (
 	"encoding/binary"
-	"errors"
-	"os"
 	"time"
 )
 
@@ -23,7 +21,6 @@ const blockPages = 256
 
 // pageFile is a database seen as a row of pages.
 type pageFile struct {
-	*os.File
 	pageSize int64
 	length   int64 // of the whole pages
 	// cut says that the file is shorter than it should be. SQLite would read the
@@ -31,26 +28,19 @@ type pageFile struct {
 	cut bool
 }
 
-func (f *sqliteFile) openPages(path string) (pageFile, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return pageFile{}, err
-	}
-	f.bag.closers = append(f.bag.closers, file)
+func (f *sqliteFile) pages() (pageFile, error) {
 	var head [pageCountAt + 4]byte
-	_, err = file.ReadAt(head[:], 0)
-	info, statErr := file.Stat()
-	if err := errors.Join(err, statErr); err != nil {
+	if _, err := f.ReadAt(head[:], 0); err != nil {
 		return pageFile{}, err
 	}
-	p := pageFile{File: file, pageSize: int64(binary.BigEndian.Uint16(head[pageSizeAt:]))}
+	p := pageFile{pageSize: int64(binary.BigEndian.Uint16(head[pageSizeAt:]))}
 	if p.pageSize == 1 {
 		p.pageSize = 1 << 16
 	}
 	if p.pageSize < minPageSize {
 		return pageFile{}, damaged("its pages claim %d bytes", p.pageSize)
 	}
-	p.length = info.Size() - info.Size()%p.pageSize
+	p.length = f.size - f.size%p.pageSize
 	p.cut = p.length < p.pageSize*int64(binary.BigEndian.Uint32(head[pageCountAt:]))
 	return p, nil
 }
@@ -64,7 +54,7 @@ func (f *sqliteFile) salvage(file pageFile) error {
 		pages := chunk{offset: at, length: min(step, file.length-at)}
 		block := Block{Read: func(want []Want, visit func(Message)) error {
 			visit = f.bag.unpacker.expanding(visit)
-			return f.bag.unpacker.read(file, pages, func(c *cursor) error {
+			return f.bag.unpacker.read(f, pages, func(c *cursor) error {
 				page, err := c.take(file.pageSize)
 				if err == nil {
 					f.readLeaf(page, want, visit)
@@ -72,7 +62,7 @@ func (f *sqliteFile) salvage(file pageFile) error {
 				return err
 			})
 		}}
-		if err := f.bag.survey(block); err != nil {
+		if err := f.survey(block, false); err != nil {
 			return err
 		}
 	}
@@ -88,7 +78,8 @@ func (f *sqliteFile) readLeaf(page []byte, want []Want, visit func(Message)) {
 	for i := range min(cells, (len(page)-leafHeadSize)/2) {
 		at := int(binary.BigEndian.Uint16(page[leafHeadSize+2*i:]))
 		id, m, ok := messageCell(page[min(at, len(page)):], len(page))
-		topic, known := f.topics[id]
+		channel, known := f.channels[id]
+		topic := channel.topic
 		if !ok || !known || wanted(want, topic) == WantNothing {
 			continue
 		}

@@ -40,7 +40,7 @@ func FuzzReadLeaf(f *testing.F) {
 	for at := 0; at < len(file); at += 4096 {
 		f.Add(file[at : at+4096])
 	}
-	reader := sqliteFile{topics: map[int64]int{1: 0, 2: 1}}
+	reader := sqliteFile{&part{channels: map[int64]channel{1: {topic: 0}, 2: {topic: 1}}}}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		page := slices.Concat(data, make([]byte, max(0, minPageSize-len(data))))
 		reader.readLeaf(page, []Want{WantPayload, WantTime}, func(m Message) {

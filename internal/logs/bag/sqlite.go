@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"net/url"
 	"os"
@@ -16,55 +17,74 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/ood-monitor/ood_monitor/internal/scratch"
 )
 
 // blockRows is the number of messages in a block of a database.
 const blockRows = 4096
 
 // sqliteFile reads one rosbag2 database.
-type sqliteFile struct {
-	bag    *Bag
-	conn   *sql.Conn
-	topics map[int64]int // from the table's id to an index into bag.Topics
-}
+type sqliteFile struct{ *part }
 
-// addSQLite takes in the database at file, which is the bag's file at path or
-// an unpacked copy.
-func (b *Bag) addSQLite(path, file string) error {
+// attachSQLite connects to the database at file, which is the part or its
+// unpacked copy.
+func attachSQLite(p *part, file string) error {
 	if journal := journalOf(file); journal != "" {
-		folder, err := os.MkdirTemp("", "oodctl-bag-")
+		folder, err := scratch.Folder()
 		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(folder)
-		b.warn(path, "the recorder did not close it; recovering a copy with its %s file", journal)
+		defer scratch.Remove(folder)
+		p.warn("the recorder did not close it; recovering a copy with its %s file", journal)
 		if file, err = recoverCopy(file, journal, folder); err != nil {
 			return err
 		}
+		if p.file, err = os.Open(file); err != nil {
+			return err
+		}
+		p.closers = append(p.closers, p.file)
 	}
-	f := &sqliteFile{bag: b, topics: map[int64]int{}}
-	if err := f.connect(file); err != nil {
+	// Immutable makes SQLite take no lock and make no file, even in WAL mode.
+	db, err := openDatabase(file, "mode=ro&immutable=1")
+	if err != nil {
 		return err
 	}
+	p.closers = append(p.closers, db)
+	if p.database, err = db.Conn(context.Background()); err != nil {
+		return err
+	}
+	p.closers = append(p.closers, p.database)
+	// The first lets SQLite open a file that is shorter than its header says.
+	// The second keeps memory small: no page is needed twice.
+	if _, err := p.database.ExecContext(context.Background(), "PRAGMA writable_schema=ON; PRAGMA cache_size=32"); err != nil {
+		return damaged("it is not a readable database: %w", err)
+	}
+	return nil
+}
+
+func addSQLite(p *part) error {
+	f := sqliteFile{p}
 	if err := f.readTopics(); err != nil {
 		return damaged("it is not a rosbag2 database, or its table of topics is lost: %w", err)
 	}
-	pages, err := f.openPages(file)
+	pages, err := f.pages()
 	if err != nil {
 		return err
 	}
 	if !pages.cut {
-		if err := f.survey(); !isCorrupt(err) {
+		if err := f.surveyTable(); !isCorrupt(err) {
 			return err
 		}
 	}
-	b.warn(path, "truncated or damaged, as after a power loss; reading the intact pages")
+	f.warn("truncated or damaged, as after a power loss; reading the intact pages")
 	return f.salvage(pages)
 }
 
+// isCorrupt reports whether SQLite, or a check of its answers, found damage.
 func isCorrupt(err error) bool {
 	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && (failure.Code()&0xff == sqlite3.SQLITE_CORRUPT || failure.Code() == sqlite3.SQLITE_NOTADB)
+	return errors.Is(err, ErrDamaged) || ok && (failure.Code()&0xff == sqlite3.SQLITE_CORRUPT || failure.Code() == sqlite3.SQLITE_NOTADB)
 }
 
 // journalOf returns the suffix of a journal that holds part of the database.
@@ -115,27 +135,7 @@ func openDatabase(file, query string) (*sql.DB, error) {
 	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: absolute, RawQuery: query}).String())
 }
 
-// connect opens the database as immutable, under which SQLite takes no lock and
-// makes no file, even in WAL mode.
-func (f *sqliteFile) connect(file string) error {
-	db, err := openDatabase(file, "mode=ro&immutable=1")
-	if err != nil {
-		return err
-	}
-	f.bag.closers = append(f.bag.closers, db)
-	if f.conn, err = db.Conn(context.Background()); err != nil {
-		return err
-	}
-	f.bag.closers = append(f.bag.closers, f.conn)
-	return nil
-}
-
 func (f *sqliteFile) readTopics() error {
-	// The first lets SQLite open a file that is shorter than its header says.
-	// The second keeps a bag of many files small: no page is needed twice.
-	if _, err := f.conn.ExecContext(context.Background(), "PRAGMA writable_schema=ON; PRAGMA cache_size=32"); err != nil {
-		return err
-	}
 	definitions := f.readDefinitions()
 	var id int64
 	var t Topic
@@ -143,7 +143,7 @@ func (f *sqliteFile) readTopics() error {
 		err := rows.Scan(&id, &t.Name, &t.Type, &t.Encoding)
 		if err == nil {
 			t.Definition = definitions[t.Type]
-			f.topics[id] = f.bag.topic(t)
+			f.declare(id, t)
 		}
 		return err
 	})
@@ -163,22 +163,27 @@ func (f *sqliteFile) readDefinitions() map[string]Definition {
 	return definitions
 }
 
-// survey divides the messages into blocks, and counts them. It changes the bag
-// only if the whole table is readable.
-func (f *sqliteFile) survey() error {
+// surveyTable divides the messages into blocks, and counts them. It changes the
+// bag only if the whole table is readable.
+func (f *sqliteFile) surveyTable() error {
+	var lowest, highest sql.NullInt64
+	if err := f.row("SELECT (SELECT min(id) FROM messages), (SELECT max(id) FROM messages)", &lowest, &highest); err != nil {
+		return err
+	}
 	var blocks []Block
 	counts := map[int64]int64{}
 	for from := int64(math.MinInt64); from < math.MaxInt64; {
-		var first, last sql.NullInt64 // rows may have been deleted
-		err := f.conn.QueryRowContext(context.Background(),
-			"SELECT min(id), (SELECT max(id) FROM messages) FROM messages WHERE id >= ?", from).Scan(&first, &last)
-		if err != nil {
+		var first sql.NullInt64 // rows may have been deleted
+		if err := f.row(fmt.Sprint("SELECT min(id) FROM messages WHERE id >= ", from), &first); err != nil {
 			return err
 		}
 		if !first.Valid {
 			break
 		}
-		f.bag.progress(float64(first.Int64) / float64(max(last.Int64, 1)))
+		if first.Int64 < from {
+			return damaged("its rows are out of order")
+		}
+		f.bag.progress(float64(first.Int64) / float64(max(highest.Int64, 1)))
 		from = min(first.Int64, math.MaxInt64-blockRows) + blockRows
 		block, err := f.surveyBlock(first.Int64, from-1, counts)
 		if err != nil {
@@ -186,10 +191,23 @@ func (f *sqliteFile) survey() error {
 		}
 		blocks = append(blocks, block)
 	}
-	for id, topic := range f.topics {
-		f.bag.Topics[topic].Count += counts[id]
-	}
+	maps.DeleteFunc(counts, func(id, count int64) bool {
+		_, known := f.channels[id]
+		if known {
+			f.surveyed += count
+		}
+		return !known
+	})
+	f.countAll(counts)
 	f.bag.Blocks = append(f.bag.Blocks, blocks...)
+
+	// The recorder's index of times has an entry for each row. Without one, a
+	// deleted row cannot be told from a lost one.
+	var rows int64
+	if f.row("SELECT count(timestamp) FROM messages INDEXED BY timestamp_idx", &rows) != nil && highest.Valid {
+		rows = highest.Int64 - lowest.Int64 + 1
+	}
+	f.expect(rows)
 	return nil
 }
 
@@ -198,8 +216,7 @@ func (f *sqliteFile) survey() error {
 func (f *sqliteFile) surveyBlock(first, last int64, counts map[int64]int64) (Block, error) {
 	var start sql.NullInt64
 	var ids sql.NullString
-	err := f.conn.QueryRowContext(context.Background(),
-		"SELECT min(timestamp), group_concat(topic_id) FROM messages WHERE id BETWEEN ? AND ?", first, last).Scan(&start, &ids)
+	err := f.row(fmt.Sprintf("SELECT CAST(min(timestamp) AS INTEGER), group_concat(topic_id) FROM messages WHERE id BETWEEN %d AND %d", first, last), &start, &ids)
 	for text := range strings.SplitSeq(ids.String, ",") {
 		if id, err := strconv.ParseInt(text, 10, 64); err == nil {
 			counts[id]++
@@ -219,11 +236,11 @@ func (f *sqliteFile) read(first, last int64, want []Want, visit func(Message)) e
 	var payload sql.RawBytes
 	into := []any{&id, &timestamp, &payload}
 	err := f.query(query, func(rows *sql.Rows) error {
-		err := rows.Scan(into...)
-		if topic, known := f.topics[id]; known && err == nil {
-			visit(Message{Topic: topic, Time: time.Duration(timestamp), Payload: payload})
+		err := rows.Scan(into...) // a row that is no message is left for the audit to miss
+		if channel, known := f.channels[id]; known && err == nil {
+			visit(Message{Topic: channel.topic, Time: time.Duration(timestamp), Payload: payload})
 		}
-		return err
+		return nil
 	})
 	if isCorrupt(err) {
 		return damaged("the messages up to row %d: %w", last, err)
@@ -234,19 +251,27 @@ func (f *sqliteFile) read(first, last int64, want []Want, visit func(Message)) e
 // filter is SQL that picks the topics of which at least so much is wanted.
 func (f *sqliteFile) filter(want []Want, least Want) string {
 	var ids []string
-	for id, topic := range f.topics {
-		if wanted(want, topic) >= least {
+	for id, channel := range f.channels {
+		if wanted(want, channel.topic) >= least {
 			ids = append(ids, strconv.FormatInt(id, 10))
 		}
 	}
-	if len(ids) == len(f.topics) {
+	if len(ids) == len(f.channels) {
 		return "TRUE"
 	}
 	return "topic_id IN (" + strings.Join(ids, ",") + ")"
 }
 
+// row runs a query that gives one row.
+func (f *sqliteFile) row(query string, into ...any) error {
+	return f.query(query, func(rows *sql.Rows) error { return rows.Scan(into...) })
+}
+
 func (f *sqliteFile) query(query string, row func(*sql.Rows) error) error {
-	rows, err := f.conn.QueryContext(context.Background(), query)
+	if err := f.reopen(); err != nil {
+		return err
+	}
+	rows, err := f.database.QueryContext(context.Background(), query)
 	if err != nil {
 		return err
 	}

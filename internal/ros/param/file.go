@@ -97,11 +97,8 @@ func checkText(data []byte) error {
 
 // checkNesting is given how deep a node lies, and the length of its full name.
 func checkNesting(node *yaml.Node, depth, name int) error {
-	if depth > maxDepth {
-		return fmt.Errorf("line %d: it is nested too deeply: the limit is %d levels", node.Line, maxDepth)
-	}
-	if name > maxName {
-		return fmt.Errorf("line %d: a name is too long: the limit is %d bytes", node.Line, maxName)
+	if depth > maxDepth || name > maxName {
+		return fmt.Errorf("line %d: it is nested too deeply, or a name is too long: the limits are %d levels and %d bytes", node.Line, maxDepth, maxName)
 	}
 	for i, child := range node.Content {
 		key := 0
