@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"text/tabwriter"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/identify"
+	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 )
@@ -62,7 +62,7 @@ func (cmd *exploreCommand) explore() (result exploration, err error) {
 	if cmd.Lookahead != "" {
 		result.Model, err = sim.LoadWorld(cmd.Lookahead)
 	} else {
-		result.Model, err = identify.Probe(training.World, cmd.Seed)
+		result.Model, err = calibrate.Probe(training.World, cmd.Seed)
 	}
 	if err != nil {
 		return result, err

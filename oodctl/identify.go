@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
@@ -15,6 +15,7 @@ type identifyCommand struct {
 	Logs     []string `arg:"" name:"log" help:"Bags or CSV files of one robot, with commands."`
 	Baseline []string `sep:"none" placeholder:"LOG" help:"Say what has changed since this log. Repeatable."`
 	Output   string   `short:"o" placeholder:"FILE" help:"Write a world file for the simulator."`
+	Ranges   string   `placeholder:"FILE" help:"Write the 90% intervals as YAML, to paste into a simulator's randomization."`
 	JSON     bool     `help:"Print the result as JSON."`
 	IdentifyFlags
 }
@@ -57,7 +58,7 @@ type identification struct {
 }
 
 func (cmd *identifyCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output}, slices.Concat(cmd.Logs, cmd.Baseline)); err != nil {
+	if err := checkOutputs([]string{cmd.Output, cmd.Ranges}, slices.Concat(cmd.Logs, cmd.Baseline)); err != nil {
 		return err
 	}
 	result, err := cmd.identify(c, cmd.Logs, "")
@@ -71,7 +72,7 @@ func (cmd *identifyCommand) Run(c *console) error {
 		}
 	}
 	if cmd.Output != "" {
-		world, err := result.World()
+		world, err := calibrate.Toy(result)
 		if err != nil {
 			return err
 		}
@@ -80,10 +81,16 @@ func (cmd *identifyCommand) Run(c *console) error {
 		}
 		found.World = &world
 	}
+	if cmd.Ranges != "" {
+		if err := writeOutput(cmd.Ranges, result.WriteRanges); err != nil {
+			return err
+		}
+	}
 	if cmd.JSON {
 		return printJSON(c, found)
 	}
-	return found.print(c)
+	found.print(c)
+	return nil
 }
 
 func (cmd *identifyCommand) compare(c *console, now identify.Result) (map[string]identify.Change, error) {
@@ -97,13 +104,10 @@ func (cmd *identifyCommand) compare(c *console, now identify.Result) (map[string
 	return identify.Compare(baseline, now)
 }
 
-func (found identification) print(c *console) error {
-	c.printf("One step is %.3g s. Intervals are at 95%%.\n", found.Period)
+func (found identification) print(c *console) {
+	c.printf("One step is %.3g s. Intervals are at 90%%.\n", found.Period)
 	for _, name := range slices.Sorted(maps.Keys(found.Axes)) {
-		printAxis(c, name, found.Axes[name], found.Period)
-		if err := printLags(c, found.Axes[name]); err != nil {
-			return err
-		}
+		printAxis(c, name, found.Axes[name])
 	}
 	if len(found.Skipped)+len(found.Changes) > 0 || found.World != nil {
 		c.printf("\n")
@@ -117,15 +121,24 @@ func (found identification) print(c *console) error {
 	if found.World != nil {
 		c.printf("world: %v\n", *found.World)
 	}
-	return nil
 }
 
-func printAxis(c *console, name string, a identify.Axis, period float64) {
+func printAxis(c *console, name string, a identify.Axis) {
 	c.printf("\n%s, from %d steps\n", name, a.Samples)
-	c.printf("  lag                %d (%d to %d), or %.3g s\n", a.Lag, a.LagRange[0], a.LagRange[1], float64(a.Lag)*period)
-	c.printf("  gain               %.3g (%.3g to %.3g)\n", a.Gain, a.GainInterval.Low, a.GainInterval.High)
-	c.printf("  drag               %.3g (%.3g to %.3g)\n", a.Drag, a.DragInterval.Low, a.DragInterval.High)
-	c.printf("  steady response    %.3g (%.3g to %.3g)\n", a.Response, a.ResponseInterval.Low, a.ResponseInterval.High)
+	row := func(label, text string) { c.printf("  %-18s %s\n", label, text) }
+	labels := []string{"steady gain", "delay, s", "time constant, s", "acceleration limit", "braking limit"}
+	for i, p := range a.Posterior.Parameters() {
+		text := "unknown: the log does not show it"
+		if e := p.Estimate; e != nil {
+			low, high := e.Rounded()
+			_, decimals, _ := strings.Cut(low, ".")
+			text = fmt.Sprintf("%.*f (%s to %s)", len(decimals), e.Value, low, high)
+		}
+		row(labels[i], text)
+	}
+	if a.Drag != nil {
+		row("in whole steps", fmt.Sprintf("lag %d, gain %.3g, drag %.3g", *a.Lag, *a.Gain, *a.Drag))
+	}
 	noise, heldOut := "unknown: the robot hardly stood still", "unknown: the log is too short"
 	if a.StandStillNoise != nil {
 		noise = fmt.Sprintf("%.2g", *a.StandStillNoise)
@@ -133,25 +146,6 @@ func printAxis(c *console, name string, a identify.Axis, period float64) {
 	if h := a.HeldOut; h != nil {
 		heldOut = fmt.Sprintf("%.2g after one step, %.2g after %d (%.2g with no model)", h.OneStep, h.ManyStep, h.Steps, h.Unchanged)
 	}
-	c.printf("  stand-still noise  %s\n  held-out error     %s\n", noise, heldOut)
-}
-
-// printLags shows the scan. A fast sensor's is thinned, but for the best lag's
-// neighbours.
-func printLags(c *console, a identify.Axis) error {
-	const mostRows = 8
-	stride := (len(a.Residuals) + mostRows - 1) / mostRows
-	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "    lag\tgain\tdrag\tresidual")
-	for lag, residual := range a.Residuals {
-		if lag%stride != 0 && (lag < a.Lag-1 || lag > a.Lag+1) {
-			continue
-		}
-		mark := " "
-		if lag == a.Lag {
-			mark = ">"
-		}
-		fmt.Fprintf(table, "  %s %d\t%.3g\t%.3g\t%.4g\n", mark, lag, a.Gains[lag], a.Drags[lag], residual)
-	}
-	return table.Flush()
+	row("stand-still noise", noise)
+	row("held-out error", heldOut)
 }

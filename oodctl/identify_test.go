@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -22,10 +23,12 @@ func TestIdentifyJSONHasTheFixedShape(t *testing.T) {
 			Gain      float64   `json:"gain"`
 			Drag      float64   `json:"drag"`
 			Residuals []float64 `json:"residuals"`
+			Gains     []float64 `json:"gains"`
 		} `json:"axes"`
 	}](t, "identify", excitedLog(t, "floor"))
 	for _, name := range []string{"vx", "vy"} {
-		if a := got.Axes[name]; a.Lag != 1 || math.Abs(a.Gain-2.22) > 0.1 || math.Abs(a.Drag-3.43) > 0.15 || math.Abs(a.Residuals[1]-0.0036) > 0.0007 {
+		a := got.Axes[name]
+		if a.Lag != 1 || math.Abs(a.Gain-2.22) > 0.1 || math.Abs(a.Drag-3.43) > 0.15 || math.Abs(a.Residuals[1]-0.0036) > 0.0007 || math.Abs(a.Gains[0]-1.17) > 0.1 {
 			t.Errorf("%s: %+v", name, a)
 		}
 	}
@@ -34,7 +37,7 @@ func TestIdentifyJSONHasTheFixedShape(t *testing.T) {
 func TestIdentifyWritesAWorldAndComparesWithABaseline(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "world.yaml")
 	got := succeed(t, "identify", excitedLog(t, "floor"), "--baseline", excitedLog(t, "nominal"), "-o", path)
-	for _, want := range []string{"gain down 1", "one step more delay", "0    1.17  ", "> 1"} {
+	for _, want := range []string{"gain down 1", "one step more delay", "lag 1, gain 2.2"} {
 		if !strings.Contains(got.stdout, want) {
 			t.Errorf("no %q in\n%s", want, got.stdout)
 		}
@@ -44,10 +47,29 @@ func TestIdentifyWritesAWorldAndComparesWithABaseline(t *testing.T) {
 	}
 }
 
-func TestIdentifyWarnsOfASteadyCommand(t *testing.T) {
-	log := simulatedLog(t, "--world", "floor", "--excite", "400", "--episodes", "1")
-	if got := succeed(t, "identify", log); !strings.Contains(got.stderr, "cannot reveal the lag") {
+func TestIdentifyGivesNoNumberForWhatASteadyCommandHides(t *testing.T) {
+	log, ranges := simulatedLog(t, "--world", "floor", "--excite", "400", "--episodes", "1"), filepath.Join(t.TempDir(), "ranges.yaml")
+	got := succeed(t, "identify", log, "--ranges", ranges)
+	if !strings.Contains(got.stderr, "cannot reveal the lag") || !strings.Contains(got.stdout, "delay, s           unknown") {
 		t.Errorf("got %+v", got)
+	}
+	if text, err := os.ReadFile(ranges); err != nil || !strings.Contains(string(text), "delay: null") || !strings.Contains(string(text), "gain: [0.") {
+		t.Errorf("wrote %s, %v", text, err)
+	}
+	if got := succeed(t, "identify", log, "--json").stdout; !strings.Contains(got, `"lag": null`) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestIdentifyFindsAWarehouseBaseAndItsAddedDelay(t *testing.T) {
+	delayed := shareddata.Path(t, "warehouse", "delay.csv")
+	before, after := succeedJSON[identification](t, "identify", delayed, "--end", "30"), succeedJSON[identification](t, "identify", delayed, "--start", "32")
+	for _, name := range []string{"vx", "wz"} {
+		a := before.Axes[name]
+		lag, added := float64(*a.Lag)*before.Period, float64(*after.Axes[name].Lag-*a.Lag)*before.Period
+		if math.Abs(*a.Gain / *a.Drag - 1) > 0.05 || lag > 0.12 || math.Abs(added-0.15) > 0.025 {
+			t.Errorf("%s: a steady gain of %g, a lag of %g s, and then %g s more", name, *a.Gain / *a.Drag, lag, added)
+		}
 	}
 }
 
@@ -63,7 +85,7 @@ func TestIdentifyNamesWhatItCannotDo(t *testing.T) {
 }
 
 func TestIdentifyTellsIceFromAnotherDayOnAsphalt(t *testing.T) {
-	for file, want := range map[string]string{"asphalt_test.csv": "no change beyond noise", "ice.csv": "gain down"} {
+	for file, want := range map[string]string{"asphalt_test.csv": "no change beyond noise", "ice.csv": "steady response down"} {
 		got := succeedJSON[identification](t, "identify", shareddata.Path(t, "warthog", file), "--baseline", shareddata.Path(t, "warthog", "asphalt_train.csv"))
 		if !strings.HasPrefix(got.Changes["wz"].Summary, want) {
 			t.Errorf("%s: got %+v", file, got.Changes)
@@ -74,7 +96,7 @@ func TestIdentifyTellsIceFromAnotherDayOnAsphalt(t *testing.T) {
 func TestIdentifyWithstandsATurtleBotsGlitches(t *testing.T) {
 	got := succeedJSON[identification](t, "identify", shareddata.Path(t, "bags", "db3_tb3_humble", "rosbag2_2025_11_25-14_27_38"))
 	for _, name := range []string{"vx", "wz"} {
-		if a := got.Axes[name]; a.Lag < 2 || a.Lag > 6 || a.Response < 0.8 || a.Response > 1 || a.HeldOut.ManyStep > a.HeldOut.Unchanged {
+		if a := got.Axes[name]; *a.Lag < 2 || *a.Lag > 6 || *a.Response < 0.8 || *a.Response > 1 || a.HeldOut.ManyStep > a.HeldOut.Unchanged {
 			t.Errorf("%s: %+v", name, a)
 		}
 	}

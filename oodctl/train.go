@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"text/tabwriter"
 
+	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 )
@@ -85,7 +86,7 @@ func (cmd *trainCommand) identifiedWorld(c *console) (sim.World, error) {
 	if err != nil {
 		return sim.World{}, err
 	}
-	return result.World()
+	return calibrate.Toy(result)
 }
 
 func (cmd *trainCommand) print(c *console, r train.Result) error {

@@ -1,35 +1,53 @@
 package identify
 
 import (
+	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-func TestChangesArePutInWords(t *testing.T) {
-	robot := func(r response, period float64) Result {
-		return identified(t, driven(r, period, 0.001, 800, jumping(8)))
+func compared(t *testing.T, before, after Axis, periodBefore, periodAfter float64) Change {
+	t.Helper()
+	changes, err := Compare(Result{Period: periodBefore, Axes: map[string]Axis{"vx": before}}, Result{Period: periodAfter, Axes: map[string]Axis{"vx": after}})
+	if err != nil {
+		t.Fatal(err)
 	}
-	baseline := robot(response{0.5, 0.5, 2}, 0.25)
-	for want, now := range map[string]Result{
-		"gain down 12%, steady response down 12%, one step more delay": robot(response{0.5, 0.44, 3}, 0.25),
-		"gain up 20%, drag up 20%, 2 steps less delay":                 robot(response{0.4, 0.6, 0}, 0.25),
-		"no change beyond noise":                                       robot(response{0.75, 0.25, 4}, 0.125),
+	return changes["vx"]
+}
+
+func TestChangesArePutInWords(t *testing.T) {
+	axis := func(r robot) Axis { return fitted(t, r.noisy(0.001).drive(800, jumping(8))) }
+	baseline := axis(stepwise(0.5, 0.5, 2, 4))
+	for want, now := range map[string]robot{
+		"gain down 12%, steady response down 12%, one step more delay": stepwise(0.5, 0.44, 3, 4),
+		"gain up 20%, drag up 20%, 2 steps less delay":                 stepwise(0.4, 0.6, 0, 4),
+		"no change beyond noise":                                       stepwise(0.75, 0.25, 4, 8),
 	} {
-		if changes, err := Compare(baseline, now); err != nil || changes["vx"].Summary != want {
-			t.Errorf("got %+v, %v, want %q", changes, err, want)
+		if got := compared(t, baseline, axis(now), 0.25, 1/now.rate); got.Summary != want {
+			t.Errorf("got %s, want %q", show(t, got), want)
+		}
+	}
+}
+
+func TestWeakMotorIsALowerLimitAndNoDelay(t *testing.T) {
+	axis := func(slew, brake float64) Axis {
+		r := robot{Response: ood.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.1, Slew: slew, Brake: brake}, rate: 20, sensor: 0.01}
+		return fitted(t, r.drive(800, jumping(60)))
+	}
+	weak := axis(0.4, 1)
+	for want, baseline := range map[string]Axis{"acceleration limit down 6": axis(1, 1), "a new acceleration limit of 0.": axis(0, 0)} {
+		if got := compared(t, baseline, weak, 0.05, 0.05); !strings.Contains(got.Summary, want) || !near(got.Delay, 0, 0) || !near(&weak.Fit.Slew, 0.4, 0.02) {
+			t.Errorf("got %s, want %q", show(t, got), want)
 		}
 	}
 }
 
 func TestOneRobotOnTwoDaysRarelyDiffers(t *testing.T) {
 	var differing int
+	day := func(seed uint64) Axis { return fitted(t, floor(seed).drive(120, jumping(4))) }
 	for seed := range uint64(100) {
-		changes, err := Compare(identified(t, excited(t, sim.Floor(), seed)), identified(t, excited(t, sim.Floor(), 100+seed)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if changes["vx"].Summary != "no change beyond noise" {
+		if compared(t, day(seed), day(100+seed), 0.25, 0.25).Summary != "no change beyond noise" {
 			differing++
 		}
 	}
@@ -39,7 +57,7 @@ func TestOneRobotOnTwoDaysRarelyDiffers(t *testing.T) {
 }
 
 func TestLogsOfDifferentAxesCannotBeCompared(t *testing.T) {
-	log := driven(response{0.5, 0.4, 0}, 0.25, 0.01, 100, jumping(4))
+	log := floor(1).drive(100, jumping(4))
 	forward := identified(t, log)
 	log.Features = []string{"wz"}
 	if _, err := Compare(forward, identified(t, log)); err == nil {
@@ -48,15 +66,18 @@ func TestLogsOfDifferentAxesCannotBeCompared(t *testing.T) {
 }
 
 func TestRobotThatChangedMidLogIsWarnedOfAndItsEndIdentified(t *testing.T) {
-	log := record(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight()}, 4)
-	floor := record(t, sim.Trial{World: sim.Floor(), Policy: sim.Cautious()}, 1).Runs[0]
-	log.Runs = append(log.Runs, floor)
+	var log ood.Log
+	for range 4 {
+		log.Runs = append(log.Runs, stepwise(0.125, 0.625, 0, 4).noisy(0.02).drive(36, cruising).Runs...)
+	}
+	end := floor(1).drive(45, cruising)
+	log.Features, log.Runs = end.Features, append(log.Runs, end.Runs...)
 	if result := identified(t, log); !warns(result, "last quarter differs") {
 		t.Errorf("got %q", result.Warnings)
 	}
-	seconds := floor.Samples[len(floor.Samples)-1].Time
-	if a := identified(t, Last(log, seconds)).Axes["vx"]; a.Lag != 1 || a.Samples != len(floor.Samples)-1 {
-		t.Errorf("got %+v", a)
+	const seconds = 45 * 0.25
+	if a := fitted(t, Last(log, seconds)); !lagIs(a, 1) || a.Samples != 45 {
+		t.Error(show(t, a))
 	}
 	if runs := Last(log, seconds+1).Runs; len(runs) != 2 || len(runs[0].Samples) != 5 || len(Last(log, 1e6).Runs) != 5 {
 		t.Errorf("a second more should take 5 samples of the run before, but gives %v", runs)

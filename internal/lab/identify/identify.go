@@ -1,9 +1,6 @@
-// Package identify measures how a robot responds to its commands. For each axis
-// it fits, by least squares,
-//
-//	v[k] = v[k-1] + period (gain u[k-lag] - drag v[k-1])
-//
-// at every lag, and takes the lag with the smallest residual.
+// Package identify measures how a robot responds to its commands. It fits the
+// detector's own ood.Response to each axis, and says how far the log pins each
+// parameter down.
 package identify
 
 import (
@@ -16,7 +13,7 @@ import (
 
 // Result is what a log shows of a robot.
 type Result struct {
-	// Period is the median time between readings, in seconds: one step.
+	// Period is the usual time between readings, in seconds: one step.
 	Period float64         `json:"period"`
 	Axes   map[string]Axis `json:"axes"`
 	// Skipped says why each other feature was not fitted.
@@ -38,20 +35,26 @@ func Identify(log ood.Log, maxLag float64) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{
-		Period: t.period, Axes: map[string]Axis{}, Skipped: map[string]string{}, Warnings: []string{},
+		Period: 1 / t.rate, Axes: map[string]Axis{}, Skipped: map[string]string{}, Warnings: []string{},
 		features: log.Features, timeline: t,
 	}
 	var reasons []string
 	for feature, name := range log.Features {
-		s := t.series(feature)
-		axis, err := t.fitAxis(s)
+		s, err := t.series(feature)
 		if err != nil {
 			result.Skipped[name] = err.Error()
 			reasons = append(reasons, name+": "+err.Error())
 			continue
 		}
+		p := newProblem(s)
+		best := p.search()
+		axis := p.axis(best)
+		axis.StandStillNoise, axis.HeldOut = s.standStillNoise(feature, axis.Fit), p.holdOut(best)
+		if axis.Lag != nil {
+			axis.Scan = s.scan()
+		}
 		result.Axes[name] = axis
-		for _, doubt := range t.doubts(s, axis) {
+		for _, doubt := range s.doubts(axis) {
 			result.Warnings = append(result.Warnings, name+": "+doubt)
 		}
 	}
@@ -61,9 +64,28 @@ func Identify(log ood.Log, maxLag float64) (Result, error) {
 	return result, nil
 }
 
+// Shared fits one response to those of the named axes that were fitted alone.
+func (r Result) Shared(names ...string) (Axis, error) {
+	var features []int
+	for feature, name := range r.features {
+		if _, fitted := r.Axes[name]; fitted && slices.Contains(names, name) {
+			features = append(features, feature)
+		}
+	}
+	if len(features) == 0 {
+		return Axis{}, fmt.Errorf("the log does not identify %s", strings.Join(names, " or "))
+	}
+	s, err := r.timeline.series(features...)
+	if err != nil {
+		return Axis{}, err
+	}
+	p := newProblem(s)
+	return p.axis(p.search()), nil
+}
+
 // Last returns the last seconds of a log, counted back through its runs.
 func Last(log ood.Log, seconds float64) ood.Log {
-	tail := ood.Log{Features: log.Features}
+	tail := ood.Log{Features: log.Features, Signals: log.Signals}
 	for _, run := range slices.Backward(log.Runs) {
 		first := len(run.Samples) - 1
 		for ; first > 0 && seconds > 0; first-- {

@@ -7,48 +7,63 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// maxLag is six steps of the toy robot.
+// maxLag is six steps at 4 Hz.
 const maxLag = 1.5
 
-func record(t *testing.T, trial sim.Trial, episodes int) ood.Log {
-	t.Helper()
-	trial.Record = true
-	driven, err := trial.Run(episodes)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return sim.Log(driven)
+// robot makes logs. It starts at rest.
+type robot struct {
+	ood.Response
+	rate float64
+	// sensor and process are the deviations of the noises, the second in each step.
+	sensor, process float64
+	seed            uint64
 }
 
-// excited is 400 steps of random commands, each held for 4.
-func excited(t *testing.T, world sim.World, seed uint64) ood.Log {
-	t.Helper()
-	return record(t, sim.Trial{World: world, Seed: seed, Excitation: &sim.Excitation{Hold: 4, Steps: 400}}, 1)
+// stepwise is the noiseless robot v[k] = kept v[k-1] + driven u[k-lag].
+func stepwise(kept, driven float64, lag int, rate float64) robot {
+	return robot{Response: ood.Response{Gain: driven / (1 - kept), Delay: float64(lag) / rate, TimeConstant: -1 / (rate * math.Log(kept))}, rate: rate}
 }
 
-// driven is a run of a robot that starts at rest and has only sensor noise.
-func driven(r response, period, noise float64, steps int, command func(k int) float64) ood.Log {
-	random := rand.New(rand.NewPCG(1, 2))
-	samples := []ood.Sample{{Values: []float64{0}, Command: []float64{0}}}
-	var v float64
+// floor has the figures of the toy robot's floor: a gain of 2.2 and a drag of 3.4.
+func floor(seed uint64) robot {
+	r := stepwise(0.15, 0.55, 1, 4).noisy(0.05)
+	r.process, r.seed = 0.03, seed
+	return r
+}
+
+func (r robot) noisy(sensor float64) robot {
+	r.sensor = sensor
+	return r
+}
+
+// drive takes a command from the step's number and the last reading.
+func (r robot) drive(steps int, command commander) ood.Log {
+	random, simulator := rand.New(rand.NewPCG(r.seed, 2)), r.Simulator(r.rate)
+	samples := []ood.Sample{{Values: []float64{r.sensor * random.NormFloat64()}, Command: []float64{0}}}
+	var wander float64
 	for k := 1; k <= steps; k++ {
-		if v *= r.a; k > r.lag {
-			v += r.b * command(k-r.lag)
-		}
-		samples = append(samples, ood.Sample{
-			Time: float64(k) * period, Values: []float64{v + noise*random.NormFloat64()}, Command: []float64{command(k)},
-		})
+		u := command(k, samples[k-1].Values[0])
+		wander = wander*math.Exp(-1/(r.rate*r.TimeConstant)) + r.process*random.NormFloat64()
+		v := simulator.Step(u) + wander + r.sensor*random.NormFloat64()
+		samples = append(samples, ood.Sample{Time: float64(k) / r.rate, Values: []float64{v}, Command: []float64{u}})
 	}
 	return ood.Log{Features: []string{"vx"}, Runs: []ood.Run{{Samples: samples}}}
 }
 
+type commander func(k int, reading float64) float64
+
 // jumping is a command that takes an unrelated value every hold steps.
-func jumping(hold int) func(int) float64 {
-	return func(k int) float64 { return math.Sin(float64(k / hold * (k/hold + 7))) }
+func jumping(hold int) commander {
+	return func(k int, _ float64) float64 { return math.Sin(float64(k / hold * (k/hold + 7))) }
+}
+
+// cruising sets off at full speed, slows for a while, and corrects its velocity.
+func cruising(k int, reading float64) float64 {
+	wanted := 1 - 0.5*math.Exp(-float64((k-18)*(k-18))/20)
+	return min(1, wanted+0.7*wanted-reading)
 }
 
 func identified(t *testing.T, log ood.Log) Result {
@@ -60,45 +75,84 @@ func identified(t *testing.T, log ood.Log) Result {
 	return result
 }
 
-func near(got, want, tolerance float64) bool { return math.Abs(got-want) <= tolerance }
+// fitted gives only the response of vx, which is much quicker.
+func fitted(t testing.TB, log ood.Log) Axis {
+	t.Helper()
+	line, err := newTimeline(log, maxLag)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := line.series(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := newProblem(s)
+	return p.axis(p.search())
+}
+
+func near(got *float64, want, tolerance float64) bool {
+	return got != nil && math.Abs(*got-want) <= tolerance
+}
+
+func lagIs(a Axis, want int) bool { return a.Lag != nil && *a.Lag == want }
 
 func warns(r Result, text string) bool { return strings.Contains(strings.Join(r.Warnings, "\n"), text) }
 
+// show relies on JSON to follow the pointers, and to refuse NaN and Inf.
+func show[T Axis | Result | Change](t testing.TB, value T) string {
+	t.Helper()
+	text, err := json.Marshal(value)
+	if err != nil {
+		t.Fatalf("%v in %+v", err, value)
+	}
+	return string(text)
+}
+
 func TestFloorIsFoundInEverySeed(t *testing.T) {
 	for seed := range uint64(20) {
-		result := identified(t, excited(t, sim.Floor(), seed))
-		if len(result.Axes) != 2 || len(result.Warnings) > 0 || result.Period != sim.Period {
-			t.Fatalf("seed %d: %+v", seed, result)
+		result := identified(t, floor(seed).drive(400, jumping(4)))
+		a := result.Axes["vx"]
+		if len(result.Warnings) > 0 || result.Period != 0.25 || !lagIs(a, 1) || !near(a.Gain, 2.22, 0.12) || !near(a.Drag, 3.43, 0.18) {
+			t.Fatalf("seed %d: %s", seed, show(t, result))
 		}
-		for name, a := range result.Axes {
-			if a.Lag != 1 || !near(a.Gain, 2.22, 0.12) || !near(a.Drag, 3.43, 0.18) || !near(a.Residuals[1], 0.0036, 0.0009) {
-				t.Errorf("seed %d, %s: lag %d, gain %g, drag %g, residuals %g", seed, name, a.Lag, a.Gain, a.Drag, a.Residuals)
-			}
-			if !near(a.Gains[0], 1.17, 0.15) || !near(a.Drags[0], 1.74, 0.15) {
-				t.Errorf("seed %d, %s: at lag 0, gain %g and drag %g", seed, name, a.Gains[0], a.Drags[0])
-			}
+		if !near(&a.Residuals[1], 0.0036, 0.0009) || !near(&a.Gains[0], 1.17, 0.15) || !near(&a.Drags[0], 1.74, 0.15) {
+			t.Errorf("seed %d: the scan is %+v", seed, a.Scan)
 		}
 	}
 }
 
 func TestNoiselessRobotIsFoundExactly(t *testing.T) {
-	a := identified(t, driven(response{0.9, 0.08, 7}, 0.05, 0, 600, jumping(20))).Axes["vx"]
-	if a.Lag != 7 || a.LagRange != [2]int{7, 7} || !near(a.Gain, 1.6, 1e-9) || !near(a.Drag, 2, 1e-9) || !near(a.Response, 0.8, 1e-9) {
-		t.Errorf("got %+v", a)
+	a := fitted(t, stepwise(0.9, 0.08, 7, 20).drive(600, jumping(20)))
+	if !lagIs(a, 7) || *a.LagRange != [2]int{7, 7} || !near(a.Gain, 1.6, 1e-9) || !near(a.Drag, 2, 1e-9) || !near(a.Response, 0.8, 1e-9) {
+		t.Error(show(t, a))
 	}
 }
 
 func TestOneEpisodeOfOrdinaryDrivingShowsTheLag(t *testing.T) {
 	for seed := range uint64(50) {
-		log := record(t, sim.Trial{World: sim.Floor(), Policy: sim.Cautious(), Seed: seed}, 1)
-		if a := identified(t, log).Axes["vx"]; a.Lag != 1 || !near(a.Response, 2.2/3.4, 0.05) {
-			t.Errorf("seed %d: lag %d, response %g", seed, a.Lag, a.Response)
+		if a := fitted(t, floor(seed).drive(45, cruising)); !lagIs(a, 1) || !near(a.Response, 2.2/3.4, 0.05) {
+			t.Errorf("seed %d: %s", seed, show(t, a))
 		}
 	}
 }
 
+func TestLagBeyondTheDetectorsIsFound(t *testing.T) {
+	log := stepwise(0.3, 0.5, 0, 4).noisy(0.02).drive(400, jumping(4))
+	samples := log.Runs[0].Samples
+	for k := range samples {
+		samples[k].Command = samples[min(k+12, len(samples)-1)].Command
+	}
+	log.Runs[0].Samples = samples[:380]
+	if result, err := Identify(log, 4); err != nil || !lagIs(result.Axes["vx"], 12) {
+		t.Errorf("got %s, %v", show(t, result), err)
+	}
+	if a := fitted(t, log); a.Response != nil {
+		t.Errorf("with too short a search: %s", show(t, a))
+	}
+}
+
 func TestLogsThatCannotBeIdentifiedSayWhy(t *testing.T) {
-	moving := func(steps int) ood.Log { return driven(response{0.5, 0.5, 0}, 0.25, 0.01, steps, jumping(2)) }
+	moving := func(steps int) ood.Log { return floor(1).drive(steps, jumping(2)) }
 	edited := func(edit func(*ood.Sample)) ood.Log {
 		log := moving(100)
 		for k := range log.Runs[0].Samples {
@@ -108,12 +162,13 @@ func TestLogsThatCannotBeIdentifiedSayWhy(t *testing.T) {
 	}
 	for want, log := range map[string]ood.Log{
 		"too few readings":      {},
-		"different times":       edited(func(s *ood.Sample) { s.Time = 1 }),
+		"time never advances":   edited(func(s *ood.Sample) { s.Time = 1 }),
+		"time in seconds":       edited(func(s *ood.Sample) { s.Time *= 1e-9 }),
 		"5 usable steps":        moving(5),
 		"with commands":         edited(func(s *ood.Sample) { s.Command = nil }),
 		"never commanded":       edited(func(s *ood.Sample) { s.Command[0] = 0 }),
 		"readings never change": edited(func(s *ood.Sample) { s.Values[0] = 0 }),
-		"0 usable steps":        edited(func(s *ood.Sample) { s.Inhibited = true }),
+		"outside an inhibit":    edited(func(s *ood.Sample) { s.Inhibited = true }),
 	} {
 		if _, err := Identify(log, maxLag); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -124,31 +179,23 @@ func TestLogsThatCannotBeIdentifiedSayWhy(t *testing.T) {
 	}
 }
 
-// TestHostileLogsGiveFiniteResultsOrAnError relies on JSON refusing NaN and Inf.
 func TestHostileLogsGiveFiniteResultsOrAnError(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	odd := []float64{0, 1, -1, 1e-200, 1e9, 1e155, -1e300, math.NaN(), math.Inf(1)}
-	var results int
-	for trial := range 3000 {
-		model := response{2.2*random.Float64() - 1.1, random.NormFloat64(), random.IntN(4)}
-		log := driven(model, 0.25, float64(random.IntN(2))/10, 5+random.IntN(60), jumping(1+random.IntN(30)))
+	trials, results := studied(200, 3000), 0
+	for range trials {
+		r := stepwise(1.1*random.Float64(), random.NormFloat64(), random.IntN(4), 4).noisy(float64(random.IntN(2)) / 10)
+		log := r.drive(5+random.IntN(60), jumping(1+random.IntN(30)))
 		for range random.IntN(12) {
 			s := &log.Runs[0].Samples[random.IntN(len(log.Runs[0].Samples))]
 			*[]*float64{&s.Time, &s.Values[0], &s.Command[0]}[random.IntN(3)] = odd[random.IntN(len(odd))]
 		}
-		result, err := Identify(log, maxLag)
-		if err != nil {
-			continue
-		}
-		results++
-		if _, err := json.Marshal(result); err != nil {
-			t.Fatalf("trial %d: %v in %+v", trial, err, result.Axes)
-		}
-		if world, err := result.World(); err == nil && world.Validate() != nil {
-			t.Fatalf("trial %d: %v", trial, world)
+		if result, err := Identify(log, maxLag); err == nil {
+			results++
+			show(t, result)
 		}
 	}
-	if results < 1000 {
+	if results < trials/3 {
 		t.Errorf("only %d logs gave a result", results)
 	}
 }

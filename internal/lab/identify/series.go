@@ -2,6 +2,7 @@ package identify
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -11,11 +12,6 @@ import (
 )
 
 const (
-	// A pair of readings makes a row of the regression if they lie a period
-	// apart, give or take this share of it. Beyond it, one was lost or repeated.
-	jitter = 0.5
-	// gapPeriods is the silence after which the earlier commands are unknown.
-	gapPeriods = 3
 	// glitchFactor times the usual top speed is no speed that the robot reaches.
 	// An angle that wraps gives a hundred times.
 	glitchFactor = 3
@@ -24,179 +20,252 @@ const (
 	// coastSeconds after its last command an axis is taken to be parked, and
 	// leaves the fit, to which it would add only noise.
 	coastSeconds = 3
+	// restShare of the usual top speed is within a noisy sensor's reading at rest.
+	restShare = 0.3
+	// Five parameters gain nothing from more than mostSteps, so a longer log is
+	// thinned to that many, in pieces from all over it.
+	mostSteps, pieces = 50_000, 20
+	// minSteps leaves a few degrees of freedom after the response's parameters.
+	minSteps = 10
+	// maxRate, in Hz, is beyond any odometry, and bounds what a step can cost.
+	maxRate = 10_000
 )
 
-// timeline is a log cut into stretches without gaps.
+// timeline is the stretches of a log in which the robot was free to follow
+// commands that are known, with one sample in each period.
 type timeline struct {
 	stretches [][]ood.Sample
-	// period is the median time between readings.
-	period float64
-	// maxLag is the end of the scan, in steps.
+	rate      float64
+	// maxLag is the longest dead time to try, in steps.
 	maxLag int
 }
 
 func newTimeline(log ood.Log, maxLag float64) (timeline, error) {
-	var intervals []float64
-	for _, run := range log.Runs {
-		for k := 1; k < len(run.Samples); k++ {
-			if dt := run.Samples[k].Time - run.Samples[k-1].Time; dt > 0 && finite(dt) {
-				intervals = append(intervals, dt)
+	rate, runs, err := log.Regular()
+	if err != nil {
+		return timeline{}, fmt.Errorf("too few readings, or the readings never change: %w", err)
+	}
+	if !(rate > 0 && rate <= maxRate) {
+		return timeline{}, fmt.Errorf("the log has %.3g readings a second: is its time in seconds?", rate)
+	}
+	t, longest := timeline{rate: rate}, 0
+	for _, run := range runs {
+		for rest := run.Samples; len(rest) > 0; {
+			end := slices.IndexFunc(rest, func(s ood.Sample) bool {
+				return s.Inhibited || s.Unaligned || s.Command == nil || !finite(s.Command...)
+			})
+			if end < 0 {
+				end = len(rest)
 			}
+			if end > 1 {
+				t.stretches, longest = append(t.stretches, rest[:end]), max(longest, end)
+			}
+			rest = rest[min(end+1, len(rest)):]
 		}
 	}
-	if len(intervals) == 0 {
-		return timeline{}, errors.New("too few readings: no run has two at different times")
+	if longest == 0 {
+		return timeline{}, errors.New("the log has no readings with commands to fit, outside an inhibit")
 	}
-	t := timeline{period: quantile(0.5, intervals)}
-	for _, run := range log.Runs {
-		t.cut(run.Samples)
-	}
-	if len(t.stretches) == 0 {
-		return timeline{}, errors.New("the log has no readings with commands to fit")
-	}
-	longest := slices.MaxFunc(t.stretches, func(a, b []ood.Sample) int { return len(a) - len(b) })
 	// A lag near a stretch's length would be judged on guessed commands alone.
-	t.maxLag = int(min(math.Round(maxLag/t.period), float64(len(longest)/3)))
+	t.maxLag = int(min(math.Round(maxLag*rate), float64(longest/3)))
 	return t, nil
-}
-
-// cut adds a run's stretches.
-func (t *timeline) cut(samples []ood.Sample) {
-	start := 0
-	end := func(at, next int) {
-		if at-start > 1 {
-			t.stretches = append(t.stretches, samples[start:at])
-		}
-		start = next
-	}
-	for k, s := range samples {
-		dt := s.Time - samples[max(0, k-1)].Time
-		switch {
-		case s.Command == nil || !finite(s.Command...):
-			end(k, k+1)
-		case !(dt >= 0 && dt <= gapPeriods*t.period):
-			end(k, k)
-		}
-	}
-	end(len(samples), 0)
 }
 
 // steps converts seconds to a number of periods, at least one.
 func (t timeline) steps(seconds float64) int {
-	return int(max(1, min(math.Round(seconds/t.period), math.MaxInt32)))
+	return int(max(1, math.Round(seconds*t.rate)))
 }
 
-// series is one axis of a timeline, or several end to end. Each stretch follows
-// padding, so that every row can look back by the longest lag.
+// segment is one axis while it is driven. A simulation starts at its first reading.
+type segment struct {
+	// readings are NaN where they are of no use.
+	readings []float64
+	// commands ends with the one in force up to each reading, and begins early
+	// enough for the longest lag.
+	commands []float64
+}
+
+// delayed returns the command that acts up to each reading, after a dead time.
+func (g segment) delayed(lag int) []float64 {
+	return g.commands[len(g.commands)-len(g.readings)-lag:]
+}
+
+// series is one axis of a timeline, or several that share a response.
 type series struct {
-	// v is NaN in the padding, and where a reading is of no use.
-	v []float64
-	u []float64
-	// idle counts the steps since any axis was last commanded.
-	idle []int
-	// rows are the indices k at which v[k-1] -> v[k] is evidence.
-	rows []int
-	// glitches and irregular count the readings left out for their size and timing.
-	glitches, irregular int
+	timeline
+	segments []segment
+	// count is the number of readings that are evidence.
+	count int
+	// speed and command are the usual top ones.
+	speed, command float64
+	// glitches and lost count the readings that were left out, or never came.
+	glitches, lost int
 	// varied says that a command changed within a stretch.
 	varied bool
 }
 
-func (t timeline) series(features ...int) series {
-	var s series
+func (t timeline) series(features ...int) (series, error) {
+	s := series{timeline: t}
+	if err := s.measure(features); err != nil {
+		return s, err
+	}
 	for _, feature := range features {
-		limit, response := t.scale(feature)
 		for _, stretch := range t.stretches {
-			s.pad(t.maxLag+1, earlierCommand(stretch, feature, response))
-			s.extend(t, stretch, feature, limit)
+			s.extend(stretch, feature)
 		}
 	}
-	return s
+	if s.count < minSteps {
+		return s, fmt.Errorf("it has %d usable steps, and needs %d", s.count, minSteps)
+	}
+	return s.thinned(), nil
 }
 
-// scale returns the size beyond which a reading is a glitch, and a first guess
-// at the velocity that a unit command gives.
-func (t timeline) scale(feature int) (limit, response float64) {
+func (s series) thinned() series {
+	if s.count <= mostSteps {
+		return s
+	}
+	thin, kept := s.part(0, 0), mostSteps/float64(s.count)
+	for i := range pieces {
+		piece := s.part(float64(i)/pieces, (float64(i)+kept)/pieces)
+		thin.segments, thin.count = append(thin.segments, piece.segments...), thin.count+piece.count
+	}
+	return thin
+}
+
+// measure finds the scales of the readings and commands.
+func (s *series) measure(features []int) error {
 	var speeds, commands []float64
-	for _, stretch := range t.stretches {
-		for _, s := range stretch {
-			if s.Command[feature] != 0 && finite(s.Values[feature]) && !s.Inhibited {
-				speeds = append(speeds, math.Abs(s.Values[feature]))
-				commands = append(commands, math.Abs(s.Command[feature]))
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, feature := range features {
+		for _, stretch := range s.stretches {
+			for _, sample := range stretch {
+				if sample.Values == nil || !finite(sample.Values[feature]) {
+					continue
+				}
+				v, u := sample.Values[feature], sample.Command[feature]
+				low, high = min(low, v), max(high, v)
+				if u != 0 {
+					speeds, commands = append(speeds, math.Abs(v)), append(commands, math.Abs(u))
+				}
 			}
 		}
 	}
-	if len(speeds) == 0 {
-		return math.Inf(1), 0
+	if len(commands) == 0 {
+		return errors.New("it is never commanded")
 	}
-	usual := quantile(usualShare, speeds)
-	return glitchFactor * max(usual, slices.Max(commands)), usual / quantile(usualShare, commands)
-}
-
-// earlierCommand guesses the command before a stretch, which no log records:
-// none, or the same as the first, whichever better explains the first reading.
-func earlierCommand(stretch []ood.Sample, feature int, response float64) float64 {
-	v, first := stretch[0].Values[feature], stretch[1].Command[feature]
-	if math.Abs(v) < math.Abs(v-response*first) {
-		return 0
+	if low == high {
+		return errors.New("its readings never change")
 	}
-	return first
-}
-
-func (s *series) pad(steps int, command float64) {
-	for range steps {
-		s.add(math.NaN(), command, 0)
+	slices.Sort(speeds)
+	slices.Sort(commands)
+	s.command = stat.Quantile(usualShare, stat.Empirical, commands, nil)
+	s.speed = stat.Quantile(usualShare, stat.Empirical, speeds, nil)
+	if !(s.speed > 0 && finite(s.speed/s.command, 1/s.speed)) {
+		return errors.New("it hardly moves when it is commanded")
 	}
+	return nil
 }
 
-func (s *series) add(v, u float64, idle int) {
-	s.v, s.u, s.idle = append(s.v, v), append(s.u, u), append(s.idle, idle)
-}
-
-func (s *series) extend(t timeline, stretch []ood.Sample, feature int, limit float64) {
-	// The first sample's command was issued before the stretch began.
-	s.v[len(s.v)-1] = s.reading(stretch[0], feature, limit)
-	var idle, coasting int
-	for i, sample := range stretch[1:] {
-		idle, coasting = idle+1, coasting+1
-		if slices.ContainsFunc(sample.Command, func(u float64) bool { return u != 0 }) {
+// extend adds the parts of a stretch in which the axis is driven.
+func (s *series) extend(stretch []ood.Sample, feature int) {
+	var g segment
+	for _, sample := range stretch {
+		g.readings = append(g.readings, s.reading(sample, feature))
+		g.commands = append(g.commands, sample.Command[feature])
+	}
+	first := g.commands[1]
+	s.varied = s.varied || slices.ContainsFunc(g.commands[1:], func(u float64) bool { return u != first })
+	// No log records the commands before a stretch. Unless the robot is at rest and
+	// has none, the readings count only once the longest lag has passed.
+	from, idle, parked := 0, 0, s.maxLag+s.steps(coastSeconds)
+	if g.commands[0] != 0 || !(math.Abs(g.readings[0]) < restShare*s.speed) {
+		from = s.maxLag + 1
+	}
+	g.commands = append(make([]float64, s.maxLag+1), g.commands...)
+	for k, u := range g.delayed(0) {
+		if idle++; u != 0 {
 			idle = 0
 		}
-		u := sample.Command[feature]
-		if u != 0 {
-			coasting = 0
-		}
-		s.varied = s.varied || u != stretch[1].Command[feature]
-		s.add(s.reading(sample, feature, limit), u, idle)
-		switch k := len(s.v) - 1; {
-		case math.Abs(sample.Time-stretch[i].Time-t.period) > jitter*t.period:
-			s.irregular++
-		case finite(s.v[k-1], s.v[k]) && coasting <= t.maxLag+t.steps(coastSeconds):
-			s.rows = append(s.rows, k)
+		if idle > parked {
+			s.add(g, from, k)
+			from = max(from, k)
 		}
 	}
+	s.add(g, from, len(g.readings))
 }
 
-func (s *series) reading(sample ood.Sample, feature int, limit float64) float64 {
-	v := sample.Values[feature]
+func (s *series) reading(sample ood.Sample, feature int) float64 {
 	switch {
-	case sample.Inhibited:
-		return math.NaN()
-	case !finite(v) || math.Abs(v) > limit:
+	case sample.Values == nil:
+		s.lost++
+	case math.Abs(sample.Values[feature]) <= glitchFactor*max(s.speed, math.Abs(sample.Command[feature]), s.command):
+		return sample.Values[feature]
+	default:
 		s.glitches++
-		return math.NaN()
 	}
-	return v
+	return math.NaN()
 }
 
-// quantile sorts values, which must not be empty.
-func quantile(p float64, values []float64) float64 {
-	slices.Sort(values)
-	return stat.Quantile(p, stat.Empirical, values, nil)
+// add takes a range of a segment's readings, from the first that is of use.
+func (s *series) add(g segment, from, to int) {
+	for from < to && math.IsNaN(g.readings[from]) {
+		from++
+	}
+	if to-from < 2 {
+		return
+	}
+	g = segment{g.readings[from:to], g.commands[:len(g.commands)-len(g.readings)+to]}
+	s.segments = append(s.segments, g)
+	for _, v := range g.readings[1:] {
+		if !math.IsNaN(v) {
+			s.count++
+		}
+	}
 }
 
-// finite also refuses sizes that are no velocity, command or interval in any
-// unit, and whose squares would overflow the sums.
+// part returns what lies between two shares of the series' length.
+func (s series) part(from, to float64) series {
+	length := 0
+	for _, g := range s.segments {
+		length += len(g.readings)
+	}
+	first, last := int(from*float64(length)), int(to*float64(length))
+	part := s
+	part.segments, part.count = nil, 0
+	for _, g := range s.segments {
+		part.add(g, max(0, first), min(len(g.readings), last))
+		first, last = first-len(g.readings), last-len(g.readings)
+	}
+	return part
+}
+
+// simulator returns a response's whole steps of dead time, and a simulator of
+// the rest of it. A simulator alone holds no more than the detector's 2 s.
+func (s series) simulator(r ood.Response) (lag int, rest *ood.Simulator) {
+	whole, fraction := math.Modf(r.Delay * s.rate)
+	r.Delay = fraction / s.rate
+	return int(whole), r.Simulator(s.rate)
+}
+
+// residuals appends each reading less a simulation that runs on the commands
+// alone. A regression on the last reading would take that reading's noise for a
+// robot that forgets its velocity fast; this has no such bias.
+func (s series) residuals(residuals []float64, r ood.Response) []float64 {
+	lag, simulator := s.simulator(r)
+	for _, g := range s.segments {
+		commands := g.delayed(lag)
+		simulator.Start(g.readings[0], commands[0])
+		for k, v := range g.readings[1:] {
+			if e := v - simulator.Step(commands[k+1]); !math.IsNaN(v) {
+				residuals = append(residuals, e)
+			}
+		}
+	}
+	return residuals
+}
+
+// finite also refuses sizes that are no velocity or command in any unit, and
+// whose squares would overflow the sums.
 func finite(values ...float64) bool {
 	const absurd = 1e12
 	return !slices.ContainsFunc(values, func(x float64) bool { return !(math.Abs(x) < absurd) })

@@ -9,48 +9,76 @@ import (
 )
 
 // TestDamageDoesNotMoveTheFit starts from a robot without noise, so that a single
-// bad row would show.
+// bad reading would show.
 func TestDamageDoesNotMoveTheFit(t *testing.T) {
-	for name, damage := range map[string]func([]ood.Sample) []ood.Sample{
-		"an angle wrap": func(s []ood.Sample) []ood.Sample { s[100].Values[0], s[300].Values[0] = 125, -125; return s },
-		"a NaN":         func(s []ood.Sample) []ood.Sample { s[100].Values[0] = math.NaN(); return s },
-		"a gap":         func(s []ood.Sample) []ood.Sample { return slices.Delete(s, 105, 215) },
-		"a loop":        func(s []ood.Sample) []ood.Sample { return append(s, s[215:]...) },
-		"an e-stop": func(s []ood.Sample) []ood.Sample {
-			for k := 100; k < 150; k++ {
-				s[k].Values[0], s[k].Inhibited = 0, true
+	masked := func(mask func(*ood.Sample)) func([]ood.Sample) []ood.Sample {
+		return func(s []ood.Sample) []ood.Sample {
+			for k := 100; k < 161; k++ {
+				s[k].Values[0] = 0
+				mask(&s[k])
 			}
 			return s
-		},
+		}
+	}
+	for name, damage := range map[string]func([]ood.Sample) []ood.Sample{
+		"an angle wrap":    func(s []ood.Sample) []ood.Sample { s[100].Values[0], s[300].Values[0] = 125, -125; return s },
+		"a NaN":            func(s []ood.Sample) []ood.Sample { s[100].Values[0] = math.NaN(); return s },
+		"a gap":            func(s []ood.Sample) []ood.Sample { return slices.Delete(s, 105, 221) },
+		"a loop":           func(s []ood.Sample) []ood.Sample { return append(s, s[221:]...) },
+		"a late start":     func(s []ood.Sample) []ood.Sample { return s[41:] },
+		"an e-stop":        masked(func(s *ood.Sample) { s.Inhibited = true }),
+		"unknown commands": masked(func(s *ood.Sample) { s.Unaligned = true }),
 	} {
-		log := driven(response{0.5, 0.4, 3}, 0.05, 0, 600, jumping(20))
+		log := stepwise(0.5, 0.4, 3, 20).drive(600, jumping(20))
 		log.Runs[0].Samples = damage(log.Runs[0].Samples)
-		if a := identified(t, log).Axes["vx"]; a.Lag != 3 || !near(a.Gain, 8, 1e-6) || !near(a.Drag, 10, 1e-6) {
-			t.Errorf("%s: lag %d, gain %g, drag %g", name, a.Lag, a.Gain, a.Drag)
+		if a := fitted(t, log); !lagIs(a, 3) || !near(a.Gain, 8, 1e-6) || !near(a.Drag, 10, 1e-6) {
+			t.Errorf("%s: %s", name, show(t, a))
 		}
 	}
 }
 
+func TestOneBumpDoesNotMoveTheDelay(t *testing.T) {
+	r := robot{Response: ood.Response{Gain: 1, Delay: 0.2, TimeConstant: 0.05, Slew: 0.8}, rate: 20, sensor: 0.003}
+	log := r.drive(1000, jumping(50))
+	for _, s := range log.Runs[0].Samples[100:125] {
+		s.Values[0] -= 0.3
+	}
+	if a := fitted(t, log); !near(&a.Fit.Delay, 0.2, 0.02) {
+		t.Error(show(t, a))
+	}
+}
+
 func TestWhatIsLeftOutIsReported(t *testing.T) {
-	log := driven(response{0.5, 0.4, 0}, 0.05, 0.01, 600, jumping(20))
+	log := stepwise(0.5, 0.4, 0, 20).noisy(0.01).drive(600, jumping(20))
 	samples := log.Runs[0].Samples
 	samples[101].Values[0] = 125
-	log.Runs[0].Samples = slices.DeleteFunc(samples, func(s ood.Sample) bool { return int(math.Round(s.Time/0.05))%6 == 3 })
-	if result := identified(t, log); !warns(result, "left out 1 readings") || !warns(result, "100 readings that did not come 0.05 s") {
+	log.Runs[0].Samples = slices.DeleteFunc(samples, func(s ood.Sample) bool {
+		k := int(math.Round(s.Time/0.05)) % 20
+		return k == 5 || k == 6
+	})
+	if result := identified(t, log); !warns(result, "left out 1 readings") || !warns(result, "have no reading") {
 		t.Errorf("got %q", result.Warnings)
 	}
 }
 
 func TestNoStateCrossesRuns(t *testing.T) {
-	log := driven(response{0.5, 0.4, 2}, 0.25, 0, 30, jumping(4))
+	log := stepwise(0.5, 0.4, 2, 4).drive(30, jumping(4))
 	log.Runs = slices.Repeat(log.Runs, 3)
-	if a := identified(t, log).Axes["vx"]; a.Samples != 90 || a.Residuals[2] > 1e-20 {
-		t.Errorf("got %+v", a)
+	if a := identified(t, log).Axes["vx"]; a.Samples != 90 || a.Residuals[2] > 1e-15 || a.Noise.Sensor > 1e-9 {
+		t.Error(show(t, a))
+	}
+}
+
+func TestLongLogIsThinnedEvenly(t *testing.T) {
+	line, _ := newTimeline(stepwise(0.5, 0.4, 2, 4).drive(1.25*mostSteps, func(k int, _ float64) float64 { return float64(k) }), maxLag)
+	s, err := line.series(0)
+	if last := s.segments[len(s.segments)-1]; err != nil || s.count > mostSteps || s.count < mostSteps-2*pieces || last.delayed(0)[0] < 1.18*mostSteps {
+		t.Errorf("%d steps in %d segments, %v", s.count, len(s.segments), err)
 	}
 }
 
 func TestUncommandedAxisIsSkipped(t *testing.T) {
-	log := driven(response{0.5, 0.4, 2}, 0.25, 0.01, 100, jumping(4))
+	log := floor(1).drive(100, jumping(4))
 	log.Features = append(log.Features, "vy")
 	for k := range log.Runs[0].Samples {
 		s := &log.Runs[0].Samples[k]

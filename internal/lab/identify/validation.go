@@ -2,12 +2,17 @@ package identify
 
 import (
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 const (
-	// heldOutShare of the rows, the last ones, are kept from the trial fit.
+	// heldOutShare of the readings, the last ones, are kept from the trial fit.
 	heldOutShare = 0.3
 	// horizonSeconds spans a wheeled robot's response, so that copying the last
 	// reading no longer passes for a model.
@@ -28,59 +33,103 @@ type HeldOut struct {
 	Unchanged float64 `json:"unchanged"`
 }
 
-func (t timeline) holdOut(s series) *HeldOut {
-	split := len(s.rows) - int(heldOutShare*float64(len(s.rows)))
-	training, test := s, s
-	training.rows, test.rows = s.rows[:split], s.rows[split:]
-	_, fit, err := scan(training, t.maxLag)
-	if err != nil || split < minRows {
+// holdOut moves the best fit of the whole series to the best of its beginning.
+func (p *problem) holdOut(best fit) *HeldOut {
+	training, test := newProblem(p.part(0, 1-heldOutShare)), p.part(1-heldOutShare, 1)
+	training.free, training.scale, training.sign = p.free, p.scale, p.sign
+	if training.count < minSteps {
 		return nil
 	}
-	steps := t.steps(horizonSeconds)
-	result := HeldOut{
-		OneStep: fit.errorAfter(test, 1), ManyStep: fit.errorAfter(test, steps), Steps: steps,
-		Unchanged: response{a: 1}.errorAfter(test, steps),
-	}
+	r, result := training.response(training.polish(best.x).x), HeldOut{Steps: p.steps(horizonSeconds)}
+	result.OneStep, _ = test.errorAfter(r, 1)
+	result.ManyStep, result.Unchanged = test.errorAfter(r, result.Steps)
 	if !finite(result.OneStep, result.ManyStep, result.Unchanged) {
 		return nil
 	}
 	return &result
 }
 
-// errorAfter rolls the model through every window of consecutive rows. It is
-// NaN if there is none.
-func (r response) errorAfter(s series, steps int) float64 {
-	var sum, windows float64
-	for i := 0; i+steps <= len(s.rows); i++ {
-		first, last := s.rows[i], s.rows[i+steps-1]
-		if last-first != steps-1 {
-			continue
+// errorAfter rolls a response through every window of that many steps. The
+// errors are NaN if there is none.
+func (s series) errorAfter(r ood.Response, steps int) (simulated, unchanged float64) {
+	lag, simulator := s.simulator(r)
+	var windows float64
+	for _, g := range s.segments {
+		commands := g.delayed(lag)
+		for k := range len(g.readings) - steps {
+			first, last := g.readings[k], g.readings[k+steps]
+			if math.IsNaN(first + last) {
+				continue
+			}
+			simulator.Start(first, commands[k])
+			var v float64
+			for _, u := range commands[k+1:][:steps] {
+				v = simulator.Step(u)
+			}
+			simulated, unchanged, windows = simulated+(last-v)*(last-v), unchanged+(last-first)*(last-first), windows+1
 		}
-		v := s.v[first-1]
-		for k := first; k <= last; k++ {
-			v = r.next(s, k, v)
-		}
-		sum += (s.v[last] - v) * (s.v[last] - v)
-		windows++
 	}
-	return math.Sqrt(sum / windows)
+	return math.Sqrt(simulated / windows), math.Sqrt(unchanged / windows)
 }
 
 // standStillNoise measures the readings taken once the robot has had the time
 // to stop.
-func (t timeline) standStillNoise(s series, r response) *float64 {
-	if !r.stable() {
-		return nil
+func (s series) standStillNoise(feature int, r ood.Response) *float64 {
+	stopping := r.Delay + settlingTimes*(r.TimeConstant+1/s.rate)
+	if r.Brake > 0 {
+		stopping += s.command / r.Brake
 	}
-	settled := float64(r.lag) + settlingTimes/(1-math.Abs(r.a))
 	var parked []float64
-	for k, v := range s.v {
-		if float64(s.idle[k]) > settled && finite(v) {
-			parked = append(parked, v)
+	for _, stretch := range s.stretches {
+		idle := 0
+		for _, sample := range stretch {
+			if idle++; slices.ContainsFunc(sample.Command, func(u float64) bool { return u != 0 }) {
+				idle = 0
+			}
+			if v := s.reading(sample, feature); idle > s.steps(stopping) && !math.IsNaN(v) {
+				parked = append(parked, v)
+			}
 		}
 	}
-	if len(parked) < minRows {
+	if len(parked) < minSteps {
 		return nil
 	}
 	return new(stat.StdDev(parked, nil))
+}
+
+// Noise splits what the response leaves unexplained into two standard deviations.
+type Noise struct {
+	// Sensor is that of a reading about the velocity.
+	Sensor float64 `json:"sensor"`
+	// Wander is that of the velocity about the response.
+	Wander float64 `json:"wander"`
+}
+
+// noise relies on the wander fading as the response does. It alone makes
+// neighbouring residuals correlate: by its share of the variance, times the
+// share of its velocity that the robot keeps over a step.
+func (s series) noise(r ood.Response) Noise {
+	e := s.residuals(nil, r)
+	n, power := float64(len(e)), floats.Dot(e, e)
+	if !(power > 0 && finite(power/n)) {
+		return Noise{}
+	}
+	share := likelyShare(floats.Dot(e[1:], e[:len(e)-1])/power, math.Exp(-1/(r.TimeConstant*s.rate)), 1/math.Sqrt(n))
+	return Noise{Sensor: math.Sqrt((1 - share) * power / n), Wander: math.Sqrt(share * power / n)}
+}
+
+// likelyShare is the posterior mean of a share, uniform on [0, 1] beforehand,
+// given a measurement of slope*share. A log that says little gives one half.
+func likelyShare(measured, slope, standardError float64) float64 {
+	// Real residuals may correlate in ways that no share explains. The nearest
+	// value that one does explain keeps the weights from underflowing.
+	likelihood := distuv.Normal{Mu: max(0, min(slope, measured)), Sigma: standardError}
+	const cells = 400
+	var sum, total float64
+	for i := range cells {
+		share := (float64(i) + 0.5) / cells
+		weight := likelihood.Prob(slope * share)
+		sum, total = sum+weight*share, total+weight
+	}
+	return sum / total
 }

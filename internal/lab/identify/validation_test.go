@@ -1,29 +1,25 @@
 package identify
 
-import (
-	"testing"
-
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
-)
+import "testing"
 
 func TestParkedTimeGivesTheNoiseAndLeavesTheFit(t *testing.T) {
-	parksAfter200 := func(k int) float64 {
+	parksAfter200 := func(k int, _ float64) float64 {
 		if k > 200 {
 			return 0
 		}
-		return jumping(4)(k)
+		return jumping(4)(k, 0)
 	}
-	a := identified(t, driven(response{0.5, 0.4, 1}, 0.25, 0.02, 2000, parksAfter200)).Axes["vx"]
-	if a.StandStillNoise == nil || !near(*a.StandStillNoise, 0.02, 0.001) || a.Samples > 220 {
-		t.Errorf("got %+v", a)
+	a := identified(t, stepwise(0.5, 0.4, 1, 4).noisy(0.02).drive(2000, parksAfter200)).Axes["vx"]
+	if !near(a.StandStillNoise, 0.02, 0.001) || a.Samples > 220 {
+		t.Error(show(t, a))
 	}
-	if a := identified(t, excited(t, sim.Floor(), 1)).Axes["vx"]; a.StandStillNoise != nil {
+	if a := identified(t, floor(1).drive(400, jumping(4))).Axes["vx"]; a.StandStillNoise != nil {
 		t.Errorf("a robot that never stopped has a stand-still noise of %g", *a.StandStillNoise)
 	}
 }
 
 func TestHeldOutErrorShowsARobotThatChangedLate(t *testing.T) {
-	log := driven(response{0.9, 0.1, 1}, 0.05, 0.001, 1000, jumping(20))
+	log := stepwise(0.9, 0.1, 1, 20).noisy(0.001).drive(1000, jumping(20))
 	steady := identified(t, log).Axes["vx"].HeldOut
 	for _, s := range log.Runs[0].Samples[701:] {
 		s.Values[0] /= 2
@@ -34,5 +30,11 @@ func TestHeldOutErrorShowsARobotThatChangedLate(t *testing.T) {
 	}
 	if changed.ManyStep < 0.15 || changed.ManyStep < 4*changed.OneStep {
 		t.Errorf("changed: %+v", changed)
+	}
+}
+
+func TestLogThatCannotSplitTheNoiseSharesItEqually(t *testing.T) {
+	if got := likelyShare(0.3, 0, 0.01); !near(&got, 0.5, 1e-9) {
+		t.Errorf("got %g", got)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ood-monitor/ood_monitor/internal/interval"
-	"github.com/ood-monitor/ood_monitor/internal/lab/identify"
+	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 )
@@ -84,7 +84,7 @@ func measureSeed(strategy train.Strategy, seed uint64) (goals []int, err error) 
 
 // trainFor lets a strategy know of the floor only what a log of it shows.
 func trainFor(floor sim.World, strategy train.Strategy, seed uint64) (sim.Policy, error) {
-	identified, err := identify.Probe(floor, seed)
+	identified, err := calibrate.Probe(floor, seed)
 	if err != nil {
 		return sim.Policy{}, err
 	}
