@@ -42,7 +42,7 @@ func (f *TrialFlags) trial() (trial sim.Trial, err error) {
 	if trial.Policy, err = sim.LoadPolicy(f.Policy); err != nil {
 		return trial, err
 	}
-	if trial.Model, err = f.model(); err != nil {
+	if trial.Model, err = optionalModel(f.Model); err != nil {
 		return trial, err
 	}
 	if f.Lookahead != "" {
@@ -55,12 +55,12 @@ func (f *TrialFlags) trial() (trial sim.Trial, err error) {
 	return trial, nil
 }
 
-// model returns the model to watch with, or nil.
-func (f *TrialFlags) model() (ood.Model, error) {
-	if f.Model == "" {
+// optionalModel returns nil for an empty path.
+func optionalModel(path string) (ood.Model, error) {
+	if path == "" {
 		return nil, nil
 	}
-	file, err := modelfile.Read(f.Model)
+	file, err := modelfile.Read(path)
 	return file.Model, err
 }
 
@@ -92,7 +92,7 @@ func (f *WarehouseFlags) warehouseTrial(shared *TrialFlags) (trial warehouse.Tri
 	if trial.Policy, err = warehouse.LoadFollower(shared.Policy); err != nil {
 		return trial, err
 	}
-	model, err := shared.model()
+	model, err := optionalModel(shared.Model)
 	if err != nil || model == nil {
 		return trial, err
 	}

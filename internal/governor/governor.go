@@ -41,6 +41,17 @@ type Config struct {
 // DefaultConfig returns half a metre, 99 times in 100.
 func DefaultConfig() Config { return Config{Distance: 0.5, Probability: 0.99} }
 
+// Validate names a setting that is out of range.
+func (c Config) Validate() error {
+	if !(c.Distance > 0 && c.Distance < math.Inf(1)) {
+		return fmt.Errorf("the governor's stopping distance must be positive and finite, not %g", c.Distance)
+	}
+	if !(c.Probability >= 0.5 && c.Probability < 1) {
+		return fmt.Errorf("the governor's probability must be at least 0.5 and below 1, not %g", c.Probability)
+	}
+	return nil
+}
+
 // Reason says why there is a limit, or none.
 type Reason string
 
@@ -91,11 +102,8 @@ type Governor struct {
 
 // New returns a governor that gives no limit yet.
 func New(c Config) (*Governor, error) {
-	if !(c.Distance > 0 && c.Distance < math.Inf(1)) {
-		return nil, fmt.Errorf("the governor's stopping distance must be positive and finite, not %g", c.Distance)
-	}
-	if !(c.Probability >= 0.5 && c.Probability < 1) {
-		return nil, fmt.Errorf("the governor's probability must be at least 0.5 and below 1, not %g", c.Probability)
+	if err := c.Validate(); err != nil {
+		return nil, err
 	}
 	return &Governor{posterior: newPosterior(c), limit: none(Idle)}, nil
 }

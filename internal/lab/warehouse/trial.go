@@ -2,12 +2,12 @@ package warehouse
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -58,7 +58,7 @@ type Episode struct {
 // Run drives episodes 0 to n-1.
 func (t Trial) Run(n int) ([]Episode, error) {
 	if n < 1 {
-		return nil, fmt.Errorf("the number of episodes must be at least 1, not %d", n)
+		return nil, cli.Usagef("the number of episodes must be at least 1, not %d", n)
 	}
 	var episodes []Episode
 	for number := range n {
