@@ -10,6 +10,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/evaluate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/paired"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
@@ -17,6 +18,7 @@ type evaluateCommand struct {
 	Model  string `required:"" placeholder:"FILE" help:"Model written by oodctl fit."`
 	Report string `placeholder:"FILE" help:"Write an HTML page with charts."`
 	JSON   bool   `help:"Print the result as JSON."`
+	Sweep  bool   `help:"Also show each log's detections against the false alarms, had more or less evidence alarmed."`
 
 	Nominal []string `group:"Labelled logs" sep:"none" placeholder:"LOG" help:"Log that should not alarm, and that the model was not fitted on. Repeatable."`
 	Shifted []string `group:"Labelled logs" sep:"none" placeholder:"LOG" help:"Log that should alarm. Repeatable."`
@@ -81,13 +83,13 @@ func (cmd *evaluateCommand) onLogs(c *console, file modelfile.File) (evaluate.Re
 		}
 	}
 	if len(cmd.Shifted) == 0 {
-		return evaluate.Evaluate(info, nominal)
+		return cmd.measure(info, nominal)
 	}
 	shifted := evaluate.NewCondition("shifted", cmd.Onset, info)
 	if err := cmd.replay(c, cmd.Shifted, file, shifted); err != nil {
 		return evaluate.Result{}, err
 	}
-	return evaluate.Evaluate(info, nominal, shifted)
+	return cmd.measure(info, nominal, shifted)
 }
 
 func (cmd *evaluateCommand) inSimulation(file modelfile.File) (evaluate.Result, error) {
@@ -114,5 +116,13 @@ func (cmd *evaluateCommand) inSimulation(file modelfile.File) (evaluate.Result, 
 		}
 		conditions = append(conditions, condition)
 	}
-	return evaluate.Evaluate(file.Model.Info(), conditions[0], conditions[1:]...)
+	return cmd.measure(file.Model.Info(), conditions[0], conditions[1:]...)
+}
+
+func (cmd *evaluateCommand) measure(info ood.Info, nominal *evaluate.Condition, shifted ...*evaluate.Condition) (evaluate.Result, error) {
+	result, err := evaluate.Evaluate(info, nominal, shifted...)
+	if cmd.Sweep {
+		result.Sweep = evaluate.NewSweep(nominal, shifted...)
+	}
+	return result, err
 }

@@ -16,7 +16,10 @@ func TestEvaluateCountsLabelledRunsFromTheOnset(t *testing.T) {
 		"a,b.csv":   "time,vx\n0,1\n0.25,1\n0.5,0.1\n0.75,0.1\n",
 	})
 	got := succeedJSON[evaluate.Result](t, "evaluate", "--model", "model.yaml", "--report", "page.html",
-		"--nominal", "quiet.csv", "--nominal", "noisy.csv", "--shifted", "a,b.csv", "--onset", "0.5")
+		"--nominal", "quiet.csv", "--nominal", "noisy.csv", "--shifted", "a,b.csv", "--onset", "0.5", "--sweep")
+	if sweep := got.Sweep; len(sweep.Nominal) != 2 || sweep.Shifted[0].Name != "a,b.csv" || sweep.Shifted[0].Alarms[0].Count != 1 {
+		t.Errorf("sweep: %+v", sweep)
+	}
 	if alarms := got.Nominal.FalseAlarms; alarms.Count != 1 || alarms.Of != 3 {
 		t.Errorf("false alarms: %v", alarms)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"io"
+	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs"
 	"github.com/ood-monitor/ood_monitor/internal/report"
@@ -25,12 +26,21 @@ type ScoringFlags struct {
 	Timeout       float64 `group:"Input faults, as the node's parameters" default:"0.5" help:"Seconds without a reading after which the input is stale."`
 	HealthyWindow float64 `group:"Input faults, as the node's parameters" default:"1" help:"Seconds of good readings after which a fault clears; at least the time-out."`
 	RateTolerance float64 `group:"Input faults, as the node's parameters" default:"1.5" help:"Factor by which the rate may differ from the model's; 0 for any."`
+
+	SevereScore     float64   `group:"Stopping and looking ahead, as the node's parameters" placeholder:"SCORE" help:"Score that, sustained, stops the robot (default: none)."`
+	EnvelopeMin     []float64 `group:"Stopping and looking ahead, as the node's parameters" placeholder:"VALUE" help:"Lowest safe value of each of the model's features, as in --envelope-min=-0.5,-inf."`
+	EnvelopeMax     []float64 `group:"Stopping and looking ahead, as the node's parameters" placeholder:"VALUE" help:"Highest safe value of each."`
+	EnvelopeHorizon float64   `group:"Stopping and looking ahead, as the node's parameters" default:"1" help:"Seconds to look ahead."`
 	LogFlags
 }
 
 func (f *ScoringFlags) monitorOptions() ood.Options {
 	options := ood.DefaultOptions()
 	options.Timeout, options.HealthyWindow, options.RateTolerance = f.Timeout, f.HealthyWindow, f.RateTolerance
+	options.SevereScore = f.SevereScore
+	if len(f.EnvelopeMin)+len(f.EnvelopeMax) > 0 {
+		options.Envelope = &ood.Envelope{Min: f.EnvelopeMin, Max: f.EnvelopeMax, Horizon: f.EnvelopeHorizon}
+	}
 	return options
 }
 
@@ -40,7 +50,7 @@ func (f *ScoringFlags) replay(c *console, paths []string, file modelfile.File, s
 	needCommands := file.Model.Info().NeedsCommands
 	return f.stream(c, paths, file.Layout, needCommands, func(r *logs.Reading) error {
 		if r.First {
-			if err := scorer.StartRun(r.Run); err != nil {
+			if err := scorer.StartRun(r.Run, time.Time{}); err != nil {
 				return err
 			}
 		}
@@ -63,11 +73,11 @@ func (cmd *scoreCommand) Run(c *console) error {
 		if html == nil {
 			return cmd.score(c, file, summary)
 		}
-		recorder := report.NewRecorder(file.Model)
+		recorder := report.NewRecorder(file.Model.Info())
 		if err := cmd.score(c, file, summary, recorder); err != nil {
 			return err
 		}
-		return recorder.WriteHTML(html, summary, cmd.Model)
+		return recorder.WriteHTML(html, summary, cmd.monitorOptions(), cmd.Model)
 	})
 	if err != nil {
 		return err
@@ -84,7 +94,7 @@ func (cmd *scoreCommand) score(c *console, file modelfile.File, sinks ...report.
 		if w == nil {
 			return cmd.replay(c, cmd.Logs, file, sinks...)
 		}
-		rows := report.NewCSV(w)
+		rows := report.NewCSV(w, file.Model.Info())
 		if err := cmd.replay(c, cmd.Logs, file, append(sinks, rows)...); err != nil {
 			return err
 		}

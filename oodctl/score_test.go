@@ -12,6 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ood-monitor/ood_monitor/internal/report"
 	"github.com/ood-monitor/ood_monitor/internal/shareddata"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -176,5 +177,29 @@ func TestScoreSummarisesARealRobotsLogsOneByOne(t *testing.T) {
 	}
 	if html, _ := os.ReadFile(page); !strings.Contains(string(html), "wz residual (rad/s)") {
 		t.Error("the page does not draw the residuals")
+	}
+}
+
+func TestScoreReplaysASevereScore(t *testing.T) {
+	inScoringFolder(t, map[string]string{"log.csv": "time,vx\n0,1\n0.25,3\n0.5,3\n0.75,3\n1,3\n"})
+	for limit, want := range map[string]string{"10": "severe", "25": "alarm"} {
+		got := succeed(t, "score", "log.csv", "--model", "model.yaml", "--severe-score", limit, "-o", "scores.csv", "--report", "page.html")
+		page, _ := os.ReadFile("page.html")
+		stopped := strings.Contains(got.stdout, "stopped the robot in 1 run, first in log.csv at 0.75 s")
+		if state := readScores(t, "scores.csv")[5][5]; state != want || stopped != (want == "severe") || !strings.Contains(string(page), "stops above "+limit) {
+			t.Errorf("at %s the state is %s:\n%s", limit, state, got.stdout)
+		}
+	}
+}
+
+func TestScoreReplaysAnEnvelope(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log.csv")
+	succeed(t, "simulate", "--episodes", "1", "-o", log)
+	for top, leaves := range map[string]bool{"0.1,inf": true, "9,inf": false} {
+		got := succeedJSON[report.Summary](t, "score", log, "--model", "../config/toy_model.yaml", "--fail-on-alarm",
+			"--envelope-min=-inf,-inf", "--envelope-max", top)
+		if run := got.Runs[0]; (run.AheadTime != nil) != leaves || run.Ahead != run.Fallback || got.Alarms != 0 {
+			t.Errorf("up to %s: %+v", top, run)
+		}
 	}
 }

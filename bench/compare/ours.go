@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/report"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -10,7 +11,7 @@ import (
 // evidence is a report.Sink that keeps the evidence of each run.
 type evidence [][]float64
 
-func (e *evidence) StartRun(string) { *e = append(*e, nil) }
+func (e *evidence) StartRun(string, time.Time) { *e = append(*e, nil) }
 
 func (e *evidence) Add(_ *ood.Sample, status *ood.Status) {
 	run := &(*e)[len(*e)-1]

@@ -21,6 +21,15 @@ type Table struct {
 	Note    string
 }
 
+// NewTable returns a table whose first texts columns are text, and the rest numbers.
+func NewTable(texts int, names ...string) Table {
+	var table Table
+	for i, name := range names {
+		table.Columns = append(table.Columns, Column{Name: name, Numeric: i >= texts})
+	}
+	return table
+}
+
 // WithoutBlankColumns returns t less the columns that no row fills.
 func (t Table) WithoutBlankColumns() Table {
 	kept := Table{Rows: make([][]string, len(t.Rows)), Note: t.Note}

@@ -3,6 +3,9 @@ package display
 
 import (
 	"fmt"
+	"math"
+	"strings"
+	"time"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -52,6 +55,26 @@ func Seconds(seconds float64) string {
 		return fmt.Sprintf("%.2f s (%s)", seconds, Duration(seconds))
 	}
 	return fmt.Sprintf("%.2f s", seconds)
+}
+
+// Time writes a wall-clock time in the local zone, which it names.
+func Time(t time.Time) string { return t.Local().Format(time.DateTime + " MST") }
+
+// Quantity writes a value to three digits, with its unit if it has one.
+func Quantity(value float64, unit string) string {
+	format := "%.3g %s"
+	if size := math.Abs(value); size >= 100 && size < 1e6 {
+		format = "%.0f %s"
+	}
+	return strings.TrimSpace(fmt.Sprintf(format, value, unit))
+}
+
+// Evidence writes an amount of evidence, which alarms above 1.
+func Evidence(evidence float64) string {
+	if evidence > 999 {
+		return ">999"
+	}
+	return fmt.Sprintf("%.2f", evidence)
 }
 
 // Unit returns the unit of a feature, or "" for one that is no velocity.

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // Coverage is the share of the readings that fell inside the central interval
@@ -17,6 +19,7 @@ type Coverage struct {
 // the model's noise and ignorance together as its spread.
 type Calibration struct {
 	Feature  string     `json:"feature"`
+	Unit     string     `json:"unit"`
 	Coverage []Coverage `json:"coverage"`
 	// Error is the mean gap between the levels and what was observed.
 	Error float64 `json:"calibration_error"`
@@ -33,7 +36,7 @@ func levels() []float64 {
 
 // calibrator accumulates a Calibration.
 type calibrator struct {
-	feature string
+	feature ood.Signal
 	// inside counts the residuals within each of halfWidths, in deviations.
 	halfWidths []float64
 	inside     []int
@@ -42,14 +45,14 @@ type calibrator struct {
 	sharpness, logLikelihood float64
 }
 
-func newCalibrators(features []string) []calibrator {
+func newCalibrators(info ood.Info) []calibrator {
 	var halfWidths []float64
 	for _, level := range levels() {
 		halfWidths = append(halfWidths, distuv.UnitNormal.Quantile((1+level)/2))
 	}
-	calibrators := make([]calibrator, len(features))
-	for i, feature := range features {
-		calibrators[i] = calibrator{feature: feature, halfWidths: halfWidths, inside: make([]int, len(halfWidths))}
+	calibrators := make([]calibrator, len(info.Features))
+	for i, feature := range info.Features {
+		calibrators[i] = calibrator{feature: info.Signals.Find(feature), halfWidths: halfWidths, inside: make([]int, len(halfWidths))}
 	}
 	return calibrators
 }
@@ -67,7 +70,7 @@ func (c *calibrator) add(residual, noise, ignorance float64) {
 }
 
 func (c *calibrator) result() Calibration {
-	result := Calibration{Feature: c.feature, Sharpness: c.sharpness, LogLikelihood: c.logLikelihood}
+	result := Calibration{Feature: c.feature.Name, Unit: c.feature.Unit, Sharpness: c.sharpness, LogLikelihood: c.logLikelihood}
 	for i, level := range levels() {
 		observed := float64(c.inside[i]) / float64(c.count)
 		result.Coverage = append(result.Coverage, Coverage{level, observed})

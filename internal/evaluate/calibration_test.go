@@ -13,7 +13,7 @@ func TestCalibrationTellsAnHonestSpreadFromAnOverconfidentOne(t *testing.T) {
 		{actual: 1, in90: 0.589, calibrationError: 0.224, logLikelihood: -2.226},
 	} {
 		rng := rand.New(rand.NewPCG(1, 2))
-		calibrator := newCalibrators([]string{"vx"})[0]
+		calibrator := newCalibrators(unitModel().Info())[0]
 		for range 100_000 {
 			calibrator.add(c.actual*rng.NormFloat64(), 0.3, 0.4)
 		}

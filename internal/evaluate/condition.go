@@ -4,6 +4,9 @@
 package evaluate
 
 import (
+	"math"
+	"time"
+
 	"github.com/ood-monitor/ood_monitor/internal/report"
 	"github.com/ood-monitor/ood_monitor/internal/report/digest"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -24,6 +27,8 @@ type Run struct {
 	// Driving is the driving time from the onset to the alarm or the end.
 	Driving float64 `json:"driving_time"`
 	Faulty  bool    `json:"input_fault"`
+
+	swept [len(sweptLevels)]crossing
 }
 
 func (r Run) early(onset float64) bool { return r.AlarmTime != nil && before(*r.AlarmTime, onset) }
@@ -55,12 +60,12 @@ func NewCondition(name string, onset float64, info ood.Info) *Condition {
 	return &Condition{
 		name: name, onset: onset, clock: report.NewClock(info.Rate),
 		histogram:   digest.NewHistogram(info.Threshold),
-		calibration: newCalibrators(info.Features),
+		calibration: newCalibrators(info),
 	}
 }
 
 // StartRun implements report.Sink.
-func (c *Condition) StartRun(name string) {
+func (c *Condition) StartRun(name string, _ time.Time) {
 	c.runs = append(c.runs, Run{Name: name})
 	c.clock.Restart()
 }
@@ -70,12 +75,15 @@ func (c *Condition) Add(sample *ood.Sample, status *ood.Status) {
 	run := &c.runs[len(c.runs)-1]
 	seconds := c.clock.Tick(sample.Time)
 	run.Faulty = run.Faulty || status.Fault != ood.FaultNone
+	var driving float64
 	if status.Scored && !before(c.clock.Elapsed(), c.onset) {
-		run.PeakEvidence = max(run.PeakEvidence, status.Evidence)
+		run.PeakEvidence = max(run.PeakEvidence, min(status.Evidence, math.MaxFloat64))
 		if status.Driving {
+			driving = seconds
 			c.addDriving(run, status, seconds)
 		}
 	}
+	run.sweep(status.Evidence, status.Stop, c.clock.Elapsed(), driving)
 	if status.Alarm && run.AlarmTime == nil {
 		run.AlarmTime, run.Cause = new(c.clock.Elapsed()), status.Cause
 	}

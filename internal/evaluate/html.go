@@ -53,6 +53,9 @@ func (r Result) curves() []chart.Chart {
 	}
 	var charts []chart.Chart
 	if len(r.Shifted) > 0 {
+		if r.Sweep != nil {
+			charts = append(charts, r.Sweep.chart())
+		}
 		charts = append(charts,
 			r.rocChart("runs", "by peak evidence", func(s Shifted) *ROC { return s.RunROC }),
 			r.rocChart("readings", "by score", func(s Shifted) *ROC { return s.ReadingROC }))

@@ -19,6 +19,8 @@ type Result struct {
 	// Nominal is nil where there were no nominal runs.
 	Nominal *Nominal  `json:"nominal"`
 	Shifted []Shifted `json:"shifted"`
+	// Sweep is for the caller to add.
+	Sweep *Sweep `json:"sweep,omitempty"`
 }
 
 // Measures are those that every condition has.

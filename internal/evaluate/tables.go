@@ -42,6 +42,7 @@ func (r Result) sections() []section {
 	all := []section{
 		{"False alarms", r.falseAlarmTable()},
 		{"Detection", r.detectionTable()},
+		{"Runs that alarm, by the evidence that it takes", r.Sweep.table()},
 		{"Episodes without the monitor and with it, on the same noise", r.outcomeTable()},
 		{"Misjudged runs", r.misjudgedTable()},
 		{"Calibration of the predictions", r.calibrationTable()},
@@ -52,34 +53,18 @@ func (r Result) sections() []section {
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.Table.Rows) == 0 })
 }
 
-// newTable returns a table whose first texts columns are text, and the rest numbers.
-func newTable(texts int, names ...string) display.Table {
-	var table display.Table
-	for i, name := range names {
-		table.Columns = append(table.Columns, display.Column{Name: name, Numeric: i >= texts})
-	}
-	return table
-}
-
 func (r Result) falseAlarmTable() display.Table {
-	table := newTable(1, "condition", "runs that alarm", "driving", "alarms an hour")
+	table := display.NewTable(1, "condition", "runs that alarm", "driving", "alarms an hour")
 	if n := r.Nominal; n != nil {
-		perHour := fmt.Sprintf("%s (%s-%s)", rounded(n.PerHour), rounded(n.PerHourInterval.Low), rounded(n.PerHourInterval.High))
+		perHour := fmt.Sprintf("%s (%s-%s)", display.Quantity(n.PerHour, ""),
+			display.Quantity(n.PerHourInterval.Low, ""), display.Quantity(n.PerHourInterval.High, ""))
 		table.Rows = [][]string{{n.Name, fraction(n.FalseAlarms), display.Duration(n.DrivingTime), perHour}}
 	}
 	return table
 }
 
-// rounded writes three digits, and no exponent for thousands.
-func rounded(x float64) string {
-	if x >= 100 {
-		return fmt.Sprintf("%.0f", x)
-	}
-	return fmt.Sprintf("%.3g", x)
-}
-
 func (r Result) detectionTable() display.Table {
-	table := newTable(1, "condition", "runs that alarm", "before onset", "median delay", "longest", "AUC of runs", "of readings")
+	table := display.NewTable(1, "condition", "runs that alarm", "before onset", "median delay", "longest", "AUC of runs", "of readings")
 	for _, s := range r.Shifted {
 		var early, median, longest, runs, readings string
 		if s.Onset > 0 {
@@ -103,7 +88,7 @@ func (r Result) detectionTable() display.Table {
 }
 
 func (r Result) outcomeTable() display.Table {
-	table := newTable(1, "world", "goals without", "goals with", "crashes avoided", "caused", "steps lost")
+	table := display.NewTable(1, "world", "goals without", "goals with", "crashes avoided", "caused", "steps lost")
 	for _, c := range r.conditions() {
 		o := c.Outcomes
 		if o == nil {
@@ -126,10 +111,10 @@ func (r Result) outcomeTable() display.Table {
 // misjudgedTable names the logs to look at. Simulated episodes are left out,
 // since there is no file to open.
 func (r Result) misjudgedTable() display.Table {
-	table := newTable(2, "run", "what happened", "peak evidence")
+	table := display.NewTable(2, "run", "what happened", "peak evidence")
 	add := func(m Measures, run Run, what string) {
 		if m.Outcomes == nil {
-			table.Rows = append(table.Rows, []string{run.Name, what, fmt.Sprintf("%.2f", run.PeakEvidence)})
+			table.Rows = append(table.Rows, []string{run.Name, what, display.Evidence(run.PeakEvidence)})
 		}
 	}
 	if n := r.Nominal; n != nil {
@@ -155,7 +140,7 @@ func (r Result) misjudgedTable() display.Table {
 }
 
 func (r Result) calibrationTable() display.Table {
-	table := newTable(2, "condition", "feature", "in 50%", "in 90%", "in 99%", "error", "sharpness", "log-likelihood")
+	table := display.NewTable(2, "condition", "feature", "in 50%", "in 90%", "in 99%", "error", "sharpness", "log-likelihood")
 	table.Note = "Only nominal runs should be well calibrated: a shift is what the model does not expect."
 	for _, c := range r.conditions() {
 		for _, feature := range c.Calibration {
@@ -163,7 +148,7 @@ func (r Result) calibrationTable() display.Table {
 			for _, level := range []float64{0.5, 0.9, 0.99} {
 				row = append(row, display.Percent(feature.Coverage[slices.Index(levels(), level)].Observed))
 			}
-			sharpness := strings.TrimSpace(fmt.Sprintf("%.3g %s", feature.Sharpness, display.Unit(feature.Feature)))
+			sharpness := display.Quantity(feature.Sharpness, feature.Unit)
 			table.Rows = append(table.Rows, append(row, fmt.Sprintf("%.3f", feature.Error), sharpness, fmt.Sprintf("%.2f", feature.LogLikelihood)))
 		}
 	}

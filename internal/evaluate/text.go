@@ -71,7 +71,7 @@ func (r Result) histogramSection() section {
 	blocks := []rune(" ▁▂▃▄▅▆▇█")
 	conditions := r.conditions()
 	bins := conditions[0].Histogram
-	table := newTable(2, "condition", fmt.Sprintf("0 to %.3g, with | at the threshold of %.3g", bins.Width*float64(len(bins.Counts)), r.Threshold))
+	table := display.NewTable(2, "condition", fmt.Sprintf("0 to %.3g, with | at the threshold of %.3g", bins.Width*float64(len(bins.Counts)), r.Threshold))
 	for _, c := range conditions {
 		var line strings.Builder
 		tallest := slices.Max(c.Histogram.Counts)

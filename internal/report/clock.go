@@ -1,5 +1,7 @@
 package report
 
+import "time"
+
 // maxPeriods is how many of the model's periods one reading can stand for, or
 // a second if that is longer. Beyond it there was a gap, with nothing known.
 const maxPeriods = 3
@@ -37,3 +39,8 @@ func (c *Clock) Tick(time float64) float64 {
 // Elapsed returns the time of the latest reading less that of the run's first.
 // It is always finite.
 func (c *Clock) Elapsed() float64 { return c.last - c.first }
+
+// after returns the wall-clock time some seconds into a run.
+func after(start time.Time, seconds float64) time.Time {
+	return start.Add(time.Duration(seconds * float64(time.Second)))
+}

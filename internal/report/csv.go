@@ -3,8 +3,11 @@ package report
 import (
 	"bufio"
 	"io"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -14,22 +17,32 @@ import (
 const csvBuffer = 1 << 16
 
 // CSV is a Sink that writes a row for each reading. Its floats parse back to
-// the same bits, and the score of a reading that has none is NaN.
+// the same bits, and what a reading lacks, such as a score, is NaN.
 type CSV struct {
-	out *bufio.Writer
-	run string
-	row []byte
+	out      *bufio.Writer
+	features int
+	run      string
+	row      []byte
 }
 
 // NewCSV writes the header to w. Flush reports any error.
-func NewCSV(w io.Writer) *CSV {
-	c := &CSV{out: bufio.NewWriterSize(w, csvBuffer)}
-	_, _ = c.out.WriteString("run,time,score,fallback,evidence,state,fault\n")
+func NewCSV(w io.Writer, info ood.Info) *CSV {
+	header := []string{"run", "time", "score", "fallback", "evidence", "state", "fault", "mode"}
+	for _, feature := range info.Features {
+		for _, name := range []string{feature, feature + "_predicted"} {
+			for slices.Contains(header, name) {
+				name += "_" // A signal may well be called "state".
+			}
+			header = append(header, name)
+		}
+	}
+	c := &CSV{out: bufio.NewWriterSize(w, csvBuffer), features: len(info.Features)}
+	_, _ = c.out.WriteString(strings.Join(column(header, textCell), ",") + "\n")
 	return c
 }
 
 // StartRun implements Sink.
-func (c *CSV) StartRun(name string) { c.run = textCell(name) }
+func (c *CSV) StartRun(name string, _ time.Time) { c.run = textCell(name) }
 
 // Add implements Sink.
 func (c *CSV) Add(sample *ood.Sample, status *ood.Status) {
@@ -45,7 +58,19 @@ func (c *CSV) Add(sample *ood.Sample, status *ood.Status) {
 	row = append(strconv.AppendFloat(row, status.Score, 'g', -1, 64), fallback...)
 	row = append(strconv.AppendFloat(row, status.Evidence, 'g', -1, 64), ',')
 	row = append(append(row, status.State.String()...), ',')
-	c.row = append(append(row, fault...), '\n')
+	row = append(append(append(row, fault...), ','), textCell(status.Mode)...)
+	for i := range c.features {
+		value, prediction := math.NaN(), math.NaN()
+		if len(sample.Values) == c.features {
+			value = sample.Values[i]
+		}
+		if status.Scored {
+			prediction = status.Predictions[i]
+		}
+		row = strconv.AppendFloat(append(row, ','), value, 'g', -1, 64)
+		row = strconv.AppendFloat(append(row, ','), prediction, 'g', -1, 64)
+	}
+	c.row = append(row, '\n')
 	_, _ = c.out.Write(c.row) // The writer keeps its first error for Flush.
 }
 

@@ -16,7 +16,7 @@ import (
 func rowsOf(t *testing.T, runs ...ood.Run) [][]string {
 	t.Helper()
 	var text strings.Builder
-	sink := NewCSV(&text)
+	sink := NewCSV(&text, unitModel("vx").Info())
 	score(t, unitModel("vx"), runs, sink)
 	if err := sink.Flush(); err != nil {
 		t.Fatal(err)
@@ -30,9 +30,9 @@ func rowsOf(t *testing.T, runs ...ood.Run) [][]string {
 
 func TestCSVKeepsEveryDigitAndFlagsAReadingWithoutAScore(t *testing.T) {
 	want := [][]string{
-		{"run", "time", "score", "fallback", "evidence", "state", "fault"},
-		{"a", "100", "3.141592653589793", "0", "0", "normal", ""},
-		{"a", "100.1", "NaN", "1", "0", "fault", "input not finite"},
+		{"run", "time", "score", "fallback", "evidence", "state", "fault", "mode", "vx", "vx_predicted"},
+		{"a", "100", "3.141592653589793", "0", "0", "normal", "", "", "3.141592653589793", "0"},
+		{"a", "100.1", "NaN", "1", "0", "fault", "input not finite", "", "+Inf", "NaN"},
 	}
 	if diff := cmp.Diff(want, rowsOf(t, runOf("a", math.Pi, math.Inf(1)))); diff != "" {
 		t.Error(diff)
@@ -50,9 +50,19 @@ func TestRunNameStaysTextInASpreadsheet(t *testing.T) {
 func TestFlushReportsAFailedWrite(t *testing.T) {
 	reader, writer := io.Pipe()
 	reader.Close()
-	sink := NewCSV(writer)
+	sink := NewCSV(writer, unitModel("vx").Info())
 	score(t, unitModel("vx"), []ood.Run{noise("a", 5000, 1)}, sink)
 	if err := sink.Flush(); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestSignalNamesStayTextAndShadowNoColumn(t *testing.T) {
+	var text strings.Builder
+	if err := NewCSV(&text, ood.Info{Features: []string{"state", "=a,b"}}).Flush(); err != nil {
+		t.Fatal(err)
+	}
+	if want := `fault,mode,state_,state_predicted,"'=a,b","'=a,b_predicted"` + "\n"; !strings.HasSuffix(text.String(), want) {
+		t.Errorf("got %q", text.String())
 	}
 }

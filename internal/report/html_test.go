@@ -4,18 +4,21 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func pageOf(t *testing.T, model ood.Model, runs ...ood.Run) string {
 	t.Helper()
-	summary, recorder := NewSummary(model.Info()), NewRecorder(model)
+	summary, recorder := NewSummary(model.Info()), NewRecorder(model.Info())
 	score(t, model, runs, summary, recorder)
 	var html strings.Builder
-	if err := recorder.WriteHTML(&html, summary, "model.yaml"); err != nil {
+	if err := recorder.WriteHTML(&html, summary, ood.DefaultOptions(), "model.yaml"); err != nil {
 		t.Fatal(err)
 	}
 	if broken := regexp.MustCompile(`NaN|Inf\b|ZgotmplZ|%!`).FindString(html.String()); broken != "" {
@@ -36,7 +39,7 @@ func mustContain(t *testing.T, html string, parts ...string) {
 func TestPageGivesTheVerdictAndChartsAndNeedsNoOtherFile(t *testing.T) {
 	html := pageOf(t, unitModel("vx", "wz"), shifted(noise("drive", 300, 2), 198))
 	mustContain(t, html, "<h1>Alarm at 20.00 s: vx is higher than in training</h1>",
-		"<b>Score</b>", "threshold 3", "<b>Evidence</b>", "<b>wz</b>", "commanded", "training ellipse", "102 over", "<b>Scores</b>")
+		"<b>Evidence</b>", "alarms above 1", "</i>predicted", "</i>band", "<b>wz</b>", "commanded", "training ellipse", "102 over", "<b>Scores</b>")
 	if link := regexp.MustCompile(`<script|<link|src=|href=|url\(|@import`).FindString(html); link != "" {
 		t.Errorf("the page holds %q", link)
 	}
@@ -83,18 +86,78 @@ func TestPageCopesWithLittleOrNothingToDraw(t *testing.T) {
 	mustContain(t, pageOf(t, model, runOf("a", 1e150, -1e150, 1.7e308, -1.7e308)), "off the scale")
 }
 
-func TestUnfamiliarCommandsAreShadedAndSpoilAGoodVerdict(t *testing.T) {
-	model := unitModel("vx")
-	summary, recorder := NewSummary(model.Info()), NewRecorder(model)
+// told returns the page of a run whose statuses a test makes up.
+func told(t *testing.T, info ood.Info, start time.Time, readings int, amend func(i int, sample *ood.Sample, status *ood.Status)) string {
+	t.Helper()
+	n := len(info.Features)
+	summary, recorder := NewSummary(info), NewRecorder(info)
 	for _, sink := range []Sink{summary, recorder} {
-		sink.StartRun("a")
-		for i, sample := range noise("a", 10, 1).Samples {
-			sink.Add(&sample, &ood.Status{Scored: true, Driving: true, Residuals: sample.Values, Unfamiliar: i >= 7})
+		sink.StartRun("a", start)
+		for i, sample := range noise("a", readings, n).Samples {
+			status := ood.Status{
+				Scored: true, Driving: true, Residuals: sample.Values,
+				Predictions: make([]float64, n), Ignorance: make([]float64, n), Noise: slices.Repeat([]float64{1}, n),
+			}
+			amend(i, &sample, &status)
+			sink.Add(&sample, &status)
 		}
 	}
 	var html strings.Builder
-	if err := recorder.WriteHTML(&html, summary, "model.yaml"); err != nil {
+	if err := recorder.WriteHTML(&html, summary, ood.DefaultOptions(), "model.yaml"); err != nil {
 		t.Fatal(err)
 	}
-	mustContain(t, html.String(), `<header class="warning">`, "commands of 30.0% of the readings", "</i>unfamiliar")
+	return html.String()
+}
+
+func TestUnfamiliarCommandsAreShadedAndSpoilAGoodVerdict(t *testing.T) {
+	html := told(t, unitModel("vx").Info(), time.Time{}, 10, func(i int, _ *ood.Sample, status *ood.Status) { status.Unfamiliar = i >= 7 })
+	mustContain(t, html, `<header class="warning">`, "commands of 30.0% of the readings", "</i>unfamiliar")
+}
+
+func TestPageShowsNoticesModesAndControlsInWallClockTime(t *testing.T) {
+	info, start := unitModel("vx").Info(), time.Date(2026, 3, 2, 3, 0, 0, 0, time.Local)
+	info.Modes, info.Signals = []string{"empty", "<loaded>"}, ood.Signals{{Name: "throttle", Role: ood.RoleControl}}
+	html := told(t, info, start, 600, func(i int, sample *ood.Sample, status *ood.Status) {
+		sample.Controls, status.Mode = []float64{float64(i)}, info.Modes[i/300]
+		if i >= 200 {
+			status.Notice = "vx is smoother"
+		}
+	})
+	mustContain(t, html, `<header class="warning">`, "</i>notice", "</i>&lt;loaded&gt;", "<b>throttle</b>", ">03:00:30<",
+		"Notice, first in a at 20.00 s ("+html5.Replace(display.Time(start.Add(20*time.Second)))+"): vx is smoother.")
+}
+
+// html5 escapes the sign of a zone that has no name.
+var html5 = strings.NewReplacer("+", "&#43;")
+
+func TestThirtySignalsLeadWithTheEvidenceAndTheOneThatChanged(t *testing.T) {
+	var features []string
+	for i := range 30 {
+		features = append(features, fmt.Sprint("joint", i))
+	}
+	html := told(t, unitModel(features...).Info(), time.Time{}, 6000, func(i int, sample *ood.Sample, status *ood.Status) {
+		if i >= 5000 {
+			sample.Values[17] += 9
+			status.Alarm, status.Cause = i == 5010, "joint28 is higher"
+		}
+	})
+	open, folded, _ := strings.Cut(html, "<details>")
+	var titles []string
+	for _, match := range regexp.MustCompile(`<figcaption><b>(.*?)</b>`).FindAllStringSubmatch(open, -1) {
+		titles = append(titles, match[1])
+	}
+	if want := slices.Repeat([]string{"Evidence", "joint28", "joint17", "joint0", "joint1"}, 2); !slices.Equal(titles, want) {
+		t.Errorf("the page opens with %q", titles)
+	}
+	mustContain(t, folded, "<b>joint2</b>", "<b>joint29</b>", `<td>joint17</td><td class="number">± 2</td><td class="number">16.7%</td>`)
+	if len(html) > 1_000_000 {
+		t.Errorf("the page has %d bytes", len(html))
+	}
+}
+
+func TestSampleThatDoesNotFitTheModelIsAHoleInTheCharts(t *testing.T) {
+	run := noise("a", 50, 2)
+	run.Samples[20].Values = []float64{1, 2, 3}
+	run.Samples[30].Values = nil
+	mustContain(t, pageOf(t, unitModel("vx", "wz"), run), "malformed input")
 }

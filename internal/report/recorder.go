@@ -1,6 +1,9 @@
 package report
 
 import (
+	"math"
+	"time"
+
 	"github.com/ood-monitor/ood_monitor/internal/report/digest"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -19,12 +22,21 @@ const (
 
 // reading is what the charts need of a sample and its status.
 type reading struct {
+	point
+	// The features' slices are empty for a sample that does not fit the model, and
+	// predictions and deviations also for one that was not scored.
+	values, commands, predictions, deviations []float64
+	controls                                  []float64
+}
+
+// point is the part of a reading that is copied by assignment.
+type point struct {
 	// elapsed is the time since the run's first reading.
 	elapsed float64
-	// score is NaN, and residuals is empty, for a reading that was not scored.
-	score, evidence             float64
-	alarmed, faulty, unfamiliar bool
-	values, commands, residuals []float64
+	// score is NaN for a reading that was not scored.
+	score, evidence                             float64
+	mode                                        string
+	alarmed, faulty, unfamiliar, ahead, noticed bool
 }
 
 // copyTo copies r to a slot, reusing its buffers. A nil slot takes nothing.
@@ -32,25 +44,28 @@ func (r *reading) copyTo(slot *reading) {
 	if slot == nil {
 		return
 	}
-	slot.elapsed, slot.score, slot.evidence = r.elapsed, r.score, r.evidence
-	slot.alarmed, slot.faulty, slot.unfamiliar = r.alarmed, r.faulty, r.unfamiliar
+	slot.point = r.point
 	slot.values = append(slot.values[:0], r.values...)
 	slot.commands = append(slot.commands[:0], r.commands...)
-	slot.residuals = append(slot.residuals[:0], r.residuals...)
+	slot.predictions = append(slot.predictions[:0], r.predictions...)
+	slot.deviations = append(slot.deviations[:0], r.deviations...)
+	slot.controls = append(slot.controls[:0], r.controls...)
 }
 
 // Recorder is a Sink that keeps what the page draws.
 type Recorder struct {
-	model ood.Model
 	info  ood.Info
 	clock Clock
+	start time.Time // the run's
 	// position is the latest reading's place on the runs laid end to end.
-	position float64
-	newRun   bool
-	alarmed  bool
+	position   float64
+	newRun     bool
+	alarmed    bool
+	deviations []float64
 
 	whole   *timeline
 	closeUp closeUp
+	fits    []fit
 	scores  *digest.Histogram
 	// all samples every reading, and under and over those on each side of the
 	// threshold, so that a few outliers are not lost among millions.
@@ -58,13 +73,13 @@ type Recorder struct {
 	worst            reading
 }
 
-// NewRecorder returns a recorder of readings that were scored under model.
-func NewRecorder(model ood.Model) *Recorder {
-	info := model.Info()
+// NewRecorder returns a recorder of readings that were scored under a model.
+func NewRecorder(info ood.Info) *Recorder {
 	return &Recorder{
-		model: model, info: info, clock: NewClock(info.Rate),
-		whole:   newTimeline(len(info.Features)),
-		closeUp: closeUp{recent: make([]reading, int(min(closeUpBefore*info.Rate, maxCloseUp))+1)},
+		info: info, clock: NewClock(info.Rate),
+		deviations: make([]float64, len(info.Features)), fits: make([]fit, len(info.Features)),
+		whole:   newTimeline(info),
+		closeUp: closeUp{info: info, recent: make([]reading, int(min(closeUpBefore*info.Rate, maxCloseUp))+1)},
 		scores:  digest.NewHistogram(info.Threshold),
 		all:     digest.NewReservoir[reading](sampled),
 		under:   digest.NewReservoir[reading](sampled),
@@ -73,23 +88,32 @@ func NewRecorder(model ood.Model) *Recorder {
 }
 
 // StartRun implements Sink.
-func (r *Recorder) StartRun(name string) {
+func (r *Recorder) StartRun(name string, start time.Time) {
 	r.clock.Restart()
-	r.newRun, r.alarmed = true, false
-	r.closeUp.startRun(name)
+	r.start, r.newRun, r.alarmed = start, true, false
+	r.closeUp.startRun(name, start)
 }
 
 // Add implements Sink.
 func (r *Recorder) Add(sample *ood.Sample, status *ood.Status) {
 	r.advance(sample.Time)
 	r.alarmed = r.alarmed || status.Alarm
-	now := reading{
-		elapsed: r.clock.Elapsed(), score: status.Score, evidence: status.Evidence,
+	now := reading{controls: sample.Controls, point: point{
+		elapsed: r.clock.Elapsed(), score: status.Score, evidence: status.Evidence, mode: status.Mode,
 		alarmed: r.alarmed, faulty: status.Fault != ood.FaultNone, unfamiliar: status.Unfamiliar,
-		values: sample.Values, commands: sample.Command,
+		ahead: status.State == ood.StateAhead, noticed: status.Notice != "",
+	}}
+	if len(sample.Values) == len(r.fits) {
+		now.values, now.commands = sample.Values, sample.Command
 	}
 	if status.Scored {
-		now.residuals = status.Residuals
+		now.predictions, now.deviations = status.Predictions, r.deviations
+		for i := range r.fits {
+			r.deviations[i] = math.Hypot(status.Noise[i], status.Ignorance[i])
+			if status.Driving {
+				r.fits[i].add(status.Residuals[i], r.deviations[i])
+			}
+		}
 		r.addScored(&now)
 	}
 	now.copyTo(r.all.Next())
@@ -97,9 +121,9 @@ func (r *Recorder) Add(sample *ood.Sample, status *ood.Status) {
 	r.closeUp.add(&now)
 }
 
-func (r *Recorder) advance(time float64) {
+func (r *Recorder) advance(now float64) {
 	before := r.clock.Elapsed()
-	step := r.clock.Tick(time)
+	step := r.clock.Tick(now)
 	if gap := r.clock.Elapsed() - before; gap > step && gap <= longestGap {
 		step = gap
 	}
@@ -110,6 +134,11 @@ func (r *Recorder) advance(time float64) {
 		}
 	}
 	r.newRun = false
+	if r.start.IsZero() {
+		r.whole.wall.Set(r.position, r.start)
+	} else {
+		r.whole.wall.Set(r.position, after(r.start, r.clock.Elapsed()))
+	}
 }
 
 func (r *Recorder) addScored(now *reading) {
@@ -126,7 +155,9 @@ func (r *Recorder) addScored(now *reading) {
 
 // closeUp keeps the readings around the first alarm of a log.
 type closeUp struct {
-	run string
+	info  ood.Info
+	run   string
+	start time.Time
 	// recent is a ring of the latest of the run's count readings.
 	recent []reading
 	count  int
@@ -137,12 +168,12 @@ type closeUp struct {
 	done     bool
 }
 
-func (c *closeUp) startRun(name string) {
+func (c *closeUp) startRun(name string, start time.Time) {
 	if c.timeline != nil {
 		c.done = true
 		return
 	}
-	c.run, c.count = name, 0
+	c.run, c.start, c.count = name, start, 0
 }
 
 func (c *closeUp) add(now *reading) {
@@ -163,13 +194,14 @@ func (c *closeUp) add(now *reading) {
 // open starts the timeline with the readings that lead up to the alarm, as far
 // back as their times are in order.
 func (c *closeUp) open(alarm *reading) {
-	c.timeline, c.alarm = newTimeline(len(alarm.values)), alarm.elapsed
+	c.timeline, c.alarm = newTimeline(c.info), alarm.elapsed
 	first := c.count - 1
 	for oldest := max(c.count-len(c.recent), 0); first > oldest; first-- {
 		if earlier := c.at(first - 1).elapsed; earlier > c.at(first).elapsed || earlier < c.alarm-closeUpBefore {
 			break
 		}
 	}
+	c.timeline.wall.Set(0, c.start)
 	for i := first; i < c.count; i++ {
 		c.timeline.add(c.at(i).elapsed, c.at(i))
 	}

@@ -17,7 +17,7 @@ func shifted(run ood.Run, from int) ood.Run {
 
 func TestCloseUpHoldsEveryReadingAroundTheFirstAlarm(t *testing.T) {
 	model := unitModel("vx")
-	recorder := NewRecorder(model)
+	recorder := NewRecorder(model.Info())
 	score(t, model, []ood.Run{noise("quiet", 500, 1), shifted(noise("first", 9000, 1), 4998), shifted(noise("second", 50, 1), 0)}, recorder)
 	near := recorder.closeUp
 	if span := near.timeline.span; near.run != "first" || near.alarm != 500 || span.Min != 480 || span.Max != 510 || near.timeline.readings != 301 {
@@ -27,11 +27,11 @@ func TestCloseUpHoldsEveryReadingAroundTheFirstAlarm(t *testing.T) {
 
 func TestTimelineDrawsAPauseToScaleAndClosesUpAJumpOfTheClock(t *testing.T) {
 	run := runOf("a", 0, 0, 0, 0)
-	for i, time := range []float64{0, 30, 1.7e9, 5} {
-		run.Samples[i].Time = time
+	for i, at := range []float64{0, 30, 1.7e9, 5} {
+		run.Samples[i].Time = at
 	}
 	model := unitModel("vx")
-	recorder := NewRecorder(model)
+	recorder := NewRecorder(model.Info())
 	score(t, model, []ood.Run{run}, recorder)
 	if got := recorder.whole.span.Max; math.Abs(got-30.2) > 1e-9 {
 		t.Errorf("the timeline ends at %g", got)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/report/chart"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // scatterMargin is how many of the ellipse's half-widths beyond the bulk of the
@@ -24,19 +23,20 @@ type dimension struct {
 
 func (r *Recorder) dimension(i int) dimension {
 	d := dimension{axis: chart.Axis{Label: r.info.Features[i] + " residual"}, variance: r.covariance(i, i)}
-	if gaussian, ok := r.model.(*ood.Gaussian); ok {
-		d.axis.Label, d.mean = r.info.Features[i], gaussian.Mean[i]
+	// Around a prediction that never moves, the readings themselves can be shown.
+	if predicted := heights(pieces(&r.whole.signals[i].predicted)); len(predicted) > 1 && slices.Min(predicted) == slices.Max(predicted) {
+		d.axis.Label, d.mean = r.info.Features[i], predicted[0]
 	}
-	if unit := display.Unit(r.info.Features[i]); unit != "" {
+	if unit := r.info.Signals.Find(r.info.Features[i]).Unit; unit != "" {
 		d.axis.Label += " (" + unit + ")"
 	}
-	place := func(r reading) float64 { return d.mean + r.residuals[i] }
+	place := func(r reading) float64 { return d.mean + r.values[i] - r.predictions[i] }
 	d.under, d.over = column(r.under.Items, place), column(r.over.Items, place)
 	if r.over.Seen() > len(r.over.Items) {
 		d.over = append(d.over, place(r.worst))
 	}
 
-	scored := slices.DeleteFunc(slices.Clone(r.all.Items), func(r reading) bool { return len(r.residuals) == 0 })
+	scored := slices.DeleteFunc(slices.Clone(r.all.Items), func(r reading) bool { return len(r.predictions) == 0 })
 	radius := r.info.Threshold * math.Sqrt(d.variance)
 	fence := chart.Fence(column(scored, place), scatterMargin*radius)
 	ellipse := chart.Range{Min: d.mean - radius, Max: d.mean + radius}
@@ -48,20 +48,18 @@ func (r *Recorder) covariance(i, j int) float64 {
 	return r.info.Covariance[i*len(r.info.Features)+j]
 }
 
-// scatters shows the readings against the training ellipse, two features to a
-// chart, so that every feature is in one.
-func (r *Recorder) scatters() []chart.Chart {
-	features := len(r.info.Features)
-	if features == 1 {
+// scatters shows the readings of some features against the training ellipse,
+// two to a chart.
+func (r *Recorder) scatters(features []int) []chart.Chart {
+	if len(features) == 1 {
 		return []chart.Chart{r.strip()}
 	}
 	var charts []chart.Chart
-	for i := 0; i < features; i += 2 {
-		if i+1 < features {
-			charts = append(charts, r.scatter(i, i+1))
-		} else {
-			charts = append(charts, r.scatter(0, i))
+	for pair := range slices.Chunk(features, 2) {
+		if len(pair) == 1 {
+			pair = []int{features[0], pair[0]}
 		}
+		charts = append(charts, r.scatter(pair[0], pair[1]))
 	}
 	return charts
 }
@@ -99,6 +97,6 @@ func (r *Recorder) strip() chart.Chart {
 func (r *Recorder) clouds(under, over []chart.Point) []chart.Layer {
 	return []chart.Layer{
 		chart.Dots{Label: display.Count(r.under.Seen()) + " under the threshold", Colour: chart.Blue, Points: under},
-		chart.Dots{Label: display.Count(r.over.Seen()) + " over", Colour: chart.Red, Points: over},
+		chart.Dots{Label: display.Count(r.over.Seen()) + " over", Colour: chart.Violet, Points: over},
 	}
 }

@@ -1,11 +1,18 @@
 package report
 
-import "github.com/ood-monitor/ood_monitor/ood"
+import (
+	"strings"
+	"time"
+
+	"github.com/ood-monitor/ood_monitor/ood"
+)
 
 // Sink takes a log's readings, each with the status that the monitor gave it.
 // It must not keep either.
 type Sink interface {
-	StartRun(name string)
+	// StartRun is told the wall-clock time of the run's first reading, or the
+	// zero time where the log has none.
+	StartRun(name string, start time.Time)
 	Add(*ood.Sample, *ood.Status)
 }
 
@@ -28,12 +35,12 @@ func NewScorer(model ood.Model, options ood.Options, sinks ...Sink) *Scorer {
 }
 
 // StartRun begins a run. It fails if the model or the options are unusable.
-func (s *Scorer) StartRun(name string) (err error) {
+func (s *Scorer) StartRun(name string, start time.Time) (err error) {
 	if s.monitor, err = ood.NewMonitor(s.model, s.options); err != nil {
 		return err
 	}
 	for _, sink := range s.sinks {
-		sink.StartRun(name)
+		sink.StartRun(name, start)
 	}
 	return nil
 }
@@ -52,11 +59,19 @@ func (s *Scorer) Add(sample ood.Sample, status ood.Status) {
 
 // Score scores a whole run that is held in memory.
 func (s *Scorer) Score(run ood.Run) error {
-	if err := s.StartRun(run.Name); err != nil {
+	if err := s.StartRun(run.Name, time.Time{}); err != nil {
 		return err
 	}
 	for _, sample := range run.Samples {
 		s.Add(sample, s.monitor.Step(sample))
 	}
 	return nil
+}
+
+// LogOf returns the log of a run, which is named LOG or LOG#EPISODE.
+func LogOf(run string) string {
+	if mark := strings.LastIndexByte(run, '#'); mark >= 0 {
+		return run[:mark]
+	}
+	return run
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -15,6 +16,7 @@ func unitModel(features ...string) *ood.Gaussian {
 	model := &ood.Gaussian{
 		Features: features, Rate: 10, Samples: 100, Mean: make([]float64, n),
 		Covariance: make([]float64, n*n), Threshold: 3, Window: 5, Count: 3,
+		Signals: ood.Signals{{Name: "wz", Unit: "rad/s"}},
 	}
 	for i := range n {
 		model.Covariance[i*n+i] = 1
@@ -73,7 +75,7 @@ func TestNoStateCrossesRuns(t *testing.T) {
 
 func TestScoringALongRunAllocatesNothing(t *testing.T) {
 	model := unitModel("vx", "wz")
-	scorer := NewScorer(model, ood.DefaultOptions(), NewSummary(model.Info()), NewCSV(io.Discard), NewRecorder(model))
+	scorer := NewScorer(model, ood.DefaultOptions(), NewSummary(model.Info()), NewCSV(io.Discard, model.Info()), NewRecorder(model.Info()))
 	run := noise("long", 5000, 2)
 	if err := scorer.Score(run); err != nil {
 		t.Fatal(err)
@@ -94,10 +96,10 @@ func TestScoringALongRunAllocatesNothing(t *testing.T) {
 func BenchmarkScorer(b *testing.B) {
 	model := unitModel("vx", "wz")
 	samples := noise("run", 1000, 2).Samples
-	for name, sink := range map[string]Sink{"summary": NewSummary(model.Info()), "csv": NewCSV(io.Discard), "page": NewRecorder(model)} {
+	for name, sink := range map[string]Sink{"summary": NewSummary(model.Info()), "csv": NewCSV(io.Discard, model.Info()), "page": NewRecorder(model.Info())} {
 		b.Run(name, func(b *testing.B) {
 			scorer := NewScorer(model, ood.DefaultOptions(), sink)
-			if err := scorer.StartRun("run"); err != nil {
+			if err := scorer.StartRun("run", time.Time{}); err != nil {
 				b.Fatal(err)
 			}
 			for i := 0; b.Loop(); i++ {

@@ -6,6 +6,8 @@ package report
 
 import (
 	"math"
+	"slices"
+	"time"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -19,11 +21,15 @@ type Tally struct {
 	Unfamiliar int `json:"unfamiliar"`
 	// Fallback counts the samples at which the flag stood, for whatever reason.
 	Fallback int `json:"fallback"`
+	// Ahead counts those of them at which only the look-ahead raised it.
+	Ahead int `json:"ahead"`
 	// Faults counts the samples under each input fault, by its name.
 	Faults map[string]int `json:"faults"`
 	// Duration and Driving are in seconds, and leave out gaps.
 	Duration float64 `json:"duration"`
 	Driving  float64 `json:"driving_time"`
+	// PeakEvidence is the highest. Above 1 it alarms.
+	PeakEvidence float64 `json:"peak_evidence"`
 }
 
 func (t *Tally) count(status *ood.Status, seconds float64) {
@@ -37,6 +43,12 @@ func (t *Tally) count(status *ood.Status, seconds float64) {
 		if status.Score > status.Threshold {
 			t.Exceeding++
 		}
+	}
+	if status.Evidence > t.PeakEvidence {
+		t.PeakEvidence = min(status.Evidence, math.MaxFloat64)
+	}
+	if status.State == ood.StateAhead {
+		t.Ahead++
 	}
 	if status.Unfamiliar {
 		t.Unfamiliar++
@@ -53,15 +65,39 @@ func (t *Tally) count(status *ood.Status, seconds float64) {
 // reading, and nil for what never happened.
 type Run struct {
 	Name string `json:"name"`
+	// Start is the wall-clock time of the first reading, where the log has one.
+	Start time.Time `json:"start,omitzero"`
+	// Mode is the one that the robot drove in longest, or "" under a model with none.
+	Mode string `json:"mode"`
 	// AlarmTime and Cause are those of the statistical alarm, never of a fault.
 	AlarmTime *float64 `json:"alarm_time"`
 	Cause     string   `json:"cause"`
+	// StopTime is when the severe score asked for a stop, and AheadTime when the
+	// look-ahead first asked for the fallback.
+	StopTime  *float64 `json:"stop_time"`
+	AheadTime *float64 `json:"ahead_time"`
 	Tally
 	FaultTime *float64 `json:"fault_time"`
 	// DriftTime is when drift was first warned of, and Drift each feature's
 	// relative change of gain at the last warning.
 	DriftTime *float64           `json:"drift_time"`
 	Drift     map[string]float64 `json:"drift"`
+	Notices   []Notice           `json:"notices"`
+}
+
+// maxNotices bounds a run's notices, whose figures may differ at each reading.
+const maxNotices = 5
+
+// Notice is a change that is no reason to fall back, and when it was first told.
+type Notice struct {
+	Time float64 `json:"time"`
+	Text string  `json:"text"`
+}
+
+func (r *Run) notice(text string, elapsed float64) {
+	if text != "" && len(r.Notices) < maxNotices && !slices.ContainsFunc(r.Notices, func(n Notice) bool { return n.Text == text }) {
+		r.Notices = append(r.Notices, Notice{elapsed, text})
+	}
 }
 
 // Summary is a Sink that tallies each run, and all of them together.
@@ -75,19 +111,24 @@ type Summary struct {
 	Runs   []Run `json:"runs"`
 
 	clock Clock
+	// inMode is the present run's driving time in each mode.
+	inMode map[string]float64
 }
 
 // NewSummary returns the summary of no readings under a model.
 func NewSummary(info ood.Info) *Summary {
 	return &Summary{
 		Method: info.Method, Features: info.Features, Threshold: info.Threshold,
-		Total: Tally{Faults: map[string]int{}}, Runs: []Run{}, clock: NewClock(info.Rate),
+		Total: Tally{Faults: map[string]int{}}, Runs: []Run{}, clock: NewClock(info.Rate), inMode: map[string]float64{},
 	}
 }
 
 // StartRun implements Sink.
-func (s *Summary) StartRun(name string) {
-	s.Runs = append(s.Runs, Run{Name: name, Tally: Tally{Faults: map[string]int{}}, Drift: map[string]float64{}})
+func (s *Summary) StartRun(name string, start time.Time) {
+	s.Runs = append(s.Runs, Run{
+		Name: name, Start: start, Tally: Tally{Faults: map[string]int{}}, Drift: map[string]float64{}, Notices: []Notice{},
+	})
+	clear(s.inMode)
 	s.clock.Restart()
 }
 
@@ -101,13 +142,17 @@ func (s *Summary) Add(sample *ood.Sample, status *ood.Status) {
 		run.AlarmTime, run.Cause = new(s.clock.Elapsed()), status.Cause
 		s.Alarms++
 	}
-	if status.Fault != ood.FaultNone && run.FaultTime == nil {
-		run.FaultTime = new(s.clock.Elapsed())
+	s.first(&run.StopTime, status.Stop)
+	s.first(&run.AheadTime, status.State == ood.StateAhead)
+	s.first(&run.FaultTime, status.Fault != ood.FaultNone)
+	s.first(&run.DriftTime, status.Drifting)
+	run.notice(status.Notice, s.clock.Elapsed())
+	if status.Mode != "" && status.Driving {
+		if s.inMode[status.Mode] += seconds; s.inMode[status.Mode] > s.inMode[run.Mode] {
+			run.Mode = status.Mode
+		}
 	}
 	if status.Drifting {
-		if run.DriftTime == nil {
-			run.DriftTime = new(s.clock.Elapsed())
-		}
 		for i, drift := range status.Drift {
 			if finite(drift) {
 				run.Drift[s.Features[i]] = drift
@@ -116,8 +161,17 @@ func (s *Summary) Add(sample *ood.Sample, status *ood.Status) {
 	}
 }
 
-// Blind reports whether the flag stood at every reading without an alarm, so
+// first notes the time at which something first happens.
+func (s *Summary) first(when **float64, happens bool) {
+	if happens && *when == nil {
+		*when = new(s.clock.Elapsed())
+	}
+}
+
+// Blind reports whether a fault stood at every reading without an alarm, so
 // that the log shows neither normal driving nor a change.
-func (s *Summary) Blind() bool { return s.Alarms == 0 && s.Total.Fallback == s.Total.Samples }
+func (s *Summary) Blind() bool {
+	return s.Alarms == 0 && (s.Total.Scored == 0 || s.Total.Fallback-s.Total.Ahead == s.Total.Samples)
+}
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

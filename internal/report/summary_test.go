@@ -3,7 +3,9 @@ package report
 import (
 	"encoding/json"
 	"math"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -16,7 +18,7 @@ func TestAlarmTimeCountsFromTheFirstReadingAndFaultsAreListedApart(t *testing.T)
 	want := Run{
 		Name: "a", AlarmTime: new(0.4), Cause: "vx is lower than in training", FaultTime: new(0.1),
 		Tally: Tally{
-			Samples: 6, Scored: 5, Exceeding: 3, Fallback: 5, Duration: 0.6, Driving: 0.5,
+			Samples: 6, Scored: 5, Exceeding: 3, Fallback: 5, Duration: 0.6, Driving: 0.5, PeakEvidence: 3,
 			Faults: map[string]int{"input not finite": 5},
 		},
 	}
@@ -36,8 +38,8 @@ func TestFaultAloneIsNoAlarm(t *testing.T) {
 
 func TestJSONSurvivesTimesAndValuesThatAreNotFinite(t *testing.T) {
 	run := runOf("a", math.Inf(1), 1e308, 9, 9, 9, 9)
-	for i, time := range []float64{math.NaN(), -1e308, math.Inf(1), 1e308, 1e308, 1e308} {
-		run.Samples[i].Time = time
+	for i, at := range []float64{math.NaN(), -1e308, math.Inf(1), 1e308, 1e308, 1e308} {
+		run.Samples[i].Time = at
 	}
 	if _, err := json.Marshal(summarise(t, run, runOf("empty"))); err != nil {
 		t.Error(err)
@@ -46,11 +48,25 @@ func TestJSONSurvivesTimesAndValuesThatAreNotFinite(t *testing.T) {
 
 func TestDriftIsKeptFromTheLastWarning(t *testing.T) {
 	summary := NewSummary(unitModel("vx", "wz").Info())
-	summary.StartRun("a")
+	summary.StartRun("a", time.Time{})
 	for i, drift := range []float64{-0.01, -0.04, -0.05, -0.02} {
 		summary.Add(&ood.Sample{Time: float64(i)}, &ood.Status{Scored: true, Drift: []float64{0.01, drift}, Drifting: drift < -0.03})
 	}
 	if run := &summary.Runs[0]; *run.DriftTime != 1 || summary.largestDrift(run) != "wz -5.0%" {
 		t.Errorf("got %+v", run)
+	}
+}
+
+func TestRunsModeIsTheOneThatItDroveInLongest(t *testing.T) {
+	summary := NewSummary(unitModel("vx").Info())
+	// Capitals are parked.
+	for _, modes := range []string{"aabbbAAAA", "ccb", ""} {
+		summary.StartRun(modes, time.Time{})
+		for i, mode := range modes {
+			summary.Add(&ood.Sample{Time: float64(i) / 10}, &ood.Status{Mode: strings.ToLower(string(mode)), Driving: mode >= 'a'})
+		}
+	}
+	if got := column(summary.Runs, func(r Run) string { return r.Mode }); !cmp.Equal(got, []string{"b", "c", ""}) {
+		t.Errorf("got %q", got)
 	}
 }

@@ -29,15 +29,12 @@ type episodes struct {
 	Tally
 }
 
-// byLog groups the runs, which are named LOG or LOG#EPISODE.
+// byLog groups the runs.
 func (s *Summary) byLog() []episodes {
 	var logs []episodes
 	for i := range s.Runs {
 		run := &s.Runs[i]
-		log := run.Name
-		if mark := strings.LastIndexByte(log, '#'); mark >= 0 {
-			log = log[:mark]
-		}
+		log := LogOf(run.Name)
 		if len(logs) == 0 || logs[len(logs)-1].log != log {
 			logs = append(logs, episodes{log: log})
 		}
@@ -53,7 +50,7 @@ func (e *episodes) add(run *Run) {
 	}
 	e.Samples += run.Samples
 	e.Scored += run.Scored
-	e.Exceeding += run.Exceeding
+	e.PeakEvidence = max(e.PeakEvidence, run.PeakEvidence)
 	e.Unfamiliar += run.Unfamiliar
 	e.Driving += run.Driving
 }
@@ -75,7 +72,7 @@ func (s *Summary) logTable(logs []episodes) display.Table {
 func tallyColumns(name string) []display.Column {
 	return []display.Column{
 		{Name: name}, {Name: "readings", Numeric: true}, {Name: "driving", Numeric: true},
-		{Name: "over threshold", Numeric: true}, {Name: "unfamiliar", Numeric: true},
+		{Name: "peak evidence", Numeric: true}, {Name: "unfamiliar", Numeric: true},
 	}
 }
 
@@ -84,14 +81,14 @@ func (s *Summary) tallyCells(name string, t *Tally) []string {
 	if s.Total.Unfamiliar > 0 {
 		unfamiliar = display.Percent(ratio(t.Unfamiliar, t.Samples))
 	}
-	return []string{name, display.Count(t.Samples), display.Duration(t.Driving), t.exceedance(), unfamiliar}
+	return []string{name, display.Count(t.Samples), display.Duration(t.Driving), t.peak(), unfamiliar}
 }
 
 // runTable lists at most limit runs in their order, the eventful ones by
 // preference.
 func (s *Summary) runTable(limit int) display.Table {
 	table := display.Table{Columns: append(tallyColumns("run"), []display.Column{
-		{Name: "drift"}, {Name: "input faults"}, {Name: "alarm", Numeric: true}, {Name: "cause"},
+		{Name: "mode"}, {Name: "drift"}, {Name: "input faults"}, {Name: "alarm", Numeric: true}, {Name: "cause"},
 	}...)}
 	order := make([]int, len(s.Runs))
 	for i := range order {
@@ -114,7 +111,7 @@ func (r *Run) gravity() int {
 	switch {
 	case r.AlarmTime != nil:
 		return 2
-	case r.FaultTime != nil || r.DriftTime != nil || r.Scored == 0:
+	case r.FaultTime != nil || r.DriftTime != nil || r.AheadTime != nil || len(r.Notices) > 0 || r.Scored == 0:
 		return 1
 	}
 	return 0
@@ -125,7 +122,7 @@ func (s *Summary) runRow(run *Run) []string {
 	if run.AlarmTime != nil {
 		alarm = display.Seconds(*run.AlarmTime)
 	}
-	return append(s.tallyCells(run.Name, &run.Tally), s.largestDrift(run), listFaults(run.Faults), alarm, run.Cause)
+	return append(s.tallyCells(run.Name, &run.Tally), run.Mode, s.largestDrift(run), listFaults(run.Faults), alarm, run.Cause)
 }
 
 func (s *Summary) largestDrift(run *Run) string {

@@ -35,9 +35,9 @@ func TestNoLogDropsOutOfSightBehindTheAlarmsOfAnother(t *testing.T) {
 	}
 	tables := summarise(t, append(runs, runOf("sand.csv#0", 0), runOf("sand.csv#1", 9), runOf("bag", 0))...).tables(terminalRuns)
 	want := [][]string{
-		{"ice.csv", "80", "8.0 s", "75.0%", "20 of 20", "0.30 s"},
-		{"sand.csv", "2", "0.2 s", "50.0%", "0 of 2", ""},
-		{"bag", "1", "0.1 s", "0%", "0 of 1", ""},
+		{"ice.csv", "80", "8.0 s", "3.00", "20 of 20", "0.30 s"},
+		{"sand.csv", "2", "0.2 s", "0.00", "0 of 2", ""},
+		{"bag", "1", "0.1 s", "0.00", "0 of 1", ""},
 	}
 	if diff := cmp.Diff(want, tables[len(tables)-1].Rows); diff != "" {
 		t.Error(diff)

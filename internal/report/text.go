@@ -38,7 +38,7 @@ func (s *Summary) verdict() (tone page.Tone, verdict string, details []string) {
 	switch {
 	case s.Alarms > 0 && len(s.Runs) == 1:
 		run := s.Runs[0]
-		return page.Bad, fmt.Sprintf("Alarm at %s: %s", display.Seconds(*run.AlarmTime), run.Cause), doubts
+		return page.Bad, fmt.Sprintf("Alarm at %s: %s", display.Seconds(*run.AlarmTime), run.Cause), append(run.dated(), doubts...)
 	case s.Alarms > 0:
 		verdict = fmt.Sprintf("Alarm in %s of %s", display.Count(s.Alarms), display.Counted(len(s.Runs), "run"))
 		return page.Bad, verdict, append([]string{s.describeAlarms()}, doubts...)
@@ -53,11 +53,28 @@ func (s *Summary) verdict() (tone page.Tone, verdict string, details []string) {
 func (s *Summary) describeAlarms() string {
 	alarmed := s.runsWhere(func(r *Run) bool { return r.AlarmTime != nil })
 	first := alarmed[0]
-	text := fmt.Sprintf("The first is in %s at %s: %s.", first.Name, display.Seconds(*first.AlarmTime), first.Cause)
+	text := fmt.Sprintf("The first is in %s: %s.", first.place(*first.AlarmTime), first.Cause)
 	if len(alarmed) > 2 {
 		text += fmt.Sprintf(" The median is at %s.", display.Seconds(medianAlarm(alarmed)))
 	}
 	return text
+}
+
+// place says where in the logs, and when by the clock, a time of the run is.
+func (r *Run) place(elapsed float64) string {
+	text := r.Name + " at " + display.Seconds(elapsed)
+	if !r.Start.IsZero() {
+		text += " (" + display.Time(after(r.Start, elapsed)) + ")"
+	}
+	return text
+}
+
+// dated says when the run's alarm came by the clock, if the log has one.
+func (r *Run) dated() []string {
+	if r.Start.IsZero() {
+		return nil
+	}
+	return []string{"By the clock, that is " + display.Time(after(r.Start, *r.AlarmTime)) + "."}
 }
 
 // unfamiliarShare is how much of a log may be unfamiliar without remark: a few
@@ -67,17 +84,25 @@ const unfamiliarShare = 0.05
 // doubts lists, in sentences, what is amiss besides alarms.
 func (s *Summary) doubts() []string {
 	var doubts []string
+	if runs := s.runsWhere(func(r *Run) bool { return r.StopTime != nil }); len(runs) > 0 {
+		doubts = append(doubts, fmt.Sprintf("The severe score stopped the robot in %s, first in %s.",
+			display.Counted(len(runs), "run"), runs[0].place(*runs[0].StopTime)))
+	}
+	if runs := s.runsWhere(func(r *Run) bool { return r.AheadTime != nil }); len(runs) > 0 {
+		doubts = append(doubts, fmt.Sprintf("The look-ahead left the envelope in %s, first in %s, and raised the flag at %s.",
+			display.Counted(len(runs), "run"), runs[0].place(*runs[0].AheadTime), display.Counted(s.Total.Ahead, "reading")))
+	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.FaultTime != nil }); len(runs) > 0 {
-		doubts = append(doubts, fmt.Sprintf("Input faults raised the flag in %s, first in %s at %s: %s.",
-			display.Counted(len(runs), "run"), runs[0].Name, display.Seconds(*runs[0].FaultTime), listFaults(s.Total.Faults)))
+		doubts = append(doubts, fmt.Sprintf("Input faults raised the flag in %s, first in %s: %s.",
+			display.Counted(len(runs), "run"), runs[0].place(*runs[0].FaultTime), listFaults(s.Total.Faults)))
 	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.Faults[ood.FaultRate.String()] > r.Samples/2 && r.Duration > 0 }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("The readings of %s come at %.3g Hz, but the model was fitted at %.3g Hz.",
 			runs[0].Name, float64(runs[0].Samples)/runs[0].Duration, 1/s.clock.period))
 	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.DriftTime != nil }); len(runs) > 0 {
-		doubts = append(doubts, fmt.Sprintf("The gain drifts in %s, first in %s at %s: %s.",
-			display.Counted(len(runs), "run"), runs[0].Name, display.Seconds(*runs[0].DriftTime), s.largestDrift(runs[0])))
+		doubts = append(doubts, fmt.Sprintf("The gain drifts in %s, first in %s: %s.",
+			display.Counted(len(runs), "run"), runs[0].place(*runs[0].DriftTime), s.largestDrift(runs[0])))
 	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.Scored == 0 }); len(runs) > 0 && s.Total.Scored > 0 {
 		doubts = append(doubts, fmt.Sprintf("Nothing was scored in %s, first %s.", display.Counted(len(runs), "run"), runs[0].Name))
@@ -88,7 +113,21 @@ func (s *Summary) doubts() []string {
 	if s.Total.Driving == 0 && s.Total.Scored > 0 {
 		doubts = append(doubts, "The robot never drove.")
 	}
-	return doubts
+	return append(doubts, s.notices()...)
+}
+
+// notices tells each notice once, with the first place that had it.
+func (s *Summary) notices() []string {
+	var texts, sentences []string
+	for i := range s.Runs {
+		for _, notice := range s.Runs[i].Notices {
+			if len(texts) < maxNotices && !slices.Contains(texts, notice.Text) {
+				texts = append(texts, notice.Text)
+				sentences = append(sentences, fmt.Sprintf("Notice, first in %s: %s.", s.Runs[i].place(notice.Time), notice.Text))
+			}
+		}
+	}
+	return sentences
 }
 
 func medianAlarm(alarmed []*Run) float64 {
@@ -112,24 +151,20 @@ func (s *Summary) figures() []page.Figure {
 	for _, count := range total.Faults {
 		faulty += count
 	}
-	figures := []page.Figure{
-		{Label: "Readings", Value: display.Count(total.Samples), Detail: fmt.Sprintf("%s scored, in %s", display.Count(total.Scored), display.Counted(len(s.Runs), "run"))},
+	return []page.Figure{
+		{Label: "Peak evidence", Value: total.peak(), Detail: "alarms above 1"},
 		{Label: "Driving", Value: display.Duration(total.Driving), Detail: "of " + display.Duration(total.Duration)},
-		{Label: "Over threshold", Value: total.exceedance(), Detail: fmt.Sprintf("%s over %.3g", display.Counted(total.Exceeding, "score"), s.Threshold)},
+		{Label: "Readings", Value: display.Count(total.Samples), Detail: fmt.Sprintf("%s scored, in %s", display.Count(total.Scored), display.Counted(len(s.Runs), "run"))},
 		{Label: "Input faults", Value: display.Percent(ratio(faulty, total.Samples)), Detail: display.Counted(faulty, "reading")},
+		{Label: "Unfamiliar", Value: display.Percent(ratio(total.Unfamiliar, total.Samples)), Detail: display.Counted(total.Unfamiliar, "reading")},
 	}
-	if s.Method == ood.MethodGaussian {
-		return figures // It knows no commands, so none is unfamiliar.
-	}
-	unfamiliar := page.Figure{Label: "Unfamiliar", Value: display.Percent(ratio(total.Unfamiliar, total.Samples)), Detail: display.Counted(total.Unfamiliar, "reading")}
-	return append(figures, unfamiliar)
 }
 
-func (t *Tally) exceedance() string {
+func (t *Tally) peak() string {
 	if t.Scored == 0 {
 		return "unknown"
 	}
-	return display.Percent(ratio(t.Exceeding, t.Scored))
+	return display.Evidence(t.PeakEvidence)
 }
 
 func ratio(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }

@@ -4,38 +4,48 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/display"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+
 	"github.com/ood-monitor/ood_monitor/internal/report/chart"
 	"github.com/ood-monitor/ood_monitor/internal/report/digest"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 const (
-	// pageWidth is the width in pixels that the page's style leaves a chart.
-	pageWidth = 1000
 	// maxRunMarks is the most run boundaries worth drawing. More are a blur.
 	maxRunMarks = 40
-	// maxEvidence caps the chart of the evidence, which grows without bound
+	// maxLimits caps the chart of the evidence, which grows without bound
 	// after an alarm and would hide how it got there.
-	maxEvidence = 3
-	// velocityMargin, in m/s or rad/s, keeps a brief drive on the scale of a
-	// log that is mostly parked.
-	velocityMargin = 1
+	maxLimits = 3
+	// usualReach, in typical deviations, keeps a brief drive on the scale of a log
+	// that is mostly parked.
+	usualReach = 100
 )
 
 // timeline is what the charts over time show.
 type timeline struct {
-	span                        chart.Range
-	readings                    int
-	runStarts                   []float64
-	score, evidence             digest.Trace
-	alarmed, faulty, unfamiliar digest.Trace
-	values, commands            []digest.Trace
+	info      ood.Info
+	span      chart.Range
+	wall      chart.WallClock
+	readings  int
+	runStarts []float64
+
+	evidence, score                             digest.Trace
+	alarmed, faulty, unfamiliar, ahead, noticed digest.Trace
+	signals                                     []signalTraces
+	controls, modes                             []digest.Trace
 }
 
-func newTimeline(features int) *timeline {
-	return &timeline{values: make([]digest.Trace, features), commands: make([]digest.Trace, features)}
+type signalTraces struct{ measured, commanded, predicted, band digest.Trace }
+
+func newTimeline(info ood.Info) *timeline {
+	return &timeline{
+		info: info, signals: make([]signalTraces, len(info.Features)),
+		controls: make([]digest.Trace, len(info.Signals.Controls())), modes: make([]digest.Trace, len(info.Modes)),
+	}
 }
 
 func (t *timeline) add(time float64, r *reading) {
@@ -49,12 +59,29 @@ func (t *timeline) add(time float64, r *reading) {
 	t.alarmed.Add(time, level(r.alarmed))
 	t.faulty.Add(time, level(r.faulty))
 	t.unfamiliar.Add(time, level(r.unfamiliar))
-	for i, value := range r.values {
-		t.values[i].Add(time, value)
+	t.ahead.Add(time, level(r.ahead))
+	t.noticed.Add(time, level(r.noticed))
+	for i := range t.signals {
+		s, prediction, reach := &t.signals[i], entry(r.predictions, i), bandDeviations*entry(r.deviations, i)
+		s.measured.Add(time, entry(r.values, i))
+		s.commanded.Add(time, entry(r.commands, i))
+		s.predicted.Add(time, prediction)
+		s.band.AddRange(time, prediction-reach, prediction+reach)
 	}
-	for i, command := range r.commands {
-		t.commands[i].Add(time, command)
+	for i := range t.controls {
+		t.controls[i].Add(time, entry(r.controls, i))
 	}
+	for i, mode := range t.info.Modes {
+		t.modes[i].Add(time, level(r.mode == mode))
+	}
+}
+
+// entry returns a value, or a hole where there is none.
+func entry(values []float64, i int) float64 {
+	if i < len(values) {
+		return values[i]
+	}
+	return math.NaN()
 }
 
 func level(raised bool) float64 {
@@ -64,17 +91,21 @@ func level(raised bool) float64 {
 	return 0
 }
 
-// charts returns the score, the evidence and each feature over one time axis.
-// The typical readings tell a glitch from what should set the scale.
-func (t *timeline) charts(info ood.Info, timeLabel string, typical []reading) []chart.Chart {
-	charts := []chart.Chart{t.scoreChart(info.Threshold, typical), t.evidenceChart(info.Method)}
-	for i, feature := range info.Features {
-		charts = append(charts, t.featureChart(i, feature, typical))
-	}
+// layout is the room that charts have.
+type layout struct {
+	width vg.Length
+	// stretches is how many a line is condensed to.
+	stretches int
+	timeLabel string
+}
+
+// finish gives charts the time axis and the shading. The first names the
+// shading for all, and the last the axis.
+func (t *timeline) finish(l layout, charts ...chart.Chart) []chart.Chart {
+	axis := t.wall.Axis(l.timeLabel, t.span, l.width)
 	for i := range charts {
 		c := &charts[i]
-		c.Size.Width = pageWidth
-		c.X = chart.TimeAxis(timeLabel, t.span)
+		c.Size.Width, c.X = l.width, axis
 		c.Layers = append(t.backdrop(c.Y.Range, i == 0), c.Layers...)
 		if i < len(charts)-1 {
 			c.X.Label = ""
@@ -85,96 +116,135 @@ func (t *timeline) charts(info ood.Info, timeLabel string, typical []reading) []
 	return charts
 }
 
-// backdrop shades alarms, faults and unfamiliar commands, and marks where runs
-// start. One chart names them for all.
+// backdrop shades what the monitor said, and marks where runs start.
 func (t *timeline) backdrop(y chart.Range, named bool) []chart.Layer {
-	alarms := chart.Bands{Colour: chart.Red, Spans: spans(&t.alarmed)}
-	faults := chart.Bands{Colour: chart.Amber, Spans: spans(&t.faulty)}
-	unfamiliar := chart.Bands{Colour: chart.Grey, Spans: spans(&t.unfamiliar)}
-	starts := chart.Lines{Colour: chart.Pale}
+	label := func(text string) string {
+		if named {
+			return text
+		}
+		return ""
+	}
+	starts := chart.Lines{Label: label("next run"), Colour: chart.Pale}
 	if len(t.runStarts) <= maxRunMarks {
 		for _, time := range t.runStarts {
 			starts.Pieces = append(starts.Pieces, []chart.Point{{X: time, Y: y.Min}, {X: time, Y: y.Max}})
 		}
 	}
-	if named {
-		starts.Label, unfamiliar.Label, alarms.Label, faults.Label = "next run", "unfamiliar", "alarm", "input fault"
+	return []chart.Layer{
+		starts,
+		chart.Bands{Label: label("unfamiliar"), Colour: chart.Grey, Spans: spans(&t.unfamiliar)},
+		chart.Bands{Label: label("notice"), Colour: chart.Blue, Spans: spans(&t.noticed)},
+		chart.Bands{Label: label("look-ahead"), Colour: chart.Violet, Spans: spans(&t.ahead)},
+		chart.Bands{Label: label("alarm"), Colour: chart.Red, Spans: spans(&t.alarmed)},
+		chart.Bands{Label: label("input fault"), Colour: chart.Amber, Spans: spans(&t.faulty)},
 	}
-	return []chart.Layer{starts, unfamiliar, alarms, faults}
 }
 
 func (t *timeline) rule(label string, y float64) chart.Lines {
 	return chart.Rule(label, chart.Red, chart.Point{X: t.span.Min, Y: y}, chart.Point{X: t.span.Max, Y: y})
 }
 
-func (t *timeline) scoreChart(threshold float64, typical []reading) chart.Chart {
-	scores := pieces(&t.score)
-	fence := chart.Fence(column(typical, func(r reading) float64 { return r.score }), 3*threshold)
-	top := chart.Range{Max: 1.2 * threshold}.Reaching(heights(scores), fence).Padded().Max
-	y := chart.Range{Max: top}
+// deciding returns the charts of what can raise an alarm, and of the mode that
+// it is judged by. The score is among them only with a severe score.
+func (t *timeline) deciding(severeScore float64) []chart.Chart {
+	charts := []chart.Chart{t.limitChart("Evidence", "what decides: a lasting change adds up", &t.evidence, "alarms above", 1)}
+	if severeScore > 0 {
+		charts = append(charts, t.limitChart("Score", "how far one reading is from its prediction", &t.score, "stops above", severeScore))
+	}
+	if len(t.modes) > 1 {
+		charts = append(charts, t.modeChart())
+	}
+	return charts
+}
+
+func (t *timeline) limitChart(title, note string, trace *digest.Trace, effect string, limit float64) chart.Chart {
+	lines := pieces(trace)
+	y := chart.Range{Max: min(chart.Range{Max: 1.15 * limit}.With(heights(lines)...).Padded().Max, maxLimits*limit)}
+	if y.Max == maxLimits*limit {
+		note += fmt.Sprintf("; cut off at %g", y.Max)
+	}
 	return chart.Chart{
-		Title: "Score",
-		Note:  "how far each reading is from what the model expects" + offScale(y, scores),
-		Size:  chart.Size{Height: 150},
-		Y:     chart.Axis{Range: y},
+		Title: title, Note: note, Size: chart.Size{Height: 140}, Y: chart.Axis{Range: y},
 		Layers: []chart.Layer{
-			chart.Lines{Colour: chart.Blue, Pieces: scores},
-			t.rule(fmt.Sprintf("threshold %.3g", threshold), threshold),
+			chart.Lines{Colour: chart.Ink, Pieces: lines, Capped: true},
+			t.rule(fmt.Sprintf("%s %g", effect, limit), limit),
 		},
 	}
 }
 
-func (t *timeline) evidenceChart(method string) chart.Chart {
-	evidence := pieces(&t.evidence)
-	y := chart.Range{Max: min(chart.Range{Max: 1.15}.With(heights(evidence)...).Padded().Max, maxEvidence)}
-	note := "a lasting change adds up, even under the threshold"
-	if method == ood.MethodGaussian {
-		note = "how near the recent scores come to the alarm rule"
+// modeChart gives each mode a lane, with a line while it is in force.
+func (t *timeline) modeChart() chart.Chart {
+	lanes := float64(len(t.modes))
+	c := chart.Chart{
+		Title: "Mode", Size: chart.Size{Height: vg.Length(36 + 10*lanes)},
+		Y: chart.Axis{Range: chart.Range{Min: -lanes, Max: 1}, Ticks: []plot.Tick{}},
 	}
-	if y.Max == maxEvidence {
-		note += fmt.Sprintf("; cut off at %d", maxEvidence)
+	for i, mode := range t.info.Modes {
+		c.Layers = append(c.Layers, chart.Lines{
+			Label: mode, Colour: chart.Series(i),
+			Pieces: column(spans(&t.modes[i]), func(s chart.Range) []chart.Point {
+				return []chart.Point{{X: s.Min, Y: -float64(i)}, {X: s.Max, Y: -float64(i)}}
+			}),
+		})
+	}
+	return c
+}
+
+// signalChart draws a feature over its prediction and that one's band. The
+// typical readings tell a glitch from what should set the scale.
+func (t *timeline) signalChart(i int, l layout, typical []reading) chart.Chart {
+	s, name := &t.signals[i], t.info.Features[i]
+	// What the model says is smooth, and needs half the detail.
+	measured, commanded := pieces(s.measured.Within(l.stretches)), pieces(s.commanded.Within(l.stretches/2))
+	predicted := pieces(s.predicted.Within(l.stretches / 2))
+
+	deviation := math.Sqrt(t.info.Covariance[i*len(t.signals)+i])
+	fence := chart.Fence(column(typical, func(r reading) float64 { return entry(r.values, i) }), usualReach*deviation)
+	expected := chart.Extent(heights(predicted), chart.Fence(heights(predicted), usualReach*deviation))
+	if len(predicted) == 0 {
+		expected = chart.Extent(heights(measured), fence)
+	}
+	expected = expected.With(expected.Min-bandDeviations*deviation, expected.Max+bandDeviations*deviation)
+	y := expected.Reaching(heights(measured), fence.With(expected.Min, expected.Max))
+
+	layers := []chart.Layer{chart.Ribbon{Label: "band", Colour: chart.Amber, Outlines: points(s.band.Within(l.stretches / 2).Outlines())}}
+	if slices.ContainsFunc(heights(commanded), func(u float64) bool { return u != 0 }) {
+		y = y.Reaching(heights(commanded), fence)
+		layers = append(layers, chart.Lines{Label: "commanded", Colour: chart.Green, Pieces: commanded, Capped: true})
+	}
+	y = y.Padded()
+	// A noisy signal would hide its prediction, and a blur of predictions the signal.
+	prediction := chart.Lines{Label: "predicted", Colour: chart.Brown, Pieces: predicted, Capped: true}
+	lines := []chart.Layer{chart.Lines{Label: "measured", Colour: chart.Blue, Pieces: measured}, prediction}
+	if prediction.Dense(y) {
+		slices.Reverse(lines)
 	}
 	return chart.Chart{
-		Title: "Evidence",
-		Note:  note,
-		Size:  chart.Size{Height: 110},
-		Y:     chart.Axis{Range: y},
-		Layers: []chart.Layer{
-			chart.Lines{Colour: chart.Ink, Pieces: evidence, Capped: true},
-			t.rule("alarms above 1", 1),
-		},
+		Title: name, Note: notes(t.info.Signals.Find(name).Unit, offScale(y, measured)),
+		Size: chart.Size{Height: 130}, Y: chart.Axis{Range: y}, Layers: append(layers, lines...),
 	}
 }
 
-func (t *timeline) featureChart(i int, feature string, typical []reading) chart.Chart {
-	values, commands := pieces(&t.values[i]), pieces(&t.commands[i])
-	both := slices.Concat(values, commands)
-	fence := chart.Fence(column(typical, func(r reading) float64 { return r.values[i] }), velocityMargin)
-	commanded := chart.Range{}.Reaching(heights(commands), chart.Fence(heights(commands), velocityMargin))
-	y := commanded.Reaching(heights(values), fence.With(commanded.Min, commanded.Max)).Padded()
-	layers := []chart.Layer{chart.Lines{Label: "measured", Colour: chart.Blue, Pieces: values}}
-	if commanded != (chart.Range{}) {
-		// A noisy velocity would hide its command, and a blur of commands the velocity.
-		command := chart.Lines{Label: "commanded", Colour: chart.Green, Pieces: commands}
-		if layers = append(layers, command); command.Dense(y) {
-			slices.Reverse(layers)
-		}
-	}
+func (t *timeline) controlChart(i int, l layout) chart.Chart {
+	name, commanded := t.info.Signals.Controls()[i], pieces(t.controls[i].Within(l.stretches))
+	y := chart.Extent(heights(commanded), chart.Finite()).Padded()
 	return chart.Chart{
-		Title:  feature,
-		Note:   display.Unit(feature) + offScale(y, both),
-		Size:   chart.Size{Height: 120},
-		Y:      chart.Axis{Range: y},
-		Layers: layers,
+		Title: name, Note: notes(t.info.Signals.Find(name).Unit, offScale(y, commanded)),
+		Size: chart.Size{Height: 130}, Y: chart.Axis{Range: y},
+		Layers: []chart.Layer{chart.Lines{Label: "commanded", Colour: chart.Green, Pieces: commanded}},
 	}
 }
 
-func pieces(trace *digest.Trace) [][]chart.Point {
-	var all [][]chart.Point
-	for _, line := range trace.Lines() {
-		all = append(all, column(line, func(p digest.Point) chart.Point { return chart.Point{X: p.Time, Y: p.Value} }))
-	}
-	return all
+func notes(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+}
+
+func pieces(trace *digest.Trace) [][]chart.Point { return points(trace.Lines()) }
+
+func points(lines [][]digest.Point) [][]chart.Point {
+	return column(lines, func(line []digest.Point) []chart.Point {
+		return column(line, func(p digest.Point) chart.Point { return chart.Point{X: p.Time, Y: p.Value} })
+	})
 }
 
 func spans(trace *digest.Trace) []chart.Range {
@@ -204,5 +274,5 @@ func offScale(y chart.Range, lines [][]chart.Point) string {
 	if farthest == 0 {
 		return ""
 	}
-	return fmt.Sprintf("; × is off the scale, as far as %.4g", farthest)
+	return fmt.Sprintf("× is off the scale, as far as %.4g", farthest)
 }

@@ -31,6 +31,16 @@ func (r Range) Reaching(values []float64, fence Range) Range {
 	return r
 }
 
+// Extent returns the smallest range around those of the values that fence holds,
+// or the zero range if it holds none.
+func Extent(values []float64, fence Range) Range {
+	i := slices.IndexFunc(values, fence.Holds)
+	if i < 0 {
+		return Range{}
+	}
+	return Range{values[i], values[i]}.Reaching(values, fence)
+}
+
 // Holds reports whether value lies in r.
 func (r Range) Holds(value float64) bool { return r.Min <= value && value <= r.Max }
 
@@ -42,15 +52,14 @@ func (r Range) Padded() Range {
 
 func (r Range) clamp(value float64) float64 { return min(max(value, r.Min), r.Max) }
 
-// farthest bounds a fence, so that the width of an axis cannot overflow.
-const farthest = 1e12
+// Finite is the widest fence. Within it, the width of an axis cannot overflow.
+func Finite() Range { return Range{-1e12, 1e12} }
 
 // Fence returns the range beyond which a value is a glitch that would flatten
 // the rest of a chart. It holds all but the outer 2% of the typical values, and
 // as much again on each side, or margin if that is more. NaNs are ignored.
 func Fence(typical []float64, margin float64) Range {
-	limit := Range{-farthest, farthest}
-	sorted := slices.DeleteFunc(slices.Clone(typical), func(v float64) bool { return !limit.Holds(v) })
+	sorted := slices.DeleteFunc(slices.Clone(typical), func(v float64) bool { return !Finite().Holds(v) })
 	if len(sorted) == 0 {
 		return Range{-margin, margin}
 	}
@@ -67,22 +76,24 @@ type Axis struct {
 	Label string
 	// Unit is the value that a tick labels as 1. Zero means 1.
 	Unit float64
+	// Ticks, if not nil, replace those at round values.
+	Ticks []plot.Tick
 }
 
 // TimeAxis returns an axis over seconds, labelled in a unit that suits them.
 func TimeAxis(label string, seconds Range) Axis {
 	switch length := seconds.Max - seconds.Min; {
 	case length > 3*3600:
-		return Axis{seconds, label + " (h)", 3600}
+		return Axis{Range: seconds, Label: label + " (h)", Unit: 3600}
 	case length > 20*60:
-		return Axis{seconds, label + " (min)", 60}
+		return Axis{Range: seconds, Label: label + " (min)", Unit: 60}
 	}
-	return Axis{seconds, label + " (s)", 1}
+	return Axis{Range: seconds, Label: label + " (s)"}
 }
 
 // PercentAxis returns an axis over shares from 0 to most, labelled in percent.
 func PercentAxis(label string, most float64) Axis {
-	return Axis{Range{0, most}, label + " (%)", 0.01}
+	return Axis{Range: Range{0, most}, Label: label + " (%)", Unit: 0.01}
 }
 
 func (a Axis) apply(to *plot.Axis, ticks vg.Length) {
@@ -103,6 +114,9 @@ func (a Axis) apply(to *plot.Axis, ticks vg.Length) {
 // ticks returns about count ticks at multiples of 1, 2 or 5 times a power of
 // ten. gonum's own give a wide chart three labels.
 func (a Axis) ticks(over Range, count float64) []plot.Tick {
+	if a.Ticks != nil {
+		return a.Ticks
+	}
 	unit := a.Unit
 	if unit == 0 {
 		unit = 1

@@ -26,6 +26,8 @@ const (
 	Red      Colour = 0xd03b2f
 	Amber    Colour = 0xe09f1f
 	Green    Colour = 0x4fae5a
+	Violet   Colour = 0x8e5bb5
+	Brown    Colour = 0xb5680c
 	Ink      Colour = 0x26303d
 	Grey     Colour = 0x8b95a3
 	Pale     Colour = 0xb4bcc7
@@ -34,7 +36,7 @@ const (
 
 // Series returns the colour of the i-th of several like things, from Blue.
 func Series(i int) Colour {
-	colours := [...]Colour{Blue, Amber, Green, 0x8e5bb5, 0xd9569b, 0x7a5230, 0x56b4e9, Ink}
+	colours := [...]Colour{Blue, Amber, Green, Violet, 0xd9569b, 0x7a5230, 0x56b4e9, Ink}
 	return colours[i%len(colours)]
 }
 
@@ -66,7 +68,7 @@ type Layer interface {
 type Key struct {
 	Label  string
 	Colour Colour
-	// Shape is line, dashed, dot, bar or band.
+	// Shape is line, dashed, dot, bar, band or ribbon.
 	Shape string
 }
 

@@ -16,7 +16,7 @@ func Histogram(threshold float64, series ...Bars) Chart {
 		reach = max(reach, bars.From+bars.Width*float64(len(bars.Heights)))
 	}
 	top := max(1.08*tallest, 0.01)
-	rule := Rule(fmt.Sprintf("threshold %.3g", threshold), Red, Point{threshold, 0}, Point{threshold, top})
+	rule := Rule(fmt.Sprintf("threshold %.3g", threshold), Grey, Point{threshold, 0}, Point{threshold, top})
 	return Chart{
 		X:      Axis{Range: Range{0, reach}, Label: "score (the last bar holds all beyond it)"},
 		Y:      PercentAxis("readings", top),

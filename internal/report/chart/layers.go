@@ -141,6 +141,29 @@ func (l Lines) Dense(y Range) bool {
 	return travel > denseTravel*(y.Max-y.Min)
 }
 
+// Ribbon fills outlines, such as those of the band around a prediction.
+type Ribbon struct {
+	Label    string
+	Colour   Colour
+	Outlines [][]Point
+}
+
+func (r Ribbon) key() Key { return Key{r.Label, r.Colour, "ribbon"} }
+
+// Plot implements plot.Plotter.
+func (r Ribbon) Plot(c draw.Canvas, p *plot.Plot) {
+	a := areaOf(c, p)
+	var path vg.Path
+	for _, outline := range r.Outlines {
+		path.Move(a.at(outline[0]))
+		for _, point := range outline[1:] {
+			path.Line(a.at(point))
+		}
+		path.Close()
+	}
+	a.fill(path, r.Colour, 0.3)
+}
+
 // Dots marks points. One that is off the scale is a cross on the edge.
 type Dots struct {
 	Label  string

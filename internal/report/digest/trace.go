@@ -2,7 +2,10 @@
 // to draw, in constant memory.
 package digest
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // maxBuckets gives a chart that is a thousand pixels wide one bucket for every
 // pixel or two. It is even, so that buckets merge in pairs.
@@ -46,14 +49,18 @@ type Trace struct {
 
 // Add appends a point. Times must not decrease. A value that is not finite is
 // a hole in the series.
-func (t *Trace) Add(time, value float64) {
+func (t *Trace) Add(time, value float64) { t.AddRange(time, value, value) }
+
+// AddRange appends the two edges of a band.
+func (t *Trace) AddRange(time, low, high float64) {
 	if t.room == 0 {
 		t.open(time)
 	}
 	t.room--
 	last := &t.buckets[len(t.buckets)-1]
 	last.To = time
-	last.include(Point{time, value})
+	last.include(Point{time, low})
+	last.include(Point{time, high})
 }
 
 func (t *Trace) open(time float64) {
@@ -69,41 +76,72 @@ func (t *Trace) open(time float64) {
 }
 
 func (t *Trace) halve() {
-	for i := range len(t.buckets) / 2 {
-		merged, next := t.buckets[2*i], t.buckets[2*i+1]
+	for i := range (len(t.buckets) + 1) / 2 {
+		merged, next := t.buckets[2*i], t.buckets[min(2*i+1, len(t.buckets)-1)]
 		merged.To = next.To
 		merged.include(next.low)
 		merged.include(next.high)
 		t.buckets[i] = merged
 	}
-	t.buckets = t.buckets[:len(t.buckets)/2]
+	t.buckets = t.buckets[:(len(t.buckets)+1)/2]
 	t.halved++
+}
+
+// Within returns a copy to draw, of at most that many stretches.
+func (t *Trace) Within(stretches int) *Trace {
+	coarse := &Trace{buckets: slices.Clone(t.buckets), halved: t.halved}
+	for len(coarse.buckets) > stretches {
+		coarse.halve()
+	}
+	return coarse
+}
+
+// unbroken returns the buckets from hole to hole.
+func (t *Trace) unbroken() [][]bucket {
+	var pieces [][]bucket
+	from := 0
+	for i := 0; i <= len(t.buckets); i++ {
+		if i == len(t.buckets) || t.buckets[i].empty() {
+			if i > from {
+				pieces = append(pieces, t.buckets[from:i])
+			}
+			from = i + 1
+		}
+	}
+	return pieces
 }
 
 // Lines returns the kept points in order of time, as one line for each stretch
 // between holes.
 func (t *Trace) Lines() [][]Point {
 	var lines [][]Point
-	broken := true
-	for _, b := range t.buckets {
-		if b.empty() {
-			broken = true
-			continue
+	for _, piece := range t.unbroken() {
+		var line []Point
+		for _, b := range piece {
+			if b.high.Time < b.low.Time {
+				line = append(line, b.high, b.low)
+			} else {
+				line = append(line, b.low, b.high)
+			}
 		}
-		if broken {
-			lines, broken = append(lines, nil), false
-		}
-		first, second := b.low, b.high
-		if second.Time < first.Time {
-			first, second = second, first
-		}
-		line := &lines[len(lines)-1]
-		*line = append(*line, first)
-		if second != first {
-			*line = append(*line, second)
-		}
+		lines = append(lines, slices.Compact(line))
 	}
 	return lines
+}
+
+// Outlines returns a polygon around the points of each stretch between holes:
+// forward along the highest, and back along the lowest.
+func (t *Trace) Outlines() [][]Point {
+	var outlines [][]Point
+	for _, piece := range t.unbroken() {
+		outline := make([]Point, 2*len(piece))
+		for i, b := range piece {
+			middle := (b.From + b.To) / 2
+			outline[i], outline[len(outline)-1-i] = Point{middle, b.high.Value}, Point{middle, b.low.Value}
+		}
+		outlines = append(outlines, outline)
+	}
+	return outlines
 }
 
 // Raised returns spans that cover every point above zero. Each lasts until the
