@@ -60,11 +60,6 @@ func (f *LogFlags) load(c *console, paths []string, needCommands bool) (ood.Log,
 	return logs.Load(paths, f.options(c, needCommands))
 }
 
-// stream visits the readings of logs with the features of a model.
-func (f *LogFlags) stream(c *console, paths []string, model signal.Layout, needCommands bool, visit func(*logs.Reading) error) error {
-	return logs.Stream(paths, model, f.options(c, needCommands), visit)
-}
-
 func (f *LogFlags) options(c *console, needCommands bool) logs.Options {
 	timeout := func(seconds *float64) time.Duration {
 		switch {

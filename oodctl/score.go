@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"io"
-	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs"
 	"github.com/ood-monitor/ood_monitor/internal/report"
@@ -31,6 +30,7 @@ type ScoringFlags struct {
 	EnvelopeMin     []float64 `group:"Stopping and looking ahead, as the node's parameters" placeholder:"VALUE" help:"Lowest safe value of each of the model's features, as in --envelope-min=-0.5,-inf."`
 	EnvelopeMax     []float64 `group:"Stopping and looking ahead, as the node's parameters" placeholder:"VALUE" help:"Highest safe value of each."`
 	EnvelopeHorizon float64   `group:"Stopping and looking ahead, as the node's parameters" default:"1" help:"Seconds to look ahead."`
+	Proposed        string    `group:"Stopping and looking ahead, as the node's parameters" placeholder:"TOPIC" help:"Topic of the policy's commands, to look ahead with (default: those that the base got)."`
 	LogFlags
 }
 
@@ -47,10 +47,11 @@ func (f *ScoringFlags) monitorOptions() ood.Options {
 // replay streams logs through a monitor of the model, into the sinks.
 func (f *ScoringFlags) replay(c *console, paths []string, file modelfile.File, sinks ...report.Sink) error {
 	scorer := report.NewScorer(file.Model, f.monitorOptions(), sinks...)
-	needCommands := file.Model.Info().NeedsCommands
-	return f.stream(c, paths, file.Layout, needCommands, func(r *logs.Reading) error {
+	options := f.options(c, file.Model.Info().NeedsCommands)
+	options.Proposed = f.Proposed
+	return logs.Stream(paths, file.Layout, options, func(r *logs.Reading) error {
 		if r.First {
-			if err := scorer.StartRun(r.Run, time.Time{}); err != nil {
+			if err := scorer.StartRun(r.Run, r.Wall); err != nil {
 				return err
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -75,7 +74,7 @@ func missingBands(model *ood.Dynamics, log ood.Log, i int, direction string, rea
 		if band > from {
 			width := math.Abs(reach) / bands
 			gaps = append(gaps, fmt.Sprintf("%s at %.2g to %.2g %s (%.0f s so far)",
-				direction, float64(from)*width, float64(band)*width, display.Unit(model.Features[i]), held))
+				direction, float64(from)*width, float64(band)*width, model.Signals.Find(model.Features[i]).Unit, held))
 		}
 	}
 	return gaps

@@ -114,7 +114,7 @@ func dynamicsTable(model *ood.Dynamics) display.Table {
 	table, n := display.Table{Columns: columns("gain", "delay", "time constant", "noise", "commands seen")}, len(model.Features)
 	for i, axis := range model.Axes {
 		name, r := model.Features[i], axis.Response
-		noise := strings.TrimSpace(fmt.Sprintf("%.2g %s", math.Sqrt(model.Covariance[i*n+i]), display.Unit(name)))
+		noise := strings.TrimSpace(fmt.Sprintf("%.2g %s", math.Sqrt(model.Covariance[i*n+i]), model.Signals.Find(name).Unit))
 		response, seen := []string{"-", "-", "-"}, "none"
 		if axis.Commanded() {
 			response = []string{fmt.Sprintf("%.3f", r.Gain), fmt.Sprintf("%.2f s", r.Delay), fmt.Sprintf("%.2f s", r.TimeConstant)}

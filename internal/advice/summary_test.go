@@ -23,7 +23,7 @@ func square(noise float64, commands ...[2]float64) ood.Log {
 			})
 		}
 	}
-	return ood.Log{Features: []string{"vx", "vy", "wz"}, Runs: []ood.Run{run}}
+	return ood.Log{Features: []string{"vx", "vy", "wz"}, Runs: []ood.Run{run}, Signals: ood.Signals{{Name: "vx", Unit: "m/s"}}}
 }
 
 func summarize(t *testing.T, log ood.Log, perHour float64) Summary {

@@ -76,14 +76,3 @@ func Evidence(evidence float64) string {
 	}
 	return fmt.Sprintf("%.2f", evidence)
 }
-
-// Unit returns the unit of a feature, or "" for one that is no velocity.
-func Unit(feature string) string {
-	switch feature {
-	case "vx", "vy", "vz":
-		return "m/s"
-	case "wx", "wy", "wz":
-		return "rad/s"
-	}
-	return ""
-}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/ood-monitor/ood_monitor/internal/interval"
 	"github.com/ood-monitor/ood_monitor/internal/report/digest"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -152,11 +150,7 @@ func (c *Condition) asNominal(beside []*digest.Histogram) Nominal {
 	}
 	if hours := n.DrivingTime / 3600; hours > 0 {
 		alarms := float64(n.FalseAlarms.Count)
-		n.PerHour = alarms / hours
-		n.PerHourInterval.High = distuv.Gamma{Alpha: alarms + 1, Beta: hours}.Quantile(0.975)
-		if alarms > 0 {
-			n.PerHourInterval.Low = distuv.Gamma{Alpha: alarms, Beta: hours}.Quantile(0.025)
-		}
+		n.PerHour, n.PerHourInterval = alarms/hours, interval.Poisson(alarms, hours)
 	}
 	return n
 }

@@ -1,7 +1,11 @@
 // Package interval gives confidence intervals for measured figures.
 package interval
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
 
 // z95 is the 97.5% quantile of the standard normal distribution.
 const z95 = 1.959963984540054
@@ -40,6 +44,16 @@ type Rate struct {
 // NewRate gives the Wilson interval. With no trials the share is zero.
 func NewRate(count, of int) Rate {
 	return Rate{count, of, float64(count) / float64(max(of, 1)), Wilson(count, of)}
+}
+
+// Poisson returns Garwood's exact interval of a rate, from the events in a
+// positive exposure.
+func Poisson(events, exposure float64) Interval {
+	i := Interval{High: distuv.Gamma{Alpha: events + 1, Beta: exposure}.Quantile(0.975)}
+	if events > 0 {
+		i.Low = distuv.Gamma{Alpha: events, Beta: exposure}.Quantile(0.025)
+	}
+	return i
 }
 
 // Normal returns the interval of an estimate whose error is normal.

@@ -6,6 +6,10 @@ import "time"
 // a second if that is longer. Beyond it there was a gap, with nothing known.
 const maxPeriods = 3
 
+// lateness is the longest step back, in seconds, that is a reading out of order
+// and no jump of the clock.
+const lateness = 0.5
+
 // Clock follows the times of a run's readings, through gaps and jumps.
 type Clock struct {
 	period      float64
@@ -27,6 +31,9 @@ func (c *Clock) Tick(time float64) float64 {
 		return c.period
 	}
 	step := time - c.last
+	if step < 0 && step >= -lateness {
+		return 0
+	}
 	if finite(time - c.first) {
 		c.last = time
 	}

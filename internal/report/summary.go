@@ -19,6 +19,8 @@ type Tally struct {
 	Scored     int `json:"scored"`
 	Exceeding  int `json:"exceeding"`
 	Unfamiliar int `json:"unfamiliar"`
+	// Withheld samples were kept from the evidence by trouble with the input.
+	Withheld int `json:"withheld"`
 	// Fallback counts the samples at which the flag stood, for whatever reason.
 	Fallback int `json:"fallback"`
 	// Ahead counts those of them at which only the look-ahead raised it.
@@ -49,6 +51,9 @@ func (t *Tally) count(status *ood.Status, seconds float64) {
 	}
 	if status.State == ood.StateAhead {
 		t.Ahead++
+	}
+	if status.Withheld {
+		t.Withheld++
 	}
 	if status.Unfamiliar {
 		t.Unfamiliar++

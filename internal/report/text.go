@@ -77,9 +77,9 @@ func (r *Run) dated() []string {
 	return []string{"By the clock, that is " + display.Time(after(r.Start, *r.AlarmTime)) + "."}
 }
 
-// unfamiliarShare is how much of a log may be unfamiliar without remark: a few
-// readings at the edge of any training range are.
-const unfamiliarShare = 0.05
+// remarkableShare is how much of a log may be unfamiliar, or withheld, without
+// remark: a few readings of any log are.
+const remarkableShare = 0.05
 
 // doubts lists, in sentences, what is amiss besides alarms.
 func (s *Summary) doubts() []string {
@@ -107,8 +107,11 @@ func (s *Summary) doubts() []string {
 	if runs := s.runsWhere(func(r *Run) bool { return r.Scored == 0 }); len(runs) > 0 && s.Total.Scored > 0 {
 		doubts = append(doubts, fmt.Sprintf("Nothing was scored in %s, first %s.", display.Counted(len(runs), "run"), runs[0].Name))
 	}
-	if share := ratio(s.Total.Unfamiliar, s.Total.Samples); share > unfamiliarShare {
+	if share := ratio(s.Total.Unfamiliar, s.Total.Samples); share > remarkableShare {
 		doubts = append(doubts, fmt.Sprintf("The commands of %s of the readings are unlike those of the fit, so a change there can go unseen.", display.Percent(share)))
+	}
+	if share := ratio(s.Total.Withheld, s.Total.Samples); share > remarkableShare {
+		doubts = append(doubts, fmt.Sprintf("%s of the readings were repeated, late, out of order or impossible, and were no evidence.", display.Percent(share)))
 	}
 	if s.Total.Driving == 0 && s.Total.Scored > 0 {
 		doubts = append(doubts, "The robot never drove.")

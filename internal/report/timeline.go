@@ -213,11 +213,11 @@ func (t *timeline) signalChart(i int, l layout, typical []reading) chart.Chart {
 		layers = append(layers, chart.Lines{Label: "commanded", Colour: chart.Green, Pieces: commanded, Capped: true})
 	}
 	y = y.Padded()
-	// A noisy signal would hide its prediction, and a blur of predictions the signal.
 	prediction := chart.Lines{Label: "predicted", Colour: chart.Brown, Pieces: predicted, Capped: true}
-	lines := []chart.Layer{chart.Lines{Label: "measured", Colour: chart.Blue, Pieces: measured}, prediction}
-	if prediction.Dense(y) {
-		slices.Reverse(lines)
+	signal := chart.Lines{Label: "measured", Colour: chart.Blue, Pieces: measured}
+	lines := []chart.Layer{prediction, signal}
+	if signal.Dense(y) && !prediction.Dense(y) {
+		slices.Reverse(lines) // Its noise would hide the prediction.
 	}
 	return chart.Chart{
 		Title: name, Note: notes(t.info.Signals.Find(name).Unit, offScale(y, measured)),
