@@ -30,6 +30,7 @@ const (
 type config struct {
 	shadow    bool
 	stateFile string
+	modelFile string
 	grace     time.Duration
 	options   ood.Options
 	envelope  ood.Envelope
@@ -37,6 +38,8 @@ type config struct {
 	odomType, commandType                      string
 	featureTopics, policyTopics, inhibitTopics []string
 	candidateTopic, episodeTopic               string
+	modeTopic                                  string
+	modeTimeout                                time.Duration
 	reliable                                   bool
 	queueDepth                                 int
 	align                                      signal.Options
@@ -45,8 +48,10 @@ type config struct {
 	quotaMB  float64
 }
 
-func (c *config) table() param.Table {
-	return slices.Concat(c.decisionTable(), c.inputTable(), c.blackBoxTable())
+func (c *config) table(setModelFile func(param.Value) (func(), error)) param.Table {
+	model := param.Bind("model_file", &c.modelFile, "",
+		"A model's file, in place of the `model.` parameters. Set on a running node, it swaps the model.").OnSet(setModelFile)
+	return slices.Concat(param.Table{model}, c.decisionTable(), c.inputTable(), c.blackBoxTable())
 }
 
 func (c *config) decisionTable() param.Table {
@@ -91,6 +96,10 @@ func (c *config) inputTable() param.Table {
 			"Bool topics, such as an e-stop or a dock, that suspend the evidence while true. They add to those that masked the fit."),
 		param.Bind("inhibit_timeout", &c.align.InhibitTimeout, signal.DefaultTimeout,
 			"Seconds after which an inhibit that is not repeated lapses. A dead publisher blinds the monitor for that long.", positive),
+		param.Bind("mode_topic", &c.modeTopic, "",
+			"A String topic that names the model's mode. Without it, the best match is taken."),
+		param.Bind("mode_timeout", &c.modeTimeout, 3*time.Second,
+			"Seconds after which a mode that is not repeated is stale. 0 is for a transient-local topic.", param.AtLeast(time.Duration(0))),
 		param.Bind("candidate_topic", &c.candidateTopic, "",
 			"Commands of a policy on trial. Their distance from cmd_vel goes out on ~/candidate_difference."),
 		param.Bind("episode_topic", &c.episodeTopic, "",
@@ -150,29 +159,34 @@ func (c *config) monitorOptions() ood.Options {
 
 func (c *config) streamQoS() ros.QoS { return ros.QoS{Reliable: c.reliable, Depth: c.queueDepth} }
 
-// paths returns the state file and the black box's directory, "" for none.
-func (c *config) paths(id ros.Identity) (stateFile, blackBox string, err error) {
-	stateFile, blackBox = c.stateFile, c.blackBox.Directory
-	if stateFile == "" && blackBox == auto {
-		blackBox = ""
-	}
-	if c.shadow {
-		stateFile = ""
-	}
-	stem, err := homeStem(id)
-	if stateFile == auto {
-		if err != nil {
-			return "", "", fmt.Errorf("state_file has no default, since %w: set it, or \"\" for none", err)
-		}
-		stateFile = stem + ".state"
-	}
-	if blackBox == auto {
-		blackBox = stem + ".alarms"
-		if err != nil {
-			blackBox = "" // worth less than a running monitor; diagnostics show it
+// paths are where a node keeps things, "" for nowhere.
+type paths struct{ stateFile, models, blackBox string }
+
+func (c *config) paths(id ros.Identity) (paths, error) {
+	p := paths{stateFile: c.stateFile, blackBox: c.blackBox.Directory}
+	stem, homeless := homeStem(id)
+	if p.blackBox == auto {
+		p.blackBox = stem + ".alarms"
+		if homeless != nil || p.stateFile == "" {
+			p.blackBox = "" // worth less than a running monitor; diagnostics show it
 		}
 	}
-	return stateFile, blackBox, nil
+	if p.stateFile == auto {
+		p.stateFile = stem + ".state"
+		if homeless != nil && !c.shadow {
+			return p, fmt.Errorf("state_file has no default, since %w: set it, or \"\" for none", homeless)
+		} else if homeless != nil {
+			p.stateFile = ""
+		}
+	}
+	switch {
+	case p.stateFile == "":
+	case c.shadow: // a model on trial must not come back in an armed monitor
+		p.stateFile, p.models = "", p.stateFile+".shadow-models"
+	default:
+		p.models = p.stateFile + ".models"
+	}
+	return p, nil
 }
 
 // homeStem is the start of a node's default paths. It holds the domain and the

@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,18 @@ func (m *monitor) diagnose() msgs.DiagnosticStatus {
 	}
 	if status.Unfamiliar {
 		note(msgs.LevelWarn, "the command is outside the training range")
+	}
+	if status.Notice != "" {
+		note(msgs.LevelWarn, status.Notice)
+	}
+	if warning := m.modeWarning(); warning != "" {
+		note(msgs.LevelWarn, warning)
+	}
+	if w := m.swap.incoming; w != nil {
+		note(msgs.LevelWarn, "model "+w.model.Hash+" is waiting for its first good reading")
+	}
+	if m.swap.err != nil {
+		note(msgs.LevelError, "a restart may not keep the model last in force: "+m.swap.err.Error())
 	}
 	if err := m.keeper.check(m.node.Log); err != nil {
 		note(msgs.LevelError, "the latch would not survive a restart: "+err.Error())
@@ -48,16 +61,24 @@ func (m *monitor) values(status ood.Status) []msgs.KeyValue {
 		{Key: "evidence", Value: number(status.Evidence)},
 		{Key: "readings", Value: strconv.Itoa(m.readings)},
 		{Key: "alarms", Value: strconv.Itoa(m.alarms)},
-		{Key: "inhibited", Value: strconv.FormatBool(m.inputs.inhibited)},
+		{Key: "inhibited", Value: strconv.FormatBool(m.inhibited)},
 		{Key: "shadow", Value: strconv.FormatBool(m.config.shadow)},
-		{Key: "model_method", Value: m.model.Model.Info().Method},
+		{Key: "model_method", Value: m.info.Method},
 		{Key: "model_hash", Value: m.model.Hash},
+		{Key: "model_file", Value: cmp.Or(m.model.Path, "none")},
 		{Key: "model_age_days", Value: strconv.FormatFloat(m.node.Wall().Sub(m.model.Fitted).Hours()/24, 'f', 1, 64)},
 		{Key: "state_file", Value: cmp.Or(m.keeper.path, "none")},
 		{Key: "black_box", Value: blackBox},
 	}
-	for i, name := range m.outputs.message.Features {
-		values = append(values, msgs.KeyValue{Key: "drift_" + name, Value: number(status.Drift[i])})
+	if len(m.info.Modes) > 0 {
+		values = append(values, msgs.KeyValue{Key: "mode", Value: status.Mode}, msgs.KeyValue{Key: "mode_source", Value: m.modeSource(status)})
+	}
+	for i, name := range m.info.Features {
+		inUnit := func(x float64) string { return strings.TrimSpace(number(x) + " " + m.unit(name)) }
+		values = append(values,
+			msgs.KeyValue{Key: "residual_" + name, Value: inUnit(status.Residuals[i])},
+			msgs.KeyValue{Key: "noise_" + name, Value: inUnit(status.Noise[i])},
+			msgs.KeyValue{Key: "drift_" + name, Value: number(status.Drift[i])})
 	}
 	if c := m.candidate; c != nil {
 		values = append(values,
@@ -65,6 +86,29 @@ func (m *monitor) values(status ood.Status) []msgs.KeyValue {
 			msgs.KeyValue{Key: "candidate_difference_max", Value: number(c.largest)})
 	}
 	return values
+}
+
+// unit is a feature's unit, or "" where that is not known.
+func (m *monitor) unit(name string) string { return m.info.Signals.Find(name).Unit }
+
+// modeWarning logs each new reason why the mode topic is not being followed.
+func (m *monitor) modeWarning() string {
+	warning := m.modes.warning(m.info.Modes, m.node.Steady())
+	if warning != "" && warning != m.modes.logged {
+		m.node.Log.Warn().Msg(warning)
+	}
+	m.modes.logged = warning
+	return warning
+}
+
+func (m *monitor) modeSource(status ood.Status) string {
+	switch {
+	case m.modes.told(m.info.Modes, m.node.Steady()) != "":
+		return m.modes.topic
+	case status.ModeUncertain:
+		return "best match, uncertain"
+	}
+	return "best match"
 }
 
 // severity is an error where the robot is held back until someone acts. In shadow
@@ -90,8 +134,8 @@ func (m *monitor) summary(status ood.Status) string {
 	if status.Fault != ood.FaultNone && status.State != ood.StateFault {
 		text += "; " + m.faultCause(status.Fault)
 	}
-	if m.alarms > 0 && m.inputs.awaitCommand { // a wrong remap looks like a runaway
-		text += "; nothing has been heard on " + m.fullName(commandTopic)
+	if m.alarms > 0 && m.commands.awaited() { // a wrong remap looks like a runaway
+		text += "; nothing has been heard on " + m.fullName(m.layout.Command.Topic)
 	}
 	switch {
 	case m.config.shadow:
@@ -107,9 +151,11 @@ func (m *monitor) summary(status ood.Status) string {
 // cause adds to the core's what the node knows of the topics.
 func (m *monitor) cause(status ood.Status) string {
 	switch {
-	case status.State == ood.StateFault:
+	case status.State == ood.StateFault && status.Fault != ood.FaultImpossible:
 		return m.faultCause(status.Fault)
-	case status.State == ood.StateInhibited && m.inputs.inhibited:
+	case status.State == ood.StateRecovering:
+		return "reset, and waiting for " + m.awaited(status) + "; teleop counts, standing still does not"
+	case status.State == ood.StateInhibited && m.inhibited:
 		return "an inhibit topic is true"
 	case status.State == ood.StateInhibited:
 		return "waiting for the first command"
@@ -117,19 +163,25 @@ func (m *monitor) cause(status ood.Status) string {
 	return status.Cause
 }
 
+func (m *monitor) awaited(status ood.Status) string {
+	return fmt.Sprintf("%.1f s of scored driving", math.Ceil(10*status.Awaited)/10)
+}
+
 func (m *monitor) faultCause(fault ood.Fault) string {
-	switch fault {
-	case m.detail.fault:
+	switch {
+	case fault == m.detail.fault && m.detail.text != "":
 		return fault.String() + " (" + m.detail.text + ")"
-	case ood.FaultRate:
-		return fmt.Sprintf("%s (the model was fitted at %.3g Hz)", fault, m.model.Model.Info().Rate)
+	case fault == ood.FaultCoverage:
+		return fault.String() + " (holes, bursts, late messages or an unknown command took over half of 5 s)"
+	case fault == ood.FaultRate:
+		return fmt.Sprintf("%s (the model was fitted at %.3g Hz)", fault, m.info.Rate)
 	}
 	return fault.String()
 }
 
 func (m *monitor) driftWarning(status ood.Status) string {
 	var gains []string
-	for i, name := range m.outputs.message.Features {
+	for i, name := range m.info.Features {
 		gains = append(gains, fmt.Sprintf("%s %+.1f%%", name, 100*status.Drift[i]))
 	}
 	return "the gain has drifted since the fit (" + strings.Join(gains, ", ") + "): service the robot or refit"

@@ -1,6 +1,8 @@
 package monitor
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/ros"
@@ -9,120 +11,135 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// drainTime is ample for working off a full queue, at microseconds a message.
-const drainTime = 200 * time.Millisecond
-
-type inputs struct {
-	aligner *signal.Aligner
-	// awaitCommand is set until a model that predicts from commands has heard one.
-	awaitCommand bool
-	// inhibited is what the inhibit topics said at the latest reading.
-	inhibited bool
-
-	// nextEpisode is the stamp at which a new run begins, if episodeDue.
-	nextEpisode time.Duration
-	episodeDue  bool
-
-	// drainedAt is when the queues that filled during a stall are empty again.
-	drainedAt time.Duration
-	draining  bool
+// stream is one subscription. It lasts as long as the node, and serves every
+// model that reads its topic.
+type stream struct {
+	signal.Input
+	decoder *signal.Decoder
+	// The latest message, for a new model: a held command is not sent again.
+	payload  []byte
+	received time.Duration
 }
 
-func (m *monitor) subscribe() error {
-	c, n := m.config, m.node
-	layout, err := c.liveLayout(m.model.Layout, n.Namespace)
-	if err != nil {
-		return err
-	}
-	options := c.align
-	options.FeatureTimeout = m.staleAfter
-	if c.monitorOptions().Envelope != nil {
-		options.Proposed = signal.Input{Topic: policyTopic, Type: layout.Command.Type}
-	}
-	if m.inputs.aligner, err = signal.New(layout, options); err != nil {
-		return err
-	}
-	m.inputs.awaitCommand = m.model.Model.Info().NeedsCommands
-	for _, port := range m.inputs.aligner.Ports() {
-		if err := m.subscribePort(port); err != nil {
-			return err
-		}
-	}
-	if c.episodeTopic != "" {
-		ros.Subscribe(n, c.episodeTopic, ros.Reliable(c.queueDepth), func(first *msgs.Header) {
-			m.inputs.nextEpisode, m.inputs.episodeDue = first.Stamp.Duration(), true
-		})
-	}
-	if c.candidateTopic != "" {
-		m.candidate, err = newCandidate(n, c, layout.Command.Type)
-	}
-	return err
+// episodes follows a simulator's episode topic.
+type episodes struct {
+	number int
+	start  time.Duration // the stamp at which that episode begins
 }
 
-func (m *monitor) subscribePort(port *signal.Port) error {
-	decoder, err := signal.NewDecoder(port.Type)
-	if err != nil {
-		return err
-	}
-	m.node.SubscribeBytes(port.Topic, port.Type, m.config.streamQoS(), func(payload []byte) {
-		message, err := decoder.Decode(payload)
+// checkStreams refuses what a subscription would fail on, which would end the node.
+func (m *monitor) checkStreams(w *watch) error {
+	for _, port := range w.aligner.Ports() {
+		name, err := m.node.Resolve(port.Topic)
 		if err != nil {
-			m.fault(ood.FaultMalformed, m.fullName(port.Topic)+": "+err.Error())
-			m.decide(m.core.Status())
-			return
+			return fmt.Errorf("%s: %w", port.Topic, err)
 		}
-		m.receive(port, message)
-	})
+		for _, s := range m.streams {
+			if m.fullName(s.Topic) == name && s.Type != port.Type {
+				return fmt.Errorf("the model reads %s as a %s, and the node as a %s: a topic's type changes only with a restart", name, port.Type, s.Type)
+			}
+		}
+	}
 	return nil
 }
 
-func (m *monitor) receive(port *signal.Port, message signal.Message) {
-	in, now := &m.inputs, m.wake()
-	switch {
-	case port.Topic == commandTopic:
-		in.awaitCommand = false
-	case port.Topic == odomTopic && in.episodeDue && message.Stamp >= in.nextEpisode:
-		in.episodeDue = false
-		in.aligner.Restart()
-		m.restart()
+// connect subscribes to those of a model's topics that are new, and gives it the
+// latest message of the others.
+func (m *monitor) connect(w *watch) error {
+	w.ports = map[*stream]*signal.Port{}
+	for _, port := range w.aligner.Ports() {
+		i := slices.IndexFunc(m.streams, func(s *stream) bool { return s.Input == port.Input })
+		if i < 0 {
+			decoder, err := signal.NewDecoder(port.Type)
+			if err != nil {
+				return err
+			}
+			s := &stream{Input: port.Input, decoder: decoder}
+			i, m.streams = len(m.streams), append(m.streams, s)
+			m.node.SubscribeBytes(s.Topic, s.Type, m.config.streamQoS(), func(payload []byte) { m.receive(s, payload) })
+		}
+		w.ports[m.streams[i]] = port
 	}
-	received := now
+	byAge := slices.SortedFunc(slices.Values(m.streams), func(a, b *stream) int { return int(a.received - b.received) })
+	for _, s := range byAge {
+		if s.payload != nil && s.Topic != w.layout.Readings.Topic {
+			m.feed(w, s, m.node.Steady())
+		}
+	}
+	return nil
+}
+
+func (m *monitor) followEpisodes() {
+	if topic := m.config.episodeTopic; topic != "" {
+		ros.Subscribe(m.node, topic, ros.Reliable(m.config.queueDepth), func(first *msgs.Header) {
+			m.episodes = episodes{m.episodes.number + 1, first.Stamp.Duration()}
+		})
+	}
+}
+
+// receive passes a message to each model at work. The one in force comes after
+// the one that it replaced, so that it reports that one's alarm at once.
+func (m *monitor) receive(s *stream, payload []byte) {
+	now := m.wake()
+	s.payload, s.received = append(s.payload[:0], payload...), now
 	if m.node.SimTime() {
-		received = m.node.Now()
+		s.received = m.node.Now()
 	}
-	if reading := port.Put(message, received); reading != nil {
-		m.score(reading, now)
-	}
-}
-
-// restart clears the windows, and never the latch.
-func (m *monitor) restart() {
-	m.core.Restart()
-	if m.blackBox != nil {
-		m.blackBox.Restart()
+	for _, w := range [...]*watch{m.swap.outgoing, m.watch, m.swap.incoming} {
+		if w != nil {
+			m.feed(w, s, now)
+		}
 	}
 }
 
-// wake reads the steady clock, and notices that the process was suspended. The
-// messages that queued up meanwhile have lost their order across topics, and
-// would look like a robot that ignores its commands.
-func (m *monitor) wake() time.Duration {
-	in, now := &m.inputs, m.node.Steady()
-	if now-m.ranAt > m.staleAfter+heartbeatPeriod {
-		m.ranAt, in.drainedAt, in.draining = now, now+drainTime, true
+// feed gives a model a stream's latest message, if it reads that topic.
+func (m *monitor) feed(w *watch, s *stream, now time.Duration) {
+	port := w.ports[s]
+	if port == nil {
+		return
 	}
-	if in.draining && now >= in.drainedAt {
-		in.draining = false
-		m.restart()
+	message, err := s.decoder.Decode(s.payload)
+	if err != nil {
+		w.fault(ood.FaultMalformed, m.fullName(s.Topic)+": "+err.Error())
+		m.decide(m.core.Status())
+		return
 	}
-	if in.draining {
-		m.fault(ood.FaultStale, "the monitor itself was held up")
+	switch {
+	case s.Topic == w.layout.Command.Topic:
+		w.commands.hear(now)
+	case s.Topic == w.layout.Readings.Topic && w.episode != m.episodes.number && message.Stamp >= m.episodes.start:
+		w.episode = m.episodes.number
+		w.restart()
+		if w == m.watch && m.blackBox != nil {
+			m.blackBox.Restart()
+		}
 	}
-	return now
+	r := port.Put(message, s.received)
+	if r == nil {
+		return
+	}
+	switch w {
+	case m.watch:
+		m.score(r, now)
+	case m.swap.incoming:
+		m.tryIncoming(m.step(w, r, now))
+	case m.swap.outgoing:
+		m.retireOutgoing(m.step(w, r, now))
+	}
 }
 
-// commandsUnknown reports that silence on cmd_vel may not mean zero: discovery
-// may not have finished, or the queues are out of step.
-func (m *monitor) commandsUnknown(now time.Duration) bool {
-	return m.inputs.draining || m.inputs.awaitCommand && now < m.graceEnds
+// step adds to a reading what only the node knows, and scores it.
+func (m *monitor) step(w *watch, r *signal.Reading, now time.Duration) ood.Status {
+	w.inhibited = r.Inhibited
+	r.Inhibited = r.Inhibited || m.backlog.draining || w.commands.awaited() && now < m.graceEnds
+	r.Unaligned = r.Unaligned || w.commands.doubted(now)
+	r.Mode = m.modes.told(w.info.Modes, now)
+	status := r.Step(w.core)
+	w.commands.observe(&status, now)
+	if r.Stale != "" {
+		w.detail = detail{ood.FaultStale, "nothing on " + m.fullName(r.Stale)}
+	} else if r.WrongFrame {
+		w.detail = detail{ood.FaultFrame, "the readings are in " + r.Frame + ", the model in " + w.model.Layout.Frame}
+	}
+	return status
 }

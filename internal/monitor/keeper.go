@@ -31,63 +31,71 @@ func openStateFile(path string) (store, error) { return statefile.Open(path) }
 type keeper struct {
 	path  string
 	store store
-	core  *ood.Monitor
-	model string
 	saved statefile.State
 	// failing is set while the log's last word is that the file cannot be written.
 	failing bool
 }
 
+// open takes the state file, and with it the right to the files beside it.
+func (k *keeper) open(path string, open storeOpener) (err error) {
+	if k.path = path; path != "" {
+		k.store, err = open(path)
+	}
+	return err
+}
+
 // restore takes over the state of the process before, and keeps it from now on.
-func (m *monitor) restore(path string, open storeOpener) error {
-	if path == "" {
-		return nil
+func (m *monitor) restore() {
+	k := &m.keeper
+	if k.store == nil {
+		return
 	}
-	file, err := open(path)
-	if err != nil {
-		return err
-	}
-	state, err := file.Load()
+	state, err := k.store.Load()
 	if err != nil {
 		// It might have held a stop, if the severe level is in use.
 		state.Latch = ood.Latch{
 			Tripped: true, Severe: m.config.options.SevereScore > 0,
-			Cause: fmt.Sprintf("the state file %s is unreadable: %v", path, err),
+			Cause: fmt.Sprintf("the state file %s is unreadable: %v", k.path, err),
 		}
 	}
-	// A new model ends the trend, but only a reset ends an alarm.
+	// A new model ends the trend, but only a reset ends an alarm, and only driving a reset.
 	m.core.Restore(state.Latch)
+	if state.Recovering {
+		m.core.AwaitDriving()
+	}
 	if state.Model == m.model.Hash {
 		if err := m.core.RestoreTrend(state.Trend); err != nil {
 			m.node.Log.Warn().Err(err).Msg("starting the drift trend afresh")
 		}
 	}
-	m.keeper = keeper{path: path, store: file, core: m.core, model: m.model.Hash, saved: state}
-	m.node.Every(trendPeriod, m.keeper.keepTrend)
+	k.saved = state
+	m.node.Every(trendPeriod, m.keepTrend)
 	m.node.OnClose(func() {
-		m.keeper.keepTrend()
-		if err := file.Close(); err != nil {
+		m.keepTrend()
+		if err := k.store.Close(); err != nil {
 			m.node.Log.Error().Err(err).Msg("the state was not saved")
 		}
 	})
-	return nil
 }
 
-func (k *keeper) keepLatch() {
-	if k.store != nil && k.core.Latch() != k.saved.Latch {
-		k.save()
+func (m *monitor) keepLatch(status *ood.Status) {
+	k := &m.keeper
+	if k.store != nil && (m.core.Latch() != k.saved.Latch || (status.Awaited > 0) != k.saved.Recovering) {
+		m.save()
 	}
 }
 
-func (k *keeper) keepTrend() {
-	if !reflect.DeepEqual(k.core.Trend(), k.saved.Trend) {
-		k.save()
+func (m *monitor) keepTrend() {
+	if !reflect.DeepEqual(m.core.Trend(), m.keeper.saved.Trend) {
+		m.save()
 	}
 }
 
-func (k *keeper) save() {
-	k.saved = statefile.State{Latch: k.core.Latch(), Model: k.model, Trend: k.core.Trend()}
-	k.store.Save(k.saved)
+func (m *monitor) save() {
+	m.keeper.saved = statefile.State{
+		Latch: m.core.Latch(), Recovering: m.core.Status().Awaited > 0, Model: m.model.Hash, Trend: m.core.Trend(),
+	}
+	m.keeper.store.Save(m.keeper.saved)
 }
 
 // check returns why the state file cannot be written, and logs when that begins.

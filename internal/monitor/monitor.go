@@ -4,122 +4,126 @@
 package monitor
 
 import (
-	"maps"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/monitor/blackbox"
+	"github.com/ood-monitor/ood_monitor/internal/monitor/history"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
-	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
-const (
-	// heartbeatPeriod lets four heartbeats be lost within the mux's time-out.
-	heartbeatPeriod = 100 * time.Millisecond
-	// stalePeriods lets a slow sensor miss two readings, as ood.Options.Timeout does.
-	stalePeriods = 3
-)
+// heartbeatPeriod lets four heartbeats be lost within the mux's time-out.
+const heartbeatPeriod = 100 * time.Millisecond
 
 // Program returns the monitor node.
 func Program() ros.Program {
-	c := new(config)
+	m := &monitor{config: new(config)}
 	return ros.Program{
 		Name:       "ood_monitor",
-		Summary:    "Scores a robot's velocities against a model from `oodctl fit`, given with --params-file, and latches a fallback flag.",
-		Parameters: c.table(),
+		Summary:    "Scores a robot's signals against a model from `oodctl fit`, given with --params-file, and latches a fallback flag.",
+		Parameters: m.config.table(m.setModelFile),
 		Setup: func(n *ros.Node) error {
-			model, err := loadModel(n)
+			model, err := history.FromParams(n.Overrides())
+			if path := m.config.modelFile; path != "" {
+				model, err = history.Read(path)
+			}
 			if err != nil {
 				return err
 			}
-			return setup(n, c, model, openStateFile)
+			return m.setup(n, model, openStateFile)
 		},
 	}
-}
-
-func loadModel(n *ros.Node) (modelfile.File, error) {
-	model, err := modelfile.FromParams(n.Overrides())
-	if err != nil {
-		return model, err
-	}
-	values := maps.Clone(n.Overrides())
-	maps.DeleteFunc(values, func(name string, _ param.Value) bool { return !strings.HasPrefix(name, "model.") })
-	return model, n.Declare(param.Fixed(values, "Part of the fitted model."))
 }
 
 type monitor struct {
 	node   *ros.Node
 	config *config
-	model  modelfile.File
-	core   *ood.Monitor
+	*watch // the model in force
+	swap   swap
 
-	inputs    inputs
+	streams   []*stream
+	episodes  episodes
+	modes     modes
+	backlog   backlog
 	outputs   outputs
 	keeper    keeper
+	recording blackbox.Options
 	blackBox  *blackbox.Recorder // nil for none
+	closing   sync.WaitGroup     // the black boxes of earlier models
 	candidate *candidate         // nil for none
 
 	// On the steady clock:
-	staleAfter time.Duration // the silence that is a fault
-	graceEnds  time.Duration
-	ranAt      time.Duration // the latest heartbeat
-	staleAt    time.Duration // when the readings become stale, unless another comes
+	graceEnds time.Duration
+	staleAt   time.Duration // when the readings become stale, unless another comes
 
 	readings, alarms int
-	detail           detail
+	event            event
 }
 
-// detail is what the node knows of a fault beyond its kind, such as the topic.
-type detail struct {
-	fault ood.Fault
-	text  string
-}
-
-func setup(n *ros.Node, c *config, model modelfile.File, open storeOpener) error {
-	core, err := ood.NewMonitor(model.Model, c.monitorOptions())
+func (m *monitor) setup(n *ros.Node, model history.Model, open storeOpener) error {
+	m.node = n
+	c := m.config
+	launched, err := m.newWatch(model)
 	if err != nil {
 		return err
 	}
-	info := model.Model.Info()
-	m := &monitor{node: n, config: c, model: model, core: core}
-	m.staleAfter = time.Duration(max(c.options.Timeout, stalePeriods/info.Rate) * float64(time.Second))
-	stateFile, blackBox, err := c.paths(n.Identity)
+	paths, err := c.paths(n.Identity)
 	if err != nil {
 		return err
 	}
-	if err := m.subscribe(); err != nil {
+	if err := m.keeper.open(paths.stateFile, open); err != nil {
 		return err
 	}
-	if err := m.restore(stateFile, open); err != nil {
-		return err
-	}
-	m.openBlackBox(blackBox)
+	m.watch = m.resume(launched, paths.models)
+	m.declare(m.model)
+	m.restore()
 	m.advertise()
+	if err := m.connect(m.watch); err != nil {
+		return err
+	}
+	m.followEpisodes()
+	m.followModes()
+	if c.candidateTopic != "" {
+		if m.candidate, err = newCandidate(n, c, m.layout.Command.Type); err != nil {
+			return err
+		}
+	}
+	m.recording = c.blackBox
+	m.recording.Directory, m.recording.Quota = paths.blackBox, int64(c.quotaMB*1e6)
+	m.openBlackBox()
+	n.OnClose(func() {
+		m.closeBlackBox()
+		m.closing.Wait()
+	})
 	ros.Serve(n, "~/reset", m.reset)
+	ros.Serve(n, "~/rollback", m.rollback)
 	n.Every(heartbeatPeriod, m.heartbeat)
 	n.Diagnose(m.diagnose)
 
-	m.ranAt = n.Steady()
-	m.graceEnds = m.ranAt + c.grace
-	m.staleAt = max(m.graceEnds, m.ranAt+m.staleAfter)
-	n.Log.Info().Str("method", info.Method).Strs("features", info.Features).Str("model", model.Hash).
-		Bool("shadow", c.shadow).Str("state_file", stateFile).Msg("monitoring")
-	m.decide(core.Status())
+	now := n.Steady()
+	m.backlog.ranAt, m.graceEnds, m.staleAt = now, now+c.grace, now+max(c.grace, m.staleAfter)
+	n.Log.Info().Str("method", m.info.Method).Strs("features", m.info.Features).Str("model", m.model.Hash).
+		Bool("shadow", c.shadow).Str("state_file", paths.stateFile).Msg("monitoring")
+	m.decide(m.core.Status())
 	return nil
 }
 
-func (m *monitor) openBlackBox(directory string) {
-	if directory == "" {
-		return
+// openBlackBox starts a recorder for the model in force.
+func (m *monitor) openBlackBox() {
+	m.closeBlackBox()
+	if m.recording.Directory != "" {
+		m.blackBox = blackbox.New(m.recording, m.info.Features, m.info.Rate, m.node.Log)
 	}
-	info, options := m.model.Model.Info(), m.config.blackBox
-	options.Directory, options.Quota = directory, int64(m.config.quotaMB*1e6)
-	m.blackBox = blackbox.New(options, info.Features, info.Rate, m.node.Log)
-	m.node.OnClose(m.blackBox.Close)
+}
+
+// closeBlackBox does not wait for the disk.
+func (m *monitor) closeBlackBox() {
+	if m.blackBox != nil {
+		m.closing.Go(m.blackBox.Close)
+	}
 }
 
 // score is the path from a reading to the flag. A changed flag goes out before
@@ -127,48 +131,51 @@ func (m *monitor) openBlackBox(directory string) {
 func (m *monitor) score(r *signal.Reading, now time.Duration) {
 	m.readings++
 	m.staleAt = now + m.staleAfter
-	m.inputs.inhibited = r.Inhibited
-	r.Inhibited = r.Inhibited || m.commandsUnknown(now)
+	m.backlog.read(r.Time, now)
 	tripped := m.core.Latch().Tripped && !m.config.shadow
-	status := r.Step(m.core)
-	if r.Stale != "" {
-		m.detail = detail{ood.FaultStale, "nothing on " + m.fullName(r.Stale)}
-	} else if r.WrongFrame {
-		m.detail = detail{ood.FaultFrame, "the readings are in " + r.Frame + ", the model in " + m.model.Layout.Frame}
+	status := m.step(m.watch, r, now)
+	if m.blackBox != nil {
+		m.blackBox.Add(r.Sample)
 	}
 	if status.Alarm && !tripped {
-		m.alarms++
+		m.countAlarm()
+	} else if status.Alarm {
+		m.saveBlackBox() // it has turned severe
 	}
+	m.event.observe(&status, 1/m.info.Rate)
 	m.decide(status)
 	m.publishScore(status)
-
 	if m.candidate != nil {
 		m.candidate.compare(now)
 	}
+}
+
+// countAlarm counts a trip of the latch, but in shadow mode only an event's first.
+func (m *monitor) countAlarm() {
+	if m.event.begin() || !m.config.shadow {
+		m.alarms++
+		m.saveBlackBox()
+	}
+}
+
+func (m *monitor) saveBlackBox() {
 	if m.blackBox != nil {
-		m.blackBox.Add(r.Sample)
-		if status.Alarm {
-			m.blackBox.Trigger(now, m.node.Wall())
-		}
+		m.blackBox.Trigger(m.node.Steady(), m.node.Wall())
 	}
 }
 
 // heartbeat runs in the loop that scores, so a monitor that hangs looks dead.
 func (m *monitor) heartbeat() {
 	now := m.wake()
-	m.ranAt = now
+	m.backlog.ranAt = now
 	if now > m.staleAt {
-		m.fault(ood.FaultStale, "nothing on "+m.fullName(odomTopic))
+		m.fault(ood.FaultStale, "nothing on "+m.fullName(m.layout.Readings.Topic))
 	}
+	m.hurryIncoming(now)
 	m.repeat(m.core.Status())
 	if m.blackBox != nil {
 		m.blackBox.Tick(now)
 	}
-}
-
-func (m *monitor) fault(fault ood.Fault, text string) {
-	m.core.Fault(fault)
-	m.detail = detail{fault, text}
 }
 
 func (m *monitor) reset(_ *msgs.TriggerRequest, reply *msgs.TriggerResponse) {
@@ -180,8 +187,9 @@ func (m *monitor) reset(_ *msgs.TriggerRequest, reply *msgs.TriggerResponse) {
 	}
 	reply.Success, reply.Message = true, "there was no alarm; the evidence is cleared"
 	if was.Tripped {
-		reply.Message = "cleared the alarm (" + was.Cause + "); the flag drops once a fresh window is scored"
+		reply.Message = "cleared the alarm (" + was.Cause + "); the flag drops after " + m.awaited(m.core.Status())
 	}
+	m.swap.outgoing, m.event = nil, event{}
 	m.releaseStop()
 	m.decide(m.core.Status())
 	m.node.Log.Info().Msg("reset: " + reply.Message)

@@ -18,11 +18,13 @@ const releaseTime = 2 * time.Second
 type outputs struct {
 	score, threshold *ros.Topic[*msgs.Float64]
 	status           *ros.Topic[*msgs.Status]
+	mode             *ros.Topic[*msgs.String]
 	fallback, stop   *ros.Topic[*msgs.Bool] // nil in shadow mode
 
 	// Reused, so that publishing does not allocate.
 	number  msgs.Float64
 	flag    msgs.Bool
+	text    msgs.String
 	message msgs.Status
 
 	// flagging is set once there is something to say on ~/fallback.
@@ -40,9 +42,8 @@ func (m *monitor) advertise() {
 	out.score = ros.Advertise[msgs.Float64](n, "~/score", ros.Reliable(m.config.queueDepth))
 	out.threshold = ros.Advertise[msgs.Float64](n, "~/threshold", ros.Latched())
 	out.status = ros.Advertise[msgs.Status](n, "~/status", ros.Reliable(m.config.queueDepth))
-	out.message = msgs.Status{
-		Header: msgs.Header{FrameID: m.model.Layout.Frame}, Shadow: m.config.shadow, Features: m.model.Model.Info().Features,
-	}
+	out.mode = ros.Advertise[msgs.String](n, "~/mode", ros.Latched())
+	m.describeModel()
 	if m.config.shadow {
 		return
 	}
@@ -55,12 +56,17 @@ func (m *monitor) advertise() {
 	})
 }
 
+// describeModel fills in the part of ~/status that changes only with the model.
+func (m *monitor) describeModel() {
+	m.outputs.message = msgs.Status{Header: msgs.Header{FrameID: m.model.Layout.Frame}, Shadow: m.config.shadow, Features: m.info.Features}
+}
+
 // decide acts on a change of status: first the disk is told, without waiting for
 // it, then the mux, then the log. It reports whether it sent the flags.
 func (m *monitor) decide(status ood.Status) bool {
 	out := &m.outputs
-	m.keeper.keepLatch()
-	first := !out.flagging && (m.readings > 0 || m.core.Latch().Tripped)
+	m.keepLatch(&status)
+	first := !out.flagging && (m.readings > 0 || m.core.Latch().Tripped || status.Awaited > 0)
 	out.flagging = out.flagging || first
 	last := out.last
 	out.last = status
@@ -73,6 +79,12 @@ func (m *monitor) decide(status ood.Status) bool {
 	}
 	if status.Drifting && !last.Drifting {
 		m.node.Log.Warn().Msg(m.driftWarning(status))
+	}
+	if status.Notice != "" && status.Notice != last.Notice {
+		m.node.Log.Warn().Msg(status.Notice)
+	}
+	if status.Mode != last.Mode {
+		out.publishMode(status.Mode)
 	}
 	if status.Fault == ood.FaultNone {
 		m.detail = detail{}
@@ -104,6 +116,9 @@ func (m *monitor) repeat(status ood.Status) {
 		m.publishFlags(status)
 	}
 	out.publishNumber(out.threshold, status.Threshold)
+	if status.Mode != "" {
+		out.publishMode(status.Mode)
+	}
 	if !out.statusSent {
 		m.publishStatus(status)
 	}
@@ -133,6 +148,11 @@ func (m *monitor) publishStatus(s ood.Status) {
 func (o *outputs) publishFlag(topic *ros.Topic[*msgs.Bool], value bool) {
 	o.flag.Data = value
 	topic.Publish(&o.flag)
+}
+
+func (o *outputs) publishMode(mode string) {
+	o.text.Data = mode
+	o.mode.Publish(&o.text)
 }
 
 func (o *outputs) publishNumber(topic *ros.Topic[*msgs.Float64], value float64) {

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/monitor/history"
 	"github.com/ood-monitor/ood_monitor/internal/monitor/statefile"
 	"github.com/ood-monitor/ood_monitor/internal/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
@@ -235,14 +236,15 @@ func (s *schedule) startMonitor() {
 	s.oracle.monitor = monitorView{readingAt: never, resetAt: never}
 	s.oracle.seen[latchCarriedOver] = s.oracle.seen[latchCarriedOver] || s.oracle.tripped
 	s.oracle.tripped = s.oracle.tripped || s.disk.damaged
-	c, model := new(config), testModel()
+	m, model := &monitor{config: new(config)}, testModel()
+	c := m.config
 	model.Model.(*ood.Gaussian).Rate = 1 / scheduleStep.Seconds()
-	s.start(&s.monitor, ros.Program{Name: "ood_monitor", Parameters: c.table(), Setup: func(n *ros.Node) error {
+	s.start(&s.monitor, ros.Program{Name: "ood_monitor", Parameters: c.table(m.setModelFile), Setup: func(n *ros.Node) error {
 		c.stateFile, c.blackBox.Directory, c.options.HealthyWindow = "disk", "", 0.3
 		if s.severe {
 			c.options.SevereScore = 10
 		}
-		return setup(n, c, model, func(string) (store, error) { return &s.disk, nil })
+		return m.setup(n, history.Model{File: model}, func(string) (store, error) { return &s.disk, nil })
 	}})
 }
 

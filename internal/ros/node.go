@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -73,6 +75,14 @@ func (n *Node) Overrides() param.Values { return n.overrides }
 func (n *Node) Declare(table param.Table) error {
 	n.parameters = append(n.parameters, table...)
 	return table.Apply(n.overrides)
+}
+
+// Redeclare replaces the read-only parameters whose names start with prefix, and
+// whatever the node was given under those names.
+func (n *Node) Redeclare(prefix string, table param.Table) {
+	n.parameters = append(n.parameters.Without(prefix), table...)
+	maps.DeleteFunc(n.overrides, func(name string, _ param.Value) bool { return strings.HasPrefix(name, prefix) })
+	maps.Copy(n.overrides, table.Values())
 }
 
 // Every calls tick once a period of the steady clock. A period that is not

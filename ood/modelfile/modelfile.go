@@ -53,16 +53,7 @@ type File struct {
 
 // Read loads and checks the model in a parameter file.
 func Read(path string) (File, error) {
-	parsed, err := param.ReadFile(path)
-	if err != nil {
-		return File{}, err
-	}
-	// A user may have keyed the file by their node's name in place of /**.
-	node := "/ood_monitor"
-	if nodes := parsed.Nodes(); len(nodes) == 1 {
-		node = "/" + strings.ReplaceAll(strings.TrimPrefix(nodes[0], "/"), "*", "any")
-	}
-	values, err := parsed.For(node)
+	values, err := ReadParams(path)
 	if err != nil {
 		return File{}, err
 	}
@@ -71,6 +62,20 @@ func Read(path string) (File, error) {
 		return File{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return file, nil
+}
+
+// ReadParams returns the parameters in a model's file, for FromParams.
+func ReadParams(path string) (param.Values, error) {
+	parsed, err := param.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	// A user may have keyed the file by their node's name in place of /**.
+	node := "/ood_monitor"
+	if nodes := parsed.Nodes(); len(nodes) == 1 {
+		node = "/" + strings.ReplaceAll(strings.TrimPrefix(nodes[0], "/"), "*", "any")
+	}
+	return parsed.For(node)
 }
 
 // FromParams loads and checks the model among a node's parameters. It passes

@@ -56,6 +56,8 @@ func Open(path string) (*File, error) {
 	f.damaged = f.damage != nil
 	if !f.damaged {
 		f.err = f.attach(f.loaded)
+	} else if checkRegular(path) == nil && errors.Is(f.lock(os.O_RDONLY), ErrInUse) {
+		f.err = ErrInUse
 	}
 	if errors.Is(f.err, ErrInUse) {
 		return nil, fmt.Errorf("state file %s: %w", path, f.err)
@@ -169,7 +171,11 @@ func (f *File) attach(state State) error {
 	if err != nil {
 		return err
 	}
-	handle, err := os.OpenFile(f.path, os.O_RDWR, 0)
+	return f.lock(os.O_RDWR)
+}
+
+func (f *File) lock(access int) error {
+	handle, err := os.OpenFile(f.path, access, 0)
 	if err != nil {
 		return err
 	}

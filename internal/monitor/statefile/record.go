@@ -23,6 +23,8 @@ const (
 // State is what a monitor keeps across restarts.
 type State struct {
 	Latch ood.Latch
+	// Recovering is set from a reset until enough driving has been scored.
+	Recovering bool `yaml:",omitempty"`
 	// Model is the hash of the model that Trend belongs to.
 	Model string
 	Trend ood.Trend

@@ -108,6 +108,11 @@ func (t Table) Find(name string) (Param, bool) {
 	return Param{}, false
 }
 
+// Without returns a table of the parameters whose names do not start with prefix.
+func (t Table) Without(prefix string) Table {
+	return slices.DeleteFunc(slices.Clone(t), func(p Param) bool { return strings.HasPrefix(p.name, prefix) })
+}
+
 // Values returns the present values of the variables.
 func (t Table) Values() Values {
 	values := Values{}

@@ -1,0 +1,70 @@
+package monitor
+
+import (
+	"time"
+
+	"github.com/ood-monitor/ood_monitor/internal/monitor/history"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+// stalePeriods lets a slow sensor miss two readings, as ood.Options.Timeout does.
+const stalePeriods = 3
+
+// watch is one model at work: the topics that it reads, and its verdict.
+type watch struct {
+	model   history.Model
+	info    ood.Info
+	core    *ood.Monitor
+	layout  signal.Layout // on the node's topics
+	aligner *signal.Aligner
+	ports   map[*stream]*signal.Port
+
+	staleAfter time.Duration // the silence that is a fault
+	commands   commandWatch
+	detail     detail
+	// inhibited is what the inhibit topics said at the latest reading.
+	inhibited bool
+	// episode is the number of the simulator's episode that the readings are from.
+	episode int
+}
+
+// detail is what the node knows of a fault beyond its kind, such as the topic.
+type detail struct {
+	fault ood.Fault
+	text  string
+}
+
+// newWatch checks a model against the node's settings. It changes nothing.
+func (m *monitor) newWatch(model history.Model) (w *watch, err error) {
+	c := m.config
+	w = &watch{model: model, info: model.Model.Info(), episode: m.episodes.number}
+	if w.core, err = ood.NewMonitor(model.Model, c.monitorOptions()); err != nil {
+		return nil, err
+	}
+	w.staleAfter = time.Duration(max(c.options.Timeout, stalePeriods/w.info.Rate) * float64(time.Second))
+	if w.layout, err = c.liveLayout(model.Layout, m.node.Namespace); err != nil {
+		return nil, err
+	}
+	options := c.align
+	options.FeatureTimeout = w.staleAfter
+	if c.monitorOptions().Envelope != nil {
+		options.Proposed = signal.Input{Topic: policyTopic, Type: w.layout.Command.Type}
+	}
+	if w.aligner, err = signal.New(w.layout, options); err != nil {
+		return nil, err
+	}
+	w.commands = commandWatch{needed: w.info.NeedsCommands, timeout: options.CommandTimeout, patience: min(c.grace, discoveryTime)}
+	return w, m.checkStreams(w)
+}
+
+func (w *watch) fault(fault ood.Fault, text string) {
+	w.core.Fault(fault)
+	w.detail = detail{fault, text}
+}
+
+// restart clears the windows, and never the latch.
+func (w *watch) restart() {
+	w.aligner.Restart()
+	w.core.Restart()
+}
