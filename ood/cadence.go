@@ -65,7 +65,7 @@ type intervals struct {
 // add takes each sample in turn. First marks the start of a run.
 func (v *intervals) add(s Sample, first bool) {
 	dt, same := s.Time-v.last.Time, slices.Equal(s.Values, v.last.Values)
-	if !first && dt >= -DefaultOptions().Timeout {
+	if !first && dt >= -reorderSeconds {
 		dt, s.Time = max(dt, 0), max(s.Time, v.last.Time) // a swap costs no time
 		if !same {
 			v.changing = append(v.changing, dt)

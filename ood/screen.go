@@ -15,6 +15,9 @@ const (
 	// bridgeSeconds is the longest hole in which a command that is the same at both
 	// ends is taken not to have changed.
 	bridgeSeconds = 0.2
+	// reorderSeconds is the furthest that a reading may have been overtaken. A longer
+	// step back is a jump of the clock.
+	reorderSeconds = 0.5
 	// A reading is early when it follows the last within this share of a period.
 	earlyShare = 0.25
 	// After a break the prediction starts from the readings, and so agrees even with
@@ -47,8 +50,8 @@ const (
 	inOrder   order = iota
 	opening         // the first of a run
 	afterGap        // later than the time-out
-	afterJump       // earlier by more than that
-	overtaken       // earlier by less
+	afterJump       // stamped long before the last
+	overtaken       // stamped shortly before it
 	repeated        // the one before, again
 )
 
@@ -135,7 +138,7 @@ func (c *screen) place(s Sample) order {
 		return opening
 	} else if dt > c.gap {
 		return afterGap
-	} else if dt < -c.gap {
+	} else if dt < -longestInterval(reorderSeconds, c.period) {
 		return afterJump
 	} else if c.early(math.Abs(s.Time-c.previous.Time)) && slices.Equal(s.Values, c.previous.Values) {
 		return repeated

@@ -47,6 +47,10 @@ func TestOnlyAResetClearsTheSavedLatch(t *testing.T) {
 	r.want(ood.StateAlarm, "")
 	r.reset()
 	r.restart()
+	r.drive(4*period, usual)
+	r.want(ood.StateRecovering, "") // a restart is no way round the proof
+	r.drive(period, usual)
+	r.restart()
 	r.drive(period, usual)
 	r.want(ood.StateNormal, "")
 }
@@ -70,7 +74,7 @@ func TestAnUnreadableStateFileMeansTripped(t *testing.T) {
 		}
 		r.reset()
 		r.restart(parameter)
-		r.drive(period, usual)
+		r.drive(5*period, usual)
 		r.want(ood.StateNormal, "")
 	}
 }

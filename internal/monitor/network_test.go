@@ -163,6 +163,7 @@ func (p *process) Every(period time.Duration, tick func()) {
 
 func (p *process) Steady() time.Duration    { return p.network.now }
 func (p *process) Wall() time.Time          { return p.network.wall.Add(p.network.now) }
-func (*process) Types(string) []string      { return nil }
+func (*process) Topics() []string           { return nil }
+func (*process) Peers(string) []ros.Peer    { return nil }
 func (*process) Spin(context.Context) error { return nil }
 func (p *process) Close() error             { p.dead = true; return nil }
