@@ -114,10 +114,12 @@ func (m *monitor) feed(w *watch, s *stream, now time.Duration) {
 			m.blackBox.Restart()
 		}
 	}
-	r := port.Put(message, s.received)
-	if r == nil {
+	aligned := port.Put(message, s.received)
+	if aligned == nil {
 		return
 	}
+	w.reading = *aligned
+	r := &w.reading
 	switch w {
 	case m.watch:
 		m.score(r, now)

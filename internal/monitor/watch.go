@@ -18,6 +18,7 @@ type watch struct {
 	core    *ood.Monitor
 	layout  signal.Layout // on the node's topics
 	aligner *signal.Aligner
+	reading signal.Reading // the aligner's latest, and what the node adds
 	ports   map[*stream]*signal.Port
 
 	staleAfter time.Duration // the silence that is a fault
