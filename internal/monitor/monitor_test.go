@@ -152,7 +152,7 @@ func TestTheMuxSwapsOnAnAlarmInEitherStartOrder(t *testing.T) {
 			r.Start(mux.Program())
 		}
 		r.start()
-		r.drive(time.Second, usual, r.policies)
+		r.drive(2*time.Second, usual, r.policies)
 		if muxFirst && base.Last() != forward(1) {
 			t.Errorf("before the alarm the base got %v", base.Last())
 		}
