@@ -3,8 +3,8 @@
 
 /**/ood_monitor:
   ros__parameters:
-    # Seconds after which the base stops on a silent command: diff_drive_controller's cmd_vel_timeout.
-    command_timeout: 0.5
+    # Seconds after which the base stops on a silent command, if not what the model remembers.
+    # command_timeout: 0.5
     # Bool topics that are true while the robot cannot obey, repeated several times a second.
     # inhibit_topics: [e_stop, docked]
     # To stop the robot on a very high score, set this, and the mux's start_stopped.

@@ -7,9 +7,9 @@ topic is also moved under /replay.
 """
 
 import os
+import sys
 from pathlib import Path
 
-import yaml
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument as Argument
 from launch.actions import (ExecuteProcess, GroupAction, IncludeLaunchDescription, LogInfo, OpaqueFunction,
@@ -17,6 +17,9 @@ from launch.actions import (ExecuteProcess, GroupAction, IncludeLaunchDescriptio
 from launch_ros.actions import Node
 
 SHARE = Path(__file__).resolve().parent.parent
+sys.path.append(str(SHARE / 'launch'))
+import ood_wiring  # noqa: E402
+
 SWITCH = {'default_value': 'false', 'choices': ['true', 'false', 'True', 'False']}
 NAMESPACE = '/replay'
 
@@ -32,7 +35,7 @@ def generate_launch_description():
     return LaunchDescription([
         Argument('bag', description='The rosbag2 folder or file.'),
         Argument('model', description='The file that `oodctl fit` wrote.'),
-        Argument('odom', default_value='', description="The bag's velocity topic, if not the model's."),
+        Argument('odom', default_value='', description="The bag's topic of the readings, if not the model's."),
         Argument('cmd_vel', default_value='', description="The bag's command topic, if not the model's."),
         Argument('rate', default_value='1.0', description='Speed of the playback.'),
         Argument('domain', default_value='87', description="The replay's ROS_DOMAIN_ID. It must not be this shell's."),
@@ -49,7 +52,7 @@ def replay(context):
     bag, model = (Path(args[name]).expanduser() for name in ('bag', 'model'))
     if not bag.exists():
         raise FileNotFoundError(f'bag:={bag} does not exist')
-    topics = inputs(read_model(model), args)
+    topics = inputs(ood_wiring.read_model(model), args)
 
     play = ['ros2', 'bag', 'play', str(bag), '--disable-keyboard-controls', '--delay', DISCOVERY_TIME,
             '--rate', args['rate'], *(['--loop'] if 'loop' in on else []),
@@ -79,23 +82,11 @@ def isolation(domain):
     ]
 
 
-def read_model(path):
-    try:
-        return yaml.safe_load(path.read_bytes())['/**']['ros__parameters']
-    except (KeyError, TypeError, yaml.YAMLError) as error:
-        raise ValueError(f'model:={path} is not a file from `oodctl fit`') from error
-
-
 def inputs(model, args):
     """Map each recorded topic that the monitor reads to its name in the replay."""
-    fitted_odom = model.get('model.readings_topic')
-    topics = {
-        absolute(topic): NAMESPACE + absolute(topic)
-        for kind in ('feature', 'policy', 'inhibit') for topic in model.get(f'model.{kind}_topics', [])
-        if topic and topic != fitted_odom
-    }
-    topics[absolute(args['odom'] or fitted_odom or 'odom')] = NAMESPACE + '/odom'
-    topics[absolute(args['cmd_vel'] or model.get('model.command_topic') or 'cmd_vel')] = NAMESPACE + '/cmd_vel'
+    topics = {absolute(topic): NAMESPACE + absolute(topic) for topic in ood_wiring.other_topics(model)}
+    topics[absolute(args['odom'] or model.get('readings_topic') or 'odom')] = NAMESPACE + '/odom'
+    topics[absolute(args['cmd_vel'] or model.get('command_topic') or 'cmd_vel')] = NAMESPACE + '/cmd_vel'
     return topics
 
 

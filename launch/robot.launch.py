@@ -1,20 +1,30 @@
 """The monitor and the mux on a robot. docs/robot.md shows the wiring."""
 
+import os
+import sys
 from pathlib import Path
 
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument as Argument
-from launch.actions import IncludeLaunchDescription, OpaqueFunction
+from launch.actions import IncludeLaunchDescription, LogInfo, OpaqueFunction
 from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
 SHARE = Path(__file__).resolve().parent.parent
-SWITCH = {'default_value': 'false', 'choices': ['true', 'false', 'True', 'False']}
+sys.path.append(str(SHARE / 'launch'))
+import ood_wiring  # noqa: E402
 
-# A node that dies comes back, and the monitor finds its latch again. The pause
-# keeps one that cannot start from flooding the log.
-RESPAWN = {'respawn': True, 'respawn_delay': 2.0}
+SWITCH = {'default_value': 'false', 'choices': ['true', 'false', 'True', 'False']}
+TYPE = {'default_value': '', 'choices': ['', *ood_wiring.MESSAGES]}
+WIRES = ('odom', 'cmd_vel', 'cmd_vel_policy', 'cmd_vel_out', 'input_type', 'output_type')
+# Giving any of these asks for the mux, whatever the model says.
+MUX_ARGUMENTS = ('stack', 'cmd_vel_policy', 'cmd_vel_cautious', 'cmd_vel_out', 'input_type', 'output_type')
+
+# The exit statuses of a node that could not start: its own two, and the loader's.
+NEVER_STARTED = (1, 2, 127)
+# Seconds before a node comes back. It keeps one that keeps failing from flooding the log.
+RESPAWN_DELAY = 2.0
 
 
 def generate_launch_description():
@@ -23,15 +33,20 @@ def generate_launch_description():
         Argument('params', default_value=str(SHARE / 'config' / 'robot.yaml'),
                  description='A parameter file for both nodes.'),
         Argument('namespace', default_value='', description="The robot's namespace."),
-        Argument('odom', default_value='odom', description='The topic of the velocities.'),
-        Argument('cmd_vel', default_value='cmd_vel',
-                 description='The command that the base really gets, after every mux and smoother.'),
-        Argument('cmd_vel_policy', default_value='cmd_vel_policy', description="The policy's command."),
+        Argument('stack', default_value='', choices=['', *ood_wiring.STACKS],
+                 description='Take the topics and types from this stack, as the sourced distro ships it.'),
+        Argument('controller', default_value='diff_drive_controller', description='Its name, for ros2_control.'),
+        Argument('odom', default_value='', description="The topic of the readings, if not the model's."),
+        Argument('cmd_vel', default_value='',
+                 description="The command that the base really gets, after every mux and smoother, if not the model's."),
+        Argument('cmd_vel_policy', default_value='', description="The policy's command, if not on cmd_vel_policy."),
         Argument('cmd_vel_cautious', default_value='',
                  description="A cautious policy's command. With none, a fallback limits the policy's speed."),
-        Argument('cmd_vel_out', default_value=LaunchConfiguration('cmd_vel'),
+        Argument('cmd_vel_out', default_value='',
                  description="The mux's output, if something stands between it and the base."),
-        Argument('stamped', description='Commands are TwistStamped, not Twist.', **SWITCH),
+        Argument('input_type', description="The type of the policy's command.", **TYPE),
+        Argument('output_type', description="The type of the base's command.", **TYPE),
+        Argument('stamped', description='Both types are twist_stamped.', **SWITCH),
         Argument('use_sim_time', description='Take ROS time from /clock.', **SWITCH),
         Argument('shadow', description='Only watch: no flag, no latch file and no mux.', **SWITCH),
         Argument('plot', description='Open rqt_plot.', **SWITCH),
@@ -44,33 +59,62 @@ def generate_launch_description():
 def nodes(context):
     args = context.launch_configurations
     # A switch that is off is not passed on, so it never undoes the parameter file.
-    on = [name for name in ('stamped', 'use_sim_time', 'shadow') if args[name].lower() == 'true']
-    return [monitor(args, on)] if 'shadow' in on else [monitor(args, on), mux(args, on)]
+    on = {name: True for name in ('stamped', 'use_sim_time', 'shadow') if args[name].lower() == 'true'}
+    given = ood_wiring.Wiring(**{name: args[name] for name in WIRES})
+    if on.pop('stamped', False):
+        given = given.over(ood_wiring.Wiring(input_type=ood_wiring.STAMPED, output_type=ood_wiring.STAMPED))
+    model = ood_wiring.read_model(existing(args, 'model'))
+    stack = ood_wiring.stack_wiring(args['stack'], os.environ.get('ROS_DISTRO'), args['controller'], 'shadow' in on)
+    wiring = ood_wiring.wire(given, stack, ood_wiring.model_wiring(model, args['namespace']))
+
+    actions = [monitor(args, on, wiring, model)]
+    if 'shadow' in on:
+        return actions
+    if not (ood_wiring.takes_twist(model) or any(args[name] for name in MUX_ARGUMENTS)):
+        return [*actions, LogInfo(msg='This robot takes no twist, so there is no mux: act on ood_monitor/fallback.')]
+    if wiring.step:
+        actions.append(LogInfo(msg='For the mux to be in charge, ' + wiring.step.format(**vars(wiring)) + '.'))
+    return [*actions, mux(args, on, wiring, given)]
 
 
-def monitor(args, on):
-    switches = [{name: True} for name in on if name != 'stamped']
-    defaults = {'command_type': 'TwistStamped' if 'stamped' in on else 'auto'}
-    return Node(
-        package='ood_monitor', executable='ood_monitor_node', name='ood_monitor', namespace=args['namespace'],
-        parameters=[existing(args, 'model'), defaults, existing(args, 'params'), *switches],
-        remappings=[(name, args[name]) for name in ('odom', 'cmd_vel', 'cmd_vel_policy')],
-        output='screen', **RESPAWN)
+def monitor(args, on, wiring, model):
+    remappings = [(name, getattr(wiring, name)) for name in ('odom', 'cmd_vel', 'cmd_vel_policy')]
+    command = ood_wiring.MESSAGES.get(wiring.output_type, 'auto')
+    defaults = {'command_type': 'auto' if command == model.get('command_type') else command.split('/')[-1]}
+    return node('ood_monitor_node', 'ood_monitor', args, remappings,
+                [existing(args, 'model'), defaults, existing(args, 'params'), on])
 
 
-def mux(args, on):
-    if args['cmd_vel_out'] in (args['cmd_vel_policy'], args['cmd_vel_cautious']):
-        raise ValueError(f"the mux would read its own output, {args['cmd_vel_out']}; "
+def mux(args, on, wiring, given):
+    if wiring.cmd_vel_out in (wiring.cmd_vel_policy, args['cmd_vel_cautious']):
+        raise ValueError(f'the mux would read its own output, {wiring.cmd_vel_out}; '
                          'give the base another topic with cmd_vel:=')
-    switches = [{name: True} for name in on]
-    remappings = [('cmd_vel_policy', args['cmd_vel_policy']), ('cmd_vel', args['cmd_vel_out'])]
+    defaults = {'cautious_source': 'limit', 'speed_limit_topic': wiring.speed_limit_topic}
+    switches = dict(on)
+    for name in ('input_type', 'output_type'):
+        if getattr(given, name):
+            switches[name] = getattr(given, name)
+        elif getattr(wiring, name) not in ('', ood_wiring.TWIST):  # which is left to the file's `stamped`
+            defaults[name] = getattr(wiring, name)
+    remappings = [('cmd_vel_policy', wiring.cmd_vel_policy), ('cmd_vel', wiring.cmd_vel_out)]
     if args['cmd_vel_cautious']:
-        switches.append({'cautious_source': 'topic'})
+        switches['cautious_source'] = 'topic'
         remappings.append(('cmd_vel_cautious', args['cmd_vel_cautious']))
-    return Node(
-        package='ood_monitor', executable='mux_node', name='ood_mux', namespace=args['namespace'],
-        parameters=[{'cautious_source': 'limit'}, existing(args, 'params'), *switches],
-        remappings=remappings, output='screen', **RESPAWN)
+    return node('mux_node', 'ood_mux', args, remappings, [defaults, existing(args, 'params'), switches])
+
+
+def node(executable, name, args, remappings, parameters):
+    """Return a node that ends the launch if it cannot start, and otherwise always comes back."""
+    exits = []
+
+    def on_exit(event, context):
+        exits.append(event.returncode)
+        if len(exits) == 1 and event.returncode in NEVER_STARTED and not context.is_shutdown:
+            raise RuntimeError(f'{name} could not start; its own message, above, says why')
+
+    return Node(package='ood_monitor', executable=executable, name=name, namespace=args['namespace'],
+                parameters=[source for source in parameters if source], remappings=remappings, output='screen',
+                respawn=True, respawn_delay=RESPAWN_DELAY, on_exit=on_exit)
 
 
 def existing(args, name):
@@ -78,4 +122,4 @@ def existing(args, name):
     path = Path(args[name]).expanduser()
     if not path.is_file():
         raise FileNotFoundError(f'{name}:={path} is not a file')
-    return str(path)
+    return path

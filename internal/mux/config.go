@@ -59,7 +59,7 @@ func (c *config) table() param.Table {
 		param.Bind("governor.max_speed", &limits.Ceiling, 0,
 			"The most, in m/s, that the monitor's governor may put in place of limit.linear_speed. 0 ignores the governor.", param.AtLeast(0.0)).Writable(),
 		param.Bind("speed_limit_topic", &c.speedLimitTopic, "",
-			"Where to tell Nav2 the speed limit of a fallback, usually `speed_limit`. It overrides a speed filter's on the same topic."),
+			"Where to tell Nav2 the speed limit of a fallback, usually `speed_limit`. Another node's limit there is restored afterwards."),
 		param.Bind("ramp_time", &c.ladder.RampTime, time.Second,
 			"Seconds that the policy takes to reach full speed after a start or a fallback. 0 hands back at once.", noLessThanZero),
 		param.Bind("heartbeat_timeout", &c.ladder.HeartbeatTimeout, 500*time.Millisecond,

@@ -96,4 +96,12 @@ func TestNav2IsToldTheLimitAndThenLeftAlone(t *testing.T) {
 	r.cruise(time.Second, true)
 	r.cruise(2*time.Second, false)
 	want(0.2, crawl, 0.2, 0)
+
+	for zone, told := range map[float64][]float64{0.1: {0.1}, 0.6: {0.2, 0.6}} {
+		r.Send("/speed_limit", &msgs.SpeedLimit{SpeedLimit: zone})
+		nav2.Take()
+		r.cruise(time.Second, true)
+		r.cruise(2*time.Second, false)
+		want(told...)
+	}
 }

@@ -75,7 +75,7 @@ func setup(n *ros.Node, c *config) error {
 	m.send = advertiseCommand(n, c)
 	m.modeTopic = ros.Advertise[msgs.String](n, "~/mode", ros.Latched())
 	if c.speedLimitTopic != "" {
-		nav2 := &planner{node: n, topic: ros.Advertise[msgs.SpeedLimit](n, c.speedLimitTopic, ros.Reliable(commandDepth))}
+		nav2 := newPlanner(n, c.speedLimitTopic)
 		n.Every(modePeriod, func() { nav2.tell(m.ladder.SpeedLimit(m.now())) })
 	}
 	m.subscribeCommand(policyTopic, m.ladder.Policy)

@@ -1,0 +1,119 @@
+"""Which topics and types join the nodes to a robot. The launch files share it; it needs no ROS."""
+
+from dataclasses import dataclass, replace
+
+import yaml
+
+TWIST, STAMPED, ACKERMANN = 'twist', 'twist_stamped', 'ackermann_stamped'
+# The messages that the mux speaks, by their values of input_type and output_type.
+MESSAGES = {TWIST: 'geometry_msgs/msg/Twist', STAMPED: 'geometry_msgs/msg/TwistStamped',
+            ACKERMANN: 'ackermann_msgs/msg/AckermannDriveStamped'}
+STACKS = ('nav2', 'ros2_control', 'twist_mux')
+VELOCITIES = {'vx', 'vy', 'vz', 'wx', 'wy', 'wz'}
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """The fields up to output_type are arguments of robot.launch.py. Empty is not known."""
+
+    odom: str = ''
+    cmd_vel: str = ''
+    cmd_vel_policy: str = ''
+    cmd_vel_out: str = ''
+    input_type: str = ''
+    output_type: str = ''
+    speed_limit_topic: str = ''
+    # What the user has to change in the stack, or the mux is bypassed.
+    step: str = ''
+
+    def over(self, other):
+        return replace(other, **{name: value for name, value in vars(self).items() if value})
+
+
+def stack_wiring(stack, distro, controller, shadow):
+    """Return a stack's wiring. In shadow mode the stack is as it ships, with nothing rerouted."""
+    if not stack:
+        return Wiring()
+    if not distro:
+        raise ValueError('stack:= depends on the distro, but ROS_DISTRO is not set')
+    # Distros are named in alphabetical order, and rolling is later than all so far.
+    before_jazzy = distro < 'jazzy'
+    planner = STAMPED if distro > 'jazzy' else TWIST
+    if stack == 'ros2_control':
+        return Wiring(odom=f'{controller}/odom', cmd_vel=f'{controller}/cmd_vel', cmd_vel_policy='cmd_vel',
+                      input_type=planner, output_type=STAMPED, step='nothing else may publish on {cmd_vel_out}')
+    if stack == 'twist_mux':
+        return Wiring(cmd_vel='twist_mux/cmd_vel', cmd_vel_policy='cmd_vel', cmd_vel_out='nav_vel',
+                      input_type=planner, output_type=TWIST if before_jazzy else STAMPED,
+                      step='twist_mux must read {cmd_vel_out}, and not {cmd_vel_policy}')
+    nav2 = Wiring(input_type=planner, output_type=planner, speed_limit_topic='speed_limit')
+    if before_jazzy:  # its bring-up has no collision monitor, and recoveries publish cmd_vel too
+        return replace(nav2, cmd_vel='cmd_vel' if shadow else 'cmd_vel_base', cmd_vel_policy='cmd_vel',
+                       step='the base must read {cmd_vel}, and not {cmd_vel_policy}')
+    return replace(nav2, cmd_vel='cmd_vel', cmd_vel_policy='cmd_vel_smoothed', cmd_vel_out='cmd_vel_limited',
+                   step="the collision monitor's cmd_vel_in_topic must be {cmd_vel_out}")
+
+
+def model_wiring(model, namespace):
+    """Return what a model knows of its robot. One of format 1 has always needed remaps."""
+    if model.get('format') == 1:
+        return Wiring()
+    topic, kind = drive_command(model)
+    return Wiring(odom=within(namespace, model.get('readings_topic', '')),
+                  cmd_vel=within(namespace, topic or model.get('command_topic', '')), output_type=kind)
+
+
+def wire(given, stack, model):
+    """Merge the user's arguments, the stack's wiring and the model's, in that order of rank."""
+    # No stack reroutes the readings, so there the model knows best.
+    wiring = given.over(Wiring(odom=model.odom)).over(stack).over(model)
+    wiring = wiring.over(Wiring(odom='odom', cmd_vel='cmd_vel', cmd_vel_policy='cmd_vel_policy'))
+    return wiring.over(Wiring(cmd_vel_out=wiring.cmd_vel, input_type=wiring.output_type))
+
+
+def drive_command(model):
+    """Return the first of the model's command topics that the mux can speak, and its type."""
+    topics = [model.get('command_topic'), *model.get('command_topics', [])]
+    messages = [model.get('command_type'), *model.get('command_types', [])]
+    kinds = {message: kind for kind, message in MESSAGES.items()}
+    return next(((topic, kinds[message]) for topic, message in zip(topics, messages) if message in kinds), ('', ''))
+
+
+def takes_twist(model):
+    """Tell a base from, say, an arm. With no command topic to go by, velocities make it a base."""
+    if model.get('command_type') or any(model.get('command_types', [])):
+        return bool(drive_command(model)[1])
+    return model.get('format') == 1 or not VELOCITIES.isdisjoint(model.get('features', []))
+
+
+def other_topics(model):
+    """Return the model's topics but for those of its readings and its command."""
+    named = {topic for name, topics in model.items() if name.endswith('_topics') for topic in topics}
+    return sorted(named - {'', model.get('readings_topic'), model.get('command_topic')})
+
+
+def within(namespace, topic):
+    """Make a recorded topic relative to a namespace, as the monitor does."""
+    prefix = '/' + namespace.strip('/') + '/'
+    return topic[len(prefix):] if topic.startswith(prefix) else topic.lstrip('/')
+
+
+def read_model(path):
+    """Return a model file's parameters, without their prefix. The monitor checks their values."""
+    try:
+        values = dict(flatten('', yaml.safe_load(path.read_bytes())))
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ValueError(f'model:={path} is not a file from `oodctl fit`: {error}') from error
+    mark = '.ros__parameters.model.'
+    model = {name.partition(mark)[2]: value for name, value in values.items() if mark in name}
+    if not model:
+        raise ValueError(f'model:={path} is not a file from `oodctl fit`')
+    return model
+
+
+def flatten(name, value):
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from flatten(f'{name}.{key}', inner)
+    else:
+        yield name, value
