@@ -15,7 +15,7 @@ rosidl_generate_interfaces(${PROJECT_NAME} "${PROJECT_SOURCE_DIR}/msgs:msg/Statu
 # Go knows best what is out of date, so it runs at every build. It reads GOFLAGS,
 # GOMODCACHE, GOPROXY and GOWORK from the environment.
 set(programs "${PROJECT_BINARY_DIR}/programs/")
-set(nodes ood_monitor_node mux_node sim_bridge)
+set(nodes ood_monitor_node mux_node sim_bridge ood_check)
 list(TRANSFORM nodes PREPEND ./ OUTPUT_VARIABLE node_packages)
 set(go_build "${GO}" build -trimpath -buildvcs=false -o "${programs}")
 add_custom_target(go_programs ALL
