@@ -83,9 +83,6 @@ func advertiseCommand(n *ros.Node, c *config) func(twist ladder.Twist, source *c
 			}
 			out.Header, out.Drive = header(source), source.drive
 			out.Drive.SteeringAngle, out.Drive.Speed = steering, float32(twist[0])
-			if twist != source.twist {
-				out.Drive.Acceleration, out.Drive.Jerk = 0, 0 // the source's would spread our braking
-			}
 			topic.Publish(out)
 		}
 	case typeStamped:

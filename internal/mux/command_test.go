@@ -84,6 +84,11 @@ func TestACarsCommandPassesWholeButCannotSpreadOurBraking(t *testing.T) {
 	check(msgs.AckermannDrive{SteeringAngle: -0.4}, false, msgs.AckermannDrive{SteeringAngle: -0.4})
 	check(driving, true, msgs.AckermannDrive{SteeringAngle: 0.3, SteeringAngleVelocity: 1, Speed: 0.2})
 	check(msgs.AckermannDrive{Speed: 1, Jerk: float32(math.NaN())}, true, msgs.AckermannDrive{SteeringAngle: 0.3, SteeringAngleVelocity: 1})
+
+	gentleStop := msgs.AckermannDrive{SteeringAngle: 0.1, Acceleration: 0.1}
+	check(gentleStop, false, gentleStop)
+	b.Send("/ood_monitor/stop", &msgs.Bool{Data: true})
+	check(msgs.AckermannDrive{SteeringAngle: 0.5, Acceleration: 0.1}, false, msgs.AckermannDrive{SteeringAngle: 0.1})
 }
 
 func TestWhatTheOtherTypeCannotSayIsAStandstill(t *testing.T) {

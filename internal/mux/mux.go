@@ -35,6 +35,9 @@ const (
 	backlogTime = 200 * time.Millisecond
 	// complaintPeriod keeps a stream of stale commands from flooding the log.
 	complaintPeriod = 5 * time.Second
+
+	staleComplaint = "refusing commands that come later than their stamps used to; " +
+		"if the source runs on /clock, set use_sim_time, and if its clock was set back, pause it for 10 s"
 )
 
 // Program returns the mux node.
@@ -114,39 +117,28 @@ func refuseLoop(n *ros.Node) error {
 // never too old.
 func (m *mux) subscribeCommand(topic string, take func(time.Duration, ladder.Twist) (ladder.Twist, bool)) {
 	typeName, decode := newDecoder(m.config)
-	stale := m.stampCheck(topic)
+	var stamps ladder.Stamps
+	complaints := m.node.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: complaintPeriod})
 	m.node.SubscribeBytes(topic, typeName, ros.QoS{Reliable: m.config.reliable, Depth: commandDepth}, func(payload []byte) {
 		now, in := m.now(), decode(payload)
 		moves := in.twist != ladder.Twist{}
 		if now < m.backlogUntil && moves {
 			return
 		}
-		if stale(now, in.header.Stamp) && moves {
+		tolerance := m.config.stampTolerance
+		if tolerance > 0 && stamps.Stale(now, m.node.Now(), in.header.Stamp.Duration(), tolerance) && moves {
 			in = unusable()
 			m.stale++
+			complaints.Warn().Str("topic", topic).Msg(staleComplaint)
 		}
 		out, send := take(now, in.twist)
 		if !in.twist.Finite() {
 			m.refused++
-		} else if send && (!moves || m.ladder.Decision().Mode != ladder.Stop) {
+		} else if send && m.ladder.Decision().Mode != ladder.Stop {
 			m.forwarded = in
 		}
 		m.act(out, send)
 	})
-}
-
-// stampCheck returns the test of whether a command on one topic is stale.
-func (m *mux) stampCheck(topic string) func(now time.Duration, stamp msgs.Time) bool {
-	var stamps ladder.Stamps
-	log := m.node.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: complaintPeriod})
-	return func(now time.Duration, stamp msgs.Time) bool {
-		tolerance := m.config.stampTolerance
-		stale := tolerance > 0 && stamps.Stale(now, m.node.Now(), stamp.Duration(), tolerance)
-		if stale {
-			log.Warn().Str("topic", topic).Msg("commands come later than their stamps used to; if the source's clock was set back, pause it for 10 s")
-		}
-		return stale
-	}
 }
 
 // subscribeGovernor withdraws the speed on a message that is malformed, or that
@@ -190,10 +182,10 @@ func (m *mux) now() time.Duration {
 
 // act sends the ladder's output first, and only then tells of a new decision.
 func (m *mux) act(out ladder.Twist, send bool) {
-	if send {
-		m.send(out, &m.forwarded)
-	}
 	decision := m.ladder.Decision()
+	if send {
+		m.drive(out, decision.Mode)
+	}
 	if decision == m.announced {
 		return
 	}
@@ -206,6 +198,15 @@ func (m *mux) act(out ladder.Twist, send bool) {
 	m.node.Log.WithLevel(level).Str("mode", string(decision.Mode)).Msg(string(decision.Reason))
 }
 
+// drive sends a twist. Where the mux sets the speed, a car's own gentle rates would
+// spread the braking.
+func (m *mux) drive(out ladder.Twist, mode ladder.Mode) {
+	if mode == ladder.Stop || mode == ladder.Cautious && m.config.ladder.Limited {
+		m.forwarded.drive.Acceleration, m.forwarded.drive.Jerk = 0, 0
+	}
+	m.send(out, &m.forwarded)
+}
+
 func (m *mux) publishMode() {
 	m.mode.Data = string(m.announced.Mode)
 	m.modeTopic.Publish(&m.mode)
@@ -214,7 +215,7 @@ func (m *mux) publishMode() {
 // lastWords keeps the base from rolling on with the last command.
 func (m *mux) lastWords() {
 	if m.announced.Mode != ladder.Stop {
-		m.send(ladder.Twist{}, &m.forwarded)
+		m.drive(ladder.Twist{}, ladder.Stop)
 		m.announced.Mode = ladder.Stop
 		m.publishMode()
 	}
