@@ -17,7 +17,7 @@ import (
 func standardMessages() []Message {
 	return []Message{
 		new(Bool), new(Float64), new(String), new(Header), new(Clock),
-		new(Twist), new(TwistStamped), new(TwistWithCovarianceStamped), new(Odometry), new(Imu),
+		new(Twist), new(TwistStamped), new(TwistWithCovarianceStamped), new(Odometry), new(Imu), new(JointState),
 		new(AckermannDriveStamped), new(SpeedLimit), new(Log), new(ParameterEvent),
 		new(DiagnosticArray), new(TriggerRequest), new(TriggerResponse),
 		new(ListParametersRequest), new(ListParametersResponse),

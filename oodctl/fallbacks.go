@@ -18,13 +18,22 @@ type fallbacksCommand struct {
 	Days        int       `default:"40" help:"Healthy episodes to fit the model to."`
 	Distance    float64   `default:"0.5" help:"Metres within which the governed robot must stop."`
 	Probability float64   `default:"0.99" help:"Probability that it does."`
+	Picture     string    `placeholder:"FILE" help:"Draw the first episode of the first world, as a PNG."`
 	JSON        bool      `help:"Print the result as JSON."`
 }
 
 func (cmd *fallbacksCommand) Run(c *console) error {
+	if err := checkOutputs([]string{cmd.Picture}, append([]string{cmd.Model, cmd.Policy}, cmd.World...)); err != nil {
+		return err
+	}
 	study, err := cmd.study()
 	if err != nil {
 		return err
+	}
+	if cmd.Picture != "" {
+		if err := writeOutput(cmd.Picture, study.Picture); err != nil {
+			return err
+		}
 	}
 	result, err := study.Run()
 	if err != nil {

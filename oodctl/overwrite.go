@@ -72,13 +72,16 @@ func sameFile(a, b string) bool {
 }
 
 // checkNoLog refuses a path that may hold a log, even one that oodctl cannot
-// read: any part of a bag, any binary file, and any table of numbers.
+// read: any part of a bag, any binary file but a picture, and any table of numbers.
 func checkNoLog(path string) error {
 	head, err := readHead(path, table.MaxRow)
 	if err != nil {
 		return err
 	}
 	binary := slices.ContainsFunc(head, func(b byte) bool { return b < '\t' })
+	if bytes.HasPrefix(head, []byte("\x89PNG")) {
+		return nil
+	}
 	if bag.Owns(path) || binary || !result.Match(head) && readings.Match(head) {
 		return fmt.Errorf("writing %s would overwrite a log: name another output, or delete that file first", path)
 	}

@@ -1,4 +1,4 @@
-// Command sim_bridge is the toy robot and its two policies, as a ROS 2 node.
+// Command sim_bridge is a simulated robot and its two policies, as a ROS 2 node.
 package main
 
 import (

@@ -1,13 +1,10 @@
-// Package bridge puts the toy robot and its two policies on a ROS 2 graph, in
+// Package bridge puts a simulated robot and its two policies on a ROS 2 graph, in
 // lockstep with the monitor and the mux.
 package bridge
 
 import (
-	"errors"
 	"fmt"
 	"time"
-
-	"gonum.org/v1/gonum/spatial/r2"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
@@ -15,7 +12,8 @@ import (
 )
 
 const (
-	period = time.Duration(sim.Period * float64(time.Second))
+	// heldUp is a pause between events that means the process was not running: five polls.
+	heldUp = 5 * pollPeriod
 	// linger keeps the node up after its last outcome. A subscriber that is behind
 	// drops what it has not read from a publisher that has left.
 	linger = 500 * time.Millisecond
@@ -28,7 +26,7 @@ func Program() ros.Program {
 	c := new(config)
 	return ros.Program{
 		Name:       "sim_bridge",
-		Summary:    "Drives the toy robot round a pillar: publishes odom and two policies' commands, and obeys cmd_vel.",
+		Summary:    "Drives the toy or the MuJoCo robot: publishes odom and two policies' commands, and obeys cmd_vel.",
 		Parameters: c.table(),
 		Setup:      func(n *ros.Node) error { return setup(n, c) },
 	}
@@ -37,6 +35,7 @@ func Program() ros.Program {
 type bridge struct {
 	node     *ros.Node
 	config   *config
+	period   time.Duration
 	topics   topics
 	course   course
 	lockstep lockstep
@@ -53,22 +52,24 @@ type bridge struct {
 }
 
 func setup(n *ros.Node, c *config) error {
-	policy, policyErr := sim.LoadPolicy(c.policy)
-	cautious, cautiousErr := sim.LoadPolicy(c.cautious)
-	worldErr := c.worlds.open(c.schedule, func(err error) { n.Log.Warn().Msg(err.Error()) })
-	if err := errors.Join(worldErr, policyErr, cautiousErr); err != nil {
+	robot, err := newRobot(n, c)
+	if err != nil {
 		return err
 	}
-	world := c.worlds.at(0)
-	b := &bridge{
-		node: n, config: c, topics: advertise(n, c), starter: starter{timeout: c.startTimeout},
-		course: course{robot: sim.NewRobot(world, uint64(c.seed)), world: world, policy: policy, cautious: cautious},
-		now:    time.Duration(n.Wall().UnixNano()), ranAt: n.Steady(),
+	if err := c.worlds.open(robot.loadWorld, c.schedule, func(err error) { n.Log.Warn().Msg(err.Error()) }); err != nil {
+		return err
 	}
-	subscribeCommand(n, "cmd_vel", c.stamped, func(command r2.Vec) { b.act(b.lockstep.echo(command)) })
+	period := robot.period()
+	b := &bridge{
+		node: n, config: c, period: period, topics: advertise(n, c, robot), starter: starter{timeout: c.startTimeout},
+		course: course{robot: robot}, lockstep: newLockstep(period),
+		now: time.Duration(n.Wall().UnixNano()), ranAt: n.Steady(),
+	}
+	b.course.setWorld(c.worlds.at(0))
+	subscribeCommand(n, "cmd_vel", c.stamped, func(m *msgs.Twist) { b.act(b.lockstep.echo(robot.command(m))) })
 	ros.Subscribe(n, "ood_monitor/score", ros.Reliable(depth), func(*msgs.Float64) { b.act(b.lockstep.score()) })
 	ros.Subscribe(n, "ood_mux/mode", ros.Reliable(depth), func(m *msgs.String) { b.mode = m.Data })
-	n.Every(time.Duration(float64(period)/c.speed), func() {
+	n.Every(max(shortestStep, time.Duration(float64(period)/c.speed)), func() {
 		b.due = true
 		b.act(false)
 	})
@@ -76,6 +77,13 @@ func setup(n *ros.Node, c *config) error {
 	n.Diagnose(b.diagnose)
 	n.Log.Info().Str("world", c.worlds.name).Int("seed", c.seed).Msg("on the start line, waiting for the mux and the monitor")
 	return nil
+}
+
+func newRobot(n *ros.Node, c *config) (robot, error) {
+	if c.robot == mujocoRobot {
+		return newBase(n, c)
+	}
+	return newToy(c)
 }
 
 // act follows every event: it makes an offer, or else takes a step if it may.
@@ -87,7 +95,7 @@ func (b *bridge) act(offer bool) {
 		}
 		return
 	}
-	if now-b.ranAt > period { // it was held up, and cmd_vel may have changed unread
+	if now-b.ranAt > heldUp { // cmd_vel may have changed unread
 		b.lockstep.redo()
 		offer = true
 	}
@@ -103,10 +111,10 @@ func (b *bridge) over() bool { return b.config.episodes > 0 && b.course.finished
 
 func (b *bridge) step() {
 	b.due = false
-	b.now += period
+	b.now += b.period
 	b.followWorld()
 	outcome := b.course.step(b.lockstep.end())
-	b.topics.publishReading(b.now, b.course.observe())
+	b.topics.publishReading(b.now, b.course.robot)
 	if outcome != sim.Running {
 		b.report(outcome)
 	}
@@ -114,7 +122,7 @@ func (b *bridge) step() {
 		b.considerStart()
 	}
 	if b.course.phase == returning { // a step early, so that the reading cannot overtake it
-		b.topics.episode.Publish(&msgs.Header{Stamp: msgs.TimeAt(b.now + period)})
+		b.topics.episode.Publish(&msgs.Header{Stamp: msgs.TimeAt(b.now + b.period)})
 	}
 	b.act(b.lockstep.begin(b.course.commands()))
 }
@@ -122,7 +130,7 @@ func (b *bridge) step() {
 func (b *bridge) followWorld() {
 	if world := b.config.worlds.at(b.course.seconds()); world != b.course.world {
 		b.course.setWorld(world)
-		b.node.Log.Info().Str("world", b.config.worlds.name).Msg("the world changes: " + world.String())
+		b.node.Log.Info().Str("world", b.config.worlds.name).Msg("the world changes: " + world.description)
 	}
 }
 
@@ -136,7 +144,7 @@ func (b *bridge) considerStart() {
 
 func (b *bridge) report(outcome sim.Outcome) {
 	b.topics.outcome.Publish(&msgs.String{Data: outcome.String()})
-	b.node.Log.Info().Int("episode", b.course.finished-1).Int("steps", b.course.robot.Steps()).
+	b.node.Log.Info().Int("episode", b.course.finished-1).Int("steps", b.course.driven).
 		Str("world", b.config.worlds.name).Str("mode", b.modeName()).Msg(outcome.String())
 }
 

@@ -193,7 +193,7 @@ func TestStampedCommandsAndSimulatedTime(t *testing.T) {
 	r.finish(3)
 	r.drove(run(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Seed: 1, Record: true}, 3))
 	for i, m := range r.odom.Messages {
-		if want := clock.Messages[0].Clock.Duration() + time.Duration(i)*period; m.Header.Stamp.Duration() != want || clock.Messages[i].Clock != m.Header.Stamp {
+		if want := clock.Messages[0].Clock.Duration() + time.Duration(i)*new(toy).period(); m.Header.Stamp.Duration() != want || clock.Messages[i].Clock != m.Header.Stamp {
 			t.Fatalf("reading %d is stamped %v at clock %v", i, m.Header.Stamp, clock.Messages[i].Clock)
 		}
 	}
@@ -209,7 +209,7 @@ func TestAnnouncesEachEpisodeAStepEarly(t *testing.T) {
 	}
 	for number, episode := range run(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Seed: 1, Record: true}, 3) {
 		i := slices.IndexFunc(r.odom.Messages, func(m msgs.Odometry) bool { return m.Header.Stamp == episodes.Messages[number].Stamp })
-		if r.odom.Messages[i].Twist.Twist.Linear.X != episode.Run.Samples[0].Values[0] || r.odom.Times[i]-episodes.Times[number] != period {
+		if r.odom.Messages[i].Twist.Twist.Linear.X != episode.Run.Samples[0].Values[0] || r.odom.Times[i]-episodes.Times[number] != new(toy).period() {
 			t.Errorf("announcement %d does not come one step before the episode's first reading", number)
 		}
 	}

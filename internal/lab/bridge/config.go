@@ -6,11 +6,17 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 )
 
-// maxSpeed is 4000 steps a second. A faster timer would only waste CPU, since each
-// step waits for three round trips.
-const maxSpeed = 1000
+const (
+	// A faster timer than shortestStep would only waste CPU, since each step waits
+	// for three round trips. The toy reaches it at maxSpeed.
+	shortestStep = 250 * time.Microsecond
+	maxSpeed     = 1000
+
+	toyRobot, mujocoRobot = "toy", "mujoco"
+)
 
 type config struct {
+	robot                 string
 	worlds                worlds
 	schedule              []string
 	policy, cautious      string
@@ -22,6 +28,8 @@ type config struct {
 
 func (c *config) table() param.Table {
 	return param.Table{
+		param.Bind("robot", &c.robot, toyRobot,
+			"The point in its corridor, or the differential drive among shelves, which needs a build with MuJoCo.", param.OneOf(toyRobot, mujocoRobot)),
 		param.Bind("world", &c.worlds.name, "nominal",
 			"How the robot responds. Setting it while the node runs takes effect at the next step.", c.worlds.check()).Writable(),
 		param.Bind("world_schedule", &c.schedule, nil,

@@ -14,17 +14,14 @@ const (
 	// patience is the wait for a node that answered at the last step. With it, the
 	// readings stay closer than the 0.75 s at which the monitor calls them stale.
 	patience = 10
-	// freePace is the wait while nothing answers. It keeps the robot near real
-	// time, which suits a person with a joystick.
-	freePace = 4
 )
 
 const (
 	// echoesNeeded is two because a mux sends each command to its subscribers in
 	// turn. Only its next one proves that the monitor has been sent the first.
 	echoesNeeded = 2
-	// commandSteps is how long a command lasts: the 0.5 s that the monitor assumes.
-	commandSteps = 2
+	// commandTime is how long a command lasts, as the monitor assumes.
+	commandTime = 500 * time.Millisecond
 	// parallelTolerance, in radians, allows for rounding and nothing more.
 	parallelTolerance = 1e-12
 )
@@ -35,6 +32,11 @@ const (
 // node sees the same order of events at any speed. It gives up on a node that does
 // not answer, until that node is heard again.
 type lockstep struct {
+	// freePace is the wait while nothing answers. It keeps the robot near real
+	// time, which suits a person with a joystick.
+	freePace     int
+	commandSteps int
+
 	offered commands
 	waited  int // polls since the reading
 
@@ -45,6 +47,10 @@ type lockstep struct {
 
 	command r2.Vec
 	lasts   int // steps
+}
+
+func newLockstep(period time.Duration) lockstep {
+	return lockstep{freePace: int((period - 1) / pollPeriod), commandSteps: int(commandTime / period)}
 }
 
 // begin starts the wait that follows a reading. It, score, echo and poll report
@@ -77,7 +83,7 @@ func (l *lockstep) echo(command r2.Vec) bool {
 	default:
 		l.echoes = 1
 	}
-	l.command, l.lasts = command, commandSteps
+	l.command, l.lasts = command, l.commandSteps
 	return l.echoes > 0 && l.echoes < echoesNeeded
 }
 
@@ -94,7 +100,7 @@ func (l *lockstep) ready() bool {
 	case l.watched && !l.scored:
 		return false
 	}
-	return l.echoes >= echoesNeeded || !l.answered && l.waited >= freePace
+	return l.echoes >= echoesNeeded || !l.answered && l.waited >= l.freePace
 }
 
 // end closes the wait, and returns the command in force. Silence means zero.

@@ -1,17 +1,17 @@
 package bridge
 
 import (
+	"math"
 	"time"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 const (
-	// The frames are those of REP 105. The robot never turns, so they stay aligned.
+	// The frames are those of REP 105.
 	worldFrame, robotFrame = "odom", "base_link"
 
 	// depth lets a recorder fall behind a fast run, and a late subscriber catch up
@@ -27,13 +27,13 @@ type topics struct {
 	policy, cautious func(time.Duration, r2.Vec)
 }
 
-func advertise(n *ros.Node, c *config) topics {
+func advertise(n *ros.Node, c *config, r robot) topics {
 	t := topics{
 		odom:     ros.Advertise[msgs.Odometry](n, "odom", ros.Reliable(depth)),
 		episode:  ros.Advertise[msgs.Header](n, "episode", ros.Reliable(depth)),
 		outcome:  ros.Advertise[msgs.String](n, "~/outcome", ros.QoS{Reliable: true, Latched: true, Depth: depth}),
-		policy:   advertiseCommand(n, "cmd_vel_policy", c.stamped),
-		cautious: advertiseCommand(n, "cmd_vel_cautious", c.stamped),
+		policy:   advertiseCommand(n, "cmd_vel_policy", c.stamped, r),
+		cautious: advertiseCommand(n, "cmd_vel_cautious", c.stamped, r),
 	}
 	if c.publishClock {
 		t.clock = ros.Advertise[msgs.Clock](n, "/clock", ros.Reliable(1))
@@ -41,13 +41,14 @@ func advertise(n *ros.Node, c *config) topics {
 	return t
 }
 
-func (t topics) publishReading(now time.Duration, seen sim.Observation) {
+// publishReading sends odom last, since that is what the monitor scores on.
+func (t topics) publishReading(now time.Duration, r robot) {
 	if t.clock != nil {
 		t.clock.Publish(&msgs.Clock{Clock: msgs.TimeAt(now)})
 	}
 	odom := msgs.Odometry{Header: msgs.Header{Stamp: msgs.TimeAt(now), FrameID: worldFrame}, ChildFrameID: robotFrame}
-	odom.Pose.Pose = msgs.Pose{Position: toMessage(seen.Position), Orientation: msgs.Quaternion{W: 1}}
-	odom.Twist.Twist.Linear = toMessage(seen.Velocity)
+	pose, velocity := r.read(odom.Header.Stamp)
+	odom.Pose.Pose, odom.Twist.Twist = pose, r.twist(velocity)
 	t.odom.Publish(&odom)
 }
 
@@ -58,25 +59,27 @@ func (t topics) publishCommands(now time.Duration, offered commands) {
 	t.policy(now, offered.policy)
 }
 
-func advertiseCommand(n *ros.Node, name string, stamped bool) func(time.Duration, r2.Vec) {
+func advertiseCommand(n *ros.Node, name string, stamped bool, r robot) func(time.Duration, r2.Vec) {
 	if stamped {
 		topic := ros.Advertise[msgs.TwistStamped](n, name, ros.Reliable(depth))
 		return func(now time.Duration, command r2.Vec) {
 			header := msgs.Header{Stamp: msgs.TimeAt(now), FrameID: robotFrame}
-			topic.Publish(&msgs.TwistStamped{Header: header, Twist: msgs.Twist{Linear: toMessage(command)}})
+			topic.Publish(&msgs.TwistStamped{Header: header, Twist: r.twist(command)})
 		}
 	}
 	topic := ros.Advertise[msgs.Twist](n, name, ros.Reliable(depth))
-	return func(_ time.Duration, command r2.Vec) { topic.Publish(&msgs.Twist{Linear: toMessage(command)}) }
+	return func(_ time.Duration, command r2.Vec) { topic.Publish(new(r.twist(command))) }
 }
 
-func subscribeCommand(n *ros.Node, name string, stamped bool, handle func(r2.Vec)) {
-	take := func(m *msgs.Twist) { handle(r2.Vec{X: m.Linear.X, Y: m.Linear.Y}) }
+func subscribeCommand(n *ros.Node, name string, stamped bool, handle func(*msgs.Twist)) {
 	if stamped {
-		ros.Subscribe(n, name, ros.BestEffort(depth), func(m *msgs.TwistStamped) { take(&m.Twist) })
+		ros.Subscribe(n, name, ros.BestEffort(depth), func(m *msgs.TwistStamped) { handle(&m.Twist) })
 	} else {
-		ros.Subscribe(n, name, ros.BestEffort(depth), take)
+		ros.Subscribe(n, name, ros.BestEffort(depth), handle)
 	}
 }
 
-func toMessage(v r2.Vec) msgs.Vector3 { return msgs.Vector3{X: v.X, Y: v.Y} }
+func pose(position r2.Vec, heading float64) msgs.Pose {
+	sin, cos := math.Sincos(heading / 2)
+	return msgs.Pose{Position: msgs.Vector3{X: position.X, Y: position.Y}, Orientation: msgs.Quaternion{Z: sin, W: cos}}
+}

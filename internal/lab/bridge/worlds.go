@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 )
@@ -15,10 +16,17 @@ import (
 // set it, and the later of the two wins.
 type worlds struct {
 	name     string
-	loaded   map[string]sim.World
+	loaded   map[string]*world
+	read     func(name string) (*world, error)
 	schedule []change // still to come, soonest first
 	// refuse is told why a world was refused. It is nil until open has run.
 	refuse func(error)
+}
+
+// world is one that has been loaded for the robot.
+type world struct {
+	description string
+	enter       func()
 }
 
 type change struct {
@@ -30,7 +38,7 @@ type change struct {
 // file is read again. The first is left to open, whose error can give the cause.
 func (w *worlds) check() param.Check[string] {
 	return param.Check[string]{
-		Rule: "a valid world file or one of " + strings.Join(sim.WorldNames(), ", "),
+		Rule: "a valid world file or one of " + strings.Join(sim.WorldNames(), ", ") + "; for MuJoCo, " + strings.Join(mujoco.WorldNames(), ", "),
 		OK: func(name string) bool {
 			if w.refuse == nil {
 				return true
@@ -45,8 +53,8 @@ func (w *worlds) check() param.Check[string] {
 }
 
 // open loads the first world and all the scheduled ones.
-func (w *worlds) open(schedule []string, refuse func(error)) error {
-	w.loaded, w.refuse = map[string]sim.World{}, refuse
+func (w *worlds) open(read func(string) (*world, error), schedule []string, refuse func(error)) error {
+	w.loaded, w.read, w.refuse = map[string]*world{}, read, refuse
 	for _, entry := range schedule {
 		when, name, found := strings.Cut(entry, ":")
 		seconds, err := strconv.ParseFloat(when, 64)
@@ -63,7 +71,7 @@ func (w *worlds) open(schedule []string, refuse func(error)) error {
 }
 
 func (w *worlds) load(name string) error {
-	world, err := sim.LoadWorld(name)
+	world, err := w.read(name)
 	if err == nil {
 		w.loaded[name] = world
 	}
@@ -71,7 +79,7 @@ func (w *worlds) load(name string) error {
 }
 
 // at returns the world in force, seconds after the robot set off.
-func (w *worlds) at(seconds float64) sim.World {
+func (w *worlds) at(seconds float64) *world {
 	for len(w.schedule) > 0 && w.schedule[0].seconds <= seconds {
 		w.name, w.schedule = w.schedule[0].name, w.schedule[1:]
 	}

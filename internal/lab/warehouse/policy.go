@@ -68,7 +68,10 @@ func Cautious() Follower {
 func (f Follower) Start(int) error { return f.Validate() }
 
 // Command implements Policy. It never fails.
-func (f Follower) Command(o Observation) (r2.Vec, error) {
+func (f Follower) Command(o Observation) (r2.Vec, error) { return f.Follow(o), nil }
+
+// Follow returns the command for an observation.
+func (f Follower) Follow(o Observation) r2.Vec {
 	speed := min(f.through(o.Curvature), f.before(o.ToNext, f.through(o.NextCurvature)), f.before(o.ToStop, 0))
 	curvature := o.Curvature
 	if o.ToNext < o.Forward*f.Reaction {
@@ -76,7 +79,7 @@ func (f Follower) Command(o Observation) (r2.Vec, error) {
 	}
 	// Critically damped in distance, so that the path is the same at any speed.
 	curvature -= f.Steering * (f.Steering*o.Offset + 2*o.HeadingError)
-	return r2.Vec{X: speed, Y: speed * curvature}, nil
+	return r2.Vec{X: speed, Y: speed * curvature}
 }
 
 // through is the speed for a curvature.

@@ -1,0 +1,43 @@
+//go:build mujoco
+
+package bridge
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
+	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
+	"github.com/ood-monitor/ood_monitor/internal/nodetest"
+	"github.com/ood-monitor/ood_monitor/msgs"
+)
+
+func TestTheMuJoCoRobotsTopicsCarryTheSimulatorsEpisode(t *testing.T) {
+	world, err := mujoco.LoadWorld("load")
+	must(t, err)
+	robot, err := mujoco.New(3, mujoco.Change{World: world})
+	must(t, err)
+	want, err := warehouse.Trial{Robot: robot, Policy: warehouse.Tight(), Record: true}.Episode(0)
+	must(t, err)
+
+	r := newRig(t)
+	imu, joints := nodetest.Record[msgs.Imu](r.Bench, "/imu"), nodetest.Record[msgs.JointState](r.Bench, "/joint_states")
+	ground := nodetest.Record[msgs.TwistStamped](r.Bench, "/ground_velocity")
+	r.alone("robot:=mujoco", "world:=load", "seed:=3", "speed:=20")
+	r.finish(1)
+	if got := r.outcomes.Last().Data; got != want.Outcome.String() {
+		t.Errorf("reported %s, want %s", got, want.Outcome)
+	}
+	first := slices.IndexFunc(imu.Messages, func(m msgs.Imu) bool { return m.AngularVelocity.Z == want.Run.Samples[0].Values[mujoco.Gyro] })
+	for step, sample := range want.Run.Samples {
+		k := first + step
+		odom, effort := r.odom.Messages[k], joints.Messages[k].Effort
+		got := []float64{
+			odom.Twist.Twist.Linear.X, odom.Twist.Twist.Angular.Z, imu.Messages[k].AngularVelocity.Z, imu.Messages[k].LinearAcceleration.X,
+			effort[0], effort[1], ground.Messages[k].Twist.Linear.X,
+		}
+		if !slices.Equal(got, sample.Values) || odom.Pose.Pose != pose(want.Poses[step].Position, want.Poses[step].Heading) {
+			t.Fatalf("step %d reads %v, want %v", step, got, sample.Values)
+		}
+	}
+}
