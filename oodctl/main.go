@@ -24,6 +24,7 @@ type commands struct {
 	Fit      fitCommand      `cmd:"" group:"Your logs" help:"Fit a model to logs of normal driving."`
 	Score    scoreCommand    `cmd:"" group:"Your logs" help:"Score logs against a model, as the live monitor would."`
 	Evaluate evaluateCommand `cmd:"" group:"Your logs" help:"Measure a model's false alarms and detections, on labelled logs or in simulation."`
+	Fleet    fleetCommand    `cmd:"" group:"Your logs" help:"Rank a fleet by wear, and judge a policy that some of its robots run."`
 	Identify identifyCommand `cmd:"" group:"Your logs" help:"Measure a robot's gain, drag and command lag from its logs."`
 	Simulate simulateCommand `cmd:"" group:"The toy robot" help:"Drive a simulated robot, with or without the monitor."`
 	Train    trainCommand    `cmd:"" group:"The toy robot" help:"Search for a policy that holds up outside its simulator."`

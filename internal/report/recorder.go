@@ -24,9 +24,9 @@ const (
 type reading struct {
 	point
 	// The features' slices are empty for a sample that does not fit the model, and
-	// predictions and deviations also for one that was not scored.
-	values, commands, predictions, deviations []float64
-	controls                                  []float64
+	// the model's also for one that was not scored.
+	values, commands, predictions, residuals, deviations []float64
+	controls                                             []float64
 }
 
 // point is the part of a reading that is copied by assignment.
@@ -48,6 +48,7 @@ func (r *reading) copyTo(slot *reading) {
 	slot.values = append(slot.values[:0], r.values...)
 	slot.commands = append(slot.commands[:0], r.commands...)
 	slot.predictions = append(slot.predictions[:0], r.predictions...)
+	slot.residuals = append(slot.residuals[:0], r.residuals...)
 	slot.deviations = append(slot.deviations[:0], r.deviations...)
 	slot.controls = append(slot.controls[:0], r.controls...)
 }
@@ -107,7 +108,7 @@ func (r *Recorder) Add(sample *ood.Sample, status *ood.Status) {
 		now.values, now.commands = sample.Values, sample.Command
 	}
 	if status.Scored {
-		now.predictions, now.deviations = status.Predictions, r.deviations
+		now.predictions, now.residuals, now.deviations = status.Predictions, status.Residuals, r.deviations
 		for i := range r.fits {
 			r.deviations[i] = math.Hypot(status.Noise[i], status.Ignorance[i])
 			if status.Driving {

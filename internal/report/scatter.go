@@ -30,13 +30,13 @@ func (r *Recorder) dimension(i int) dimension {
 	if unit := r.info.Signals.Find(r.info.Features[i]).Unit; unit != "" {
 		d.axis.Label += " (" + unit + ")"
 	}
-	place := func(r reading) float64 { return d.mean + r.values[i] - r.predictions[i] }
+	place := func(r reading) float64 { return d.mean + r.residuals[i] }
 	d.under, d.over = column(r.under.Items, place), column(r.over.Items, place)
 	if r.over.Seen() > len(r.over.Items) {
 		d.over = append(d.over, place(r.worst))
 	}
 
-	scored := slices.DeleteFunc(slices.Clone(r.all.Items), func(r reading) bool { return len(r.predictions) == 0 })
+	scored := slices.DeleteFunc(slices.Clone(r.all.Items), func(r reading) bool { return len(r.residuals) == 0 })
 	radius := r.info.Threshold * math.Sqrt(d.variance)
 	fence := chart.Fence(column(scored, place), scatterMargin*radius)
 	ellipse := chart.Range{Min: d.mean - radius, Max: d.mean + radius}
