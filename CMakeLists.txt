@@ -2,9 +2,13 @@ cmake_minimum_required(VERSION 3.16)
 project(ood_monitor C CXX)
 
 set(OOD_TRANSPORT auto CACHE STRING "rclgo, rcl, fastdds, or auto: rclgo where it compiles and rcl otherwise")
+option(OOD_MUJOCO "Give sim_bridge the MuJoCo robot, which needs libmujoco-dev" OFF)
 
 include(cmake/go.cmake)
 include(cmake/transport.cmake)
+if(OOD_MUJOCO)
+  string(APPEND transport_tags ",mujoco")
+endif()
 
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)

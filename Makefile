@@ -6,11 +6,11 @@ NODES := ./ood_monitor_node ./mux_node ./sim_bridge ./ood_check
 
 # Fast DDS carries the nodes. Cyclone DDS is the independent peer in the tests.
 BUILD_PACKAGES := g++ libfastrtps-dev libfastcdr-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) cyclonedds-dev cyclonedds-tools
+TEST_PACKAGES := $(BUILD_PACKAGES) cyclonedds-dev cyclonedds-tools libmujoco-dev
 # The shell finds the tags, since the packages may only just have been installed.
 FASTDDS := $$(scripts/fastdds-tags)
 
-.PHONY: demo oodctl build test test-ros lint mutation bench soak compare model dist clean
+.PHONY: demo oodctl mujoco build test test-ros lint mutation bench soak compare model dist clean
 
 demo:
 	$(GO) run ./oodctl demo
@@ -18,13 +18,18 @@ demo:
 oodctl:
 	$(GO) build -o bin/ ./oodctl
 
+# The two programs that can drive the MuJoCo robot. `make build` replaces them with plain ones.
+mujoco:
+	@scripts/need-packages $(BUILD_PACKAGES) libmujoco-dev
+	$(GO) build -tags $(FASTDDS),mujoco -o bin/ ./oodctl ./sim_bridge
+
 build: oodctl
 	@scripts/need-packages $(BUILD_PACKAGES)
 	$(GO) build -tags $(FASTDDS) -o bin/ $(NODES)
 
 test:
 	@scripts/need-packages $(TEST_PACKAGES)
-	$(GO) test -tags $(FASTDDS) -count=1 ./...
+	$(GO) test -tags $(FASTDDS),mujoco -count=1 ./...
 
 # Against whatever ROS 2 is sourced. It builds the package for each transport.
 test-ros:

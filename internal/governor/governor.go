@@ -94,6 +94,8 @@ type Governor struct {
 	sinceTick float64
 	// commands and speeds hold the latest ticks, newest first.
 	commands, speeds [delays]float64
+	// doubtful counts the ticks until they hold no suspended one.
+	doubtful int
 	// product and square are the fading sums behind the gain.
 	product, square float64
 	braking         bool
@@ -179,12 +181,15 @@ func (g *Governor) advance(command, speed float64, suspended, learning bool) {
 	copy(g.commands[1:], g.commands[:])
 	copy(g.speeds[1:], g.speeds[:])
 	g.commands[0], g.speeds[0] = command, speed
-	if !suspended && math.Abs(command) > slowing && steady(&g.commands) && steady(&g.speeds) {
+	if g.doubtful = max(0, g.doubtful-1); suspended {
+		g.doubtful = delays
+	}
+	if g.doubtful == 0 && math.Abs(command) > slowing && steady(&g.commands) && steady(&g.speeds) {
 		const kept = 1 - tick/gainMemory
 		g.product, g.square = kept*g.product+command*speed, kept*g.square+command*command
 	}
 	wasBraking := g.braking
-	if g.braking = learning && !suspended && g.slowingDown(); !g.braking {
+	if g.braking = learning && g.doubtful == 0 && g.slowingDown(); !g.braking {
 		return
 	}
 	if !wasBraking {

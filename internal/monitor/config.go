@@ -34,6 +34,7 @@ type config struct {
 	grace     time.Duration
 	options   ood.Options
 	envelope  ood.Envelope
+	governor  governorConfig
 
 	odomType, commandType                      string
 	featureTopics, policyTopics, inhibitTopics []string
@@ -51,7 +52,7 @@ type config struct {
 func (c *config) table(setModelFile func(param.Value) (func(), error)) param.Table {
 	model := param.Bind("model_file", &c.modelFile, "",
 		"A model's file, in place of the `model.` parameters. Set on a running node, it swaps the model.").OnSet(setModelFile)
-	return slices.Concat(param.Table{model}, c.decisionTable(), c.inputTable(), c.blackBoxTable())
+	return slices.Concat(param.Table{model}, c.decisionTable(), c.governor.table(), c.inputTable(), c.blackBoxTable())
 }
 
 func (c *config) decisionTable() param.Table {

@@ -85,7 +85,7 @@ func (m *monitor) values(status ood.Status) []msgs.KeyValue {
 			msgs.KeyValue{Key: "candidate_difference_mean", Value: number(c.mean)},
 			msgs.KeyValue{Key: "candidate_difference_max", Value: number(c.largest)})
 	}
-	return values
+	return append(values, m.governorValues(&status)...)
 }
 
 // unit is a feature's unit, or "" where that is not known.

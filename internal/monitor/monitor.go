@@ -44,16 +44,17 @@ type monitor struct {
 	*watch // the model in force
 	swap   swap
 
-	streams   []*stream
-	episodes  episodes
-	modes     modes
-	backlog   backlog
-	outputs   outputs
-	keeper    keeper
-	recording blackbox.Options
-	blackBox  *blackbox.Recorder // nil for none
-	closing   sync.WaitGroup     // the black boxes of earlier models
-	candidate *candidate         // nil for none
+	streams    []*stream
+	episodes   episodes
+	modes      modes
+	backlog    backlog
+	outputs    outputs
+	speedLimit speedLimit
+	keeper     keeper
+	recording  blackbox.Options
+	blackBox   *blackbox.Recorder // nil for none
+	closing    sync.WaitGroup     // the black boxes of earlier models
+	candidate  *candidate         // nil for none
 
 	// On the steady clock:
 	graceEnds time.Duration
@@ -143,6 +144,7 @@ func (m *monitor) score(r *signal.Reading, now time.Duration) {
 		m.saveBlackBox() // it has turned severe
 	}
 	m.event.observe(&status, 1/m.info.Rate)
+	m.govern(&r.Sample, &status)
 	m.decide(status)
 	m.publishScore(status)
 	if m.candidate != nil {

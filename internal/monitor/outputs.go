@@ -47,6 +47,7 @@ func (m *monitor) advertise() {
 	if m.config.shadow {
 		return
 	}
+	m.advertiseSpeedLimit()
 	out.fallback = ros.Advertise[msgs.Bool](n, "~/fallback", ros.Latched())
 	out.stop = ros.Advertise[msgs.Bool](n, "~/stop", ros.Latched())
 	n.OnClose(func() { // the mux need not wait for its time-out
@@ -66,6 +67,7 @@ func (m *monitor) describeModel() {
 func (m *monitor) decide(status ood.Status) bool {
 	out := &m.outputs
 	m.keepLatch(&status)
+	m.checkSpeedLimit(&status)
 	first := !out.flagging && (m.readings > 0 || m.core.Latch().Tripped || status.Awaited > 0)
 	out.flagging = out.flagging || first
 	last := out.last

@@ -21,6 +21,8 @@ type watch struct {
 	reading signal.Reading // the aligner's latest, and what the node adds
 	ports   map[*stream]*signal.Port
 
+	governor *governed // nil for none
+
 	staleAfter time.Duration // the silence that is a fault
 	commands   commandWatch
 	detail     detail
@@ -56,6 +58,9 @@ func (m *monitor) newWatch(model history.Model) (w *watch, err error) {
 		return nil, err
 	}
 	w.commands = commandWatch{needed: w.info.NeedsCommands, timeout: options.CommandTimeout, patience: min(c.grace, discoveryTime)}
+	if w.governor, err = c.governor.bind(w); err != nil {
+		return nil, err
+	}
 	return w, m.checkStreams(w)
 }
 
@@ -68,4 +73,7 @@ func (w *watch) fault(fault ood.Fault, text string) {
 func (w *watch) restart() {
 	w.aligner.Restart()
 	w.core.Restart()
+	if w.governor != nil {
+		w.governor.Restart()
+	}
 }
