@@ -83,6 +83,8 @@ type Bag struct {
 	Topics []Topic
 	// Blocks are in the order of recording.
 	Blocks []Block
+	// Metadata holds an MCAP file's named sets of facts.
+	Metadata map[string]map[string]string
 	// Warnings say what was lost, as after a power cut. Reading the blocks can
 	// add more, so look again afterwards.
 	Warnings []string
@@ -97,7 +99,7 @@ type Bag struct {
 // Without an index that means reading it all, so it reports its progress, from 0
 // to below 1.
 func Open(path string, progress func(done float64)) (*Bag, error) {
-	b := &Bag{indexes: map[Topic]int{}}
+	b := &Bag{Metadata: map[string]map[string]string{}, indexes: map[Topic]int{}}
 	files, stated, err := b.list(path)
 	if err != nil {
 		return nil, err

@@ -5,11 +5,12 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
 )
 
-// The first bytes of each kind of file.
+// The first bytes of the other kinds of file.
 const (
-	mcapMagic   = "\x89MCAP0\r\n"
 	sqliteMagic = "SQLite format 3\x00"
 	ros1Magic   = "#ROSBAG V2.0\n"
 	zstdMagic   = "\x28\xb5\x2f\xfd"
@@ -31,7 +32,7 @@ type container struct {
 // this package: folders, splits, compression and the audit come with it.
 func containers() []container {
 	return []container{
-		{name: "an MCAP file", extension: `mcap`, magic: mcapMagic, add: addMCAP},
+		{name: "an MCAP file", extension: `mcap`, magic: mcap.Magic, add: addMCAP},
 		{name: "an SQLite database", extension: `db3`, magic: sqliteMagic, add: addSQLite, attach: attachSQLite},
 		// ROS 1 adds .active while it records.
 		{name: "a ROS 1 bag of version 2.0", extension: `bag(\.active)?`, magic: ros1Magic, add: addROS1},

@@ -21,6 +21,9 @@ var (
 	splitName = regexp.MustCompile(`^(.*)_(\d+)\.[^_]*$`)
 	// datedName is the same for "12_run_2026_05_22-10_30_00.mcap", as from Lyrical on.
 	datedName = regexp.MustCompile(`^(\d+)_(.*?)\d{4}([-_T]?\d\d){5}\.[^_]*$`)
+	// sideName matches what does not make its folder a bag: the side files that
+	// macOS leaves, and a black box's, each of which has a CSV file beside it.
+	sideName = regexp.MustCompile(`^\._|^alarm-\d{8}T`)
 	// startTime is what ROS 1 puts in the name of each part.
 	startTime = regexp.MustCompile(`\d{4}(-\d\d){5}$`)
 )
@@ -154,8 +157,8 @@ func storageFiles(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	var names []string
 	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && storageName.MatchString(name) && !strings.HasPrefix(name, "._") {
-			names = append(names, name) // "._" starts the side files that macOS leaves
+		if name := entry.Name(); !entry.IsDir() && storageName.MatchString(name) && !sideName.MatchString(name) {
+			names = append(names, name)
 		}
 	}
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {

@@ -7,17 +7,8 @@ import (
 	"io"
 	"time"
 	"unique"
-)
 
-// The records of the MCAP specification that matter here. Others are skipped.
-const (
-	mcapFooter     = 0x02
-	mcapSchema     = 0x03
-	mcapChannel    = 0x04
-	mcapMessage    = 0x05
-	mcapChunk      = 0x06
-	mcapStatistics = 0x0b
-	mcapDataEnd    = 0x0f // the last that is defined
+	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
 )
 
 const (
@@ -76,28 +67,28 @@ func addMCAP(p *part) error {
 func (f *mcapFile) walk() (int64, error) {
 	c := new(cursor)
 	c.reset(io.NewSectionReader(f, 0, f.size))
-	err := c.skipTo(int64(len(mcapMagic)))
+	err := c.skipTo(int64(len(mcap.Magic)))
 	at := c.pos
-	for opcode := byte(0); err == nil && opcode != mcapFooter; {
+	for opcode := byte(0); err == nil && opcode != mcap.OpFooter; {
 		at = c.pos
 		var end int64
 		if opcode, end, err = mcapRecord(c); err != nil {
 			break
 		}
 		switch opcode {
-		case mcapChunk:
+		case mcap.OpChunk:
 			err = f.addChunk(c, end)
-		case mcapMessage:
+		case mcap.OpMessage:
 			f.addLoose(at, end)
 		default:
-			f.strange = f.strange || opcode > mcapDataEnd
+			f.strange = f.strange || opcode > mcap.OpDataEnd
 			err = f.describe(c, opcode, end)
 		}
 		if err == nil {
 			err = c.skipTo(end)
 		}
 	}
-	if err == nil && !startsWith(io.NewSectionReader(f, c.pos, f.size), mcapMagic) {
+	if err == nil && !startsWith(io.NewSectionReader(f, c.pos, f.size), mcap.Magic) {
 		err = damaged("the footer is not the end")
 	}
 	return at, err
@@ -149,10 +140,10 @@ func (f *mcapFile) addLoose(at, end int64) {
 	f.inRun = true
 }
 
-// describe takes in a schema, a channel or the statistics. It may leave the
+// describe takes in a schema, a channel, metadata or the statistics. It may leave the
 // cursor short of the record's end.
 func (f *mcapFile) describe(c *cursor, opcode byte, end int64) error {
-	if opcode != mcapSchema && opcode != mcapChannel && opcode != mcapStatistics {
+	if opcode != mcap.OpSchema && opcode != mcap.OpChannel && opcode != mcap.OpStatistics && opcode != mcap.OpMetadata {
 		return nil
 	}
 	body, err := c.take(min(end-c.pos, MaxPayload))
@@ -161,13 +152,13 @@ func (f *mcapFile) describe(c *cursor, opcode byte, end int64) error {
 	}
 	r := fields{rest: body}
 	switch opcode {
-	case mcapSchema:
+	case mcap.OpSchema:
 		id := r.uint16()
 		name := string(r.prefixed())
 		definition := Definition{Encoding: string(r.prefixed()), Text: string(r.prefixed())}
 		r.short = r.short && c.pos == end // a definition beyond MaxPayload is done without
 		f.schemas[id] = unique.Make(Topic{Type: name, Definition: definition})
-	case mcapChannel:
+	case mcap.OpChannel:
 		id, schema := r.uint16(), r.uint16()
 		// A summary may repeat a channel without its schema, which a survey finds.
 		var topic Topic
@@ -178,7 +169,14 @@ func (f *mcapFile) describe(c *cursor, opcode byte, end int64) error {
 		if topic.Name, topic.Encoding = string(r.prefixed()), string(r.prefixed()); !r.short && (known || schema == 0) {
 			f.declare(int64(id), topic)
 		}
-	case mcapStatistics:
+	case mcap.OpMetadata:
+		name, facts := string(r.prefixed()), map[string]string{}
+		for pairs := (fields{rest: r.prefixed()}); len(pairs.rest) > 0; {
+			key := string(pairs.prefixed())
+			facts[key] = string(pairs.prefixed())
+		}
+		f.bag.Metadata[name], r.short = facts, r.short && c.pos == end
+	case mcap.OpStatistics:
 		f.readStatistics(&r)
 	}
 	if r.short {
@@ -213,9 +211,9 @@ func (f *mcapFile) read(k chunk, want []Want, visit func(Message)) error {
 		switch {
 		case err != nil:
 			return err
-		case opcode == mcapMessage:
+		case opcode == mcap.OpMessage:
 			return f.message(c, end, want, visit)
-		case opcode == mcapChunk:
+		case opcode == mcap.OpChunk:
 			return errors.New("it holds another chunk")
 		}
 		if err := f.describe(c, opcode, end); err != nil {

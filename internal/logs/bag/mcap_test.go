@@ -8,10 +8,11 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
+	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
 )
 
 // firstChunk is where the first chunk's record starts in a file of bagtest.
-const firstChunk = len(mcapMagic) + mcapRecordHead + len("....ros2....bagtest")
+const firstChunk = len(mcap.Magic) + mcapRecordHead + len("....ros2....bagtest")
 
 func TestReadsEveryMCAPLayout(t *testing.T) {
 	messages := bagtest.Drive(1500) // more than one block, when loose
@@ -29,7 +30,7 @@ func TestMCAPCutAnywhereGivesItsIntactPart(t *testing.T) {
 	for _, layout := range []bagtest.Layout{{}, {PerChunk: 100}, {PerChunk: 4, Compression: "zstd"}, {PerChunk: 4, Compression: "lz4"}} {
 		file := bagtest.MCAP(t, layout, messages)
 		var last int
-		for size := len(mcapMagic); size < len(file)-40; size += len(file) / 60 {
+		for size := len(mcap.Magic); size < len(file)-40; size += len(file) / 60 {
 			n := wantIntactPart(t, "a.mcap", file[:size], messages)
 			if n < last {
 				t.Errorf("%v: %d bytes gave %d messages, and fewer gave %d", layout, size, n, last)
