@@ -45,8 +45,10 @@ type config struct {
 	queueDepth                                 int
 	align                                      signal.Options
 
-	blackBox blackbox.Options
-	quotaMB  float64
+	blackBox    blackbox.Options
+	extraTopics []string
+	extraMB     float64
+	quotaMB     float64
 }
 
 func (c *config) table(setModelFile func(param.Value) (func(), error)) param.Table {
@@ -119,6 +121,8 @@ func (c *config) blackBoxTable() param.Table {
 			"Where the readings around each alarm are saved; \"\" for nowhere. `auto` is `$ROS_HOME/ood_monitor/domain_ID/NAMESPACE/NODE.alarms`, or nowhere if state_file is \"\"."),
 		param.Bind("black_box.before", &c.blackBox.Before, 30*time.Second, "Seconds to save before an alarm.", span),
 		param.Bind("black_box.after", &c.blackBox.After, 10*time.Second, "Seconds to save after it. The file is written when they are over.", span),
+		param.Bind("black_box.topics", &c.extraTopics, nil, "More topics for the MCAP file, of any type."),
+		param.Bind("black_box.topics_mb", &c.extraMB, 32, "Megabytes of memory that they share equally. Beyond it, the oldest messages go.", param.Between(1.0, 1024)),
 		param.Bind("black_box.quota_mb", &c.quotaMB, 100,
 			"Megabytes that the saved logs may fill. The oldest make room; other files are neither counted nor deleted.", param.Between(0, 1e6)),
 	}

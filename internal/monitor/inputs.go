@@ -81,10 +81,8 @@ func (m *monitor) followEpisodes() {
 // the one that it replaced, so that it reports that one's alarm at once.
 func (m *monitor) receive(s *stream, payload []byte) {
 	now := m.wake()
-	s.payload, s.received = append(s.payload[:0], payload...), now
-	if m.node.SimTime() {
-		s.received = m.node.Now()
-	}
+	s.payload, s.received = append(s.payload[:0], payload...), m.arrival()
+	m.recordMessage(s)
 	for _, w := range [...]*watch{m.swap.outgoing, m.watch, m.swap.incoming} {
 		if w != nil {
 			m.feed(w, s, now)

@@ -4,7 +4,6 @@
 package monitor
 
 import (
-	"sync"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/monitor/blackbox"
@@ -51,9 +50,8 @@ type monitor struct {
 	outputs    outputs
 	speedLimit speedLimit
 	keeper     keeper
-	recording  blackbox.Options
+	recording  recording
 	blackBox   *blackbox.Recorder // nil for none
-	closing    sync.WaitGroup     // the black boxes of earlier models
 	candidate  *candidate         // nil for none
 
 	// On the steady clock:
@@ -92,13 +90,9 @@ func (m *monitor) setup(n *ros.Node, model history.Model, open storeOpener) erro
 			return err
 		}
 	}
-	m.recording = c.blackBox
-	m.recording.Directory, m.recording.Quota = paths.blackBox, int64(c.quotaMB*1e6)
-	m.openBlackBox()
-	n.OnClose(func() {
-		m.closeBlackBox()
-		m.closing.Wait()
-	})
+	if err := m.openBlackBox(paths.blackBox); err != nil {
+		return err
+	}
 	ros.Serve(n, "~/reset", m.reset)
 	ros.Serve(n, "~/rollback", m.rollback)
 	n.Every(heartbeatPeriod, m.heartbeat)
@@ -112,21 +106,6 @@ func (m *monitor) setup(n *ros.Node, model history.Model, open storeOpener) erro
 	return nil
 }
 
-// openBlackBox starts a recorder for the model in force.
-func (m *monitor) openBlackBox() {
-	m.closeBlackBox()
-	if m.recording.Directory != "" {
-		m.blackBox = blackbox.New(m.recording, m.info.Features, m.info.Rate, m.node.Log)
-	}
-}
-
-// closeBlackBox does not wait for the disk.
-func (m *monitor) closeBlackBox() {
-	if m.blackBox != nil {
-		m.closing.Go(m.blackBox.Close)
-	}
-}
-
 // score is the path from a reading to the flag. A changed flag goes out before
 // the score, so whoever waits for the score has been sent the flag.
 func (m *monitor) score(r *signal.Reading, now time.Duration) {
@@ -135,9 +114,7 @@ func (m *monitor) score(r *signal.Reading, now time.Duration) {
 	m.backlog.read(r.Time, now)
 	tripped := m.core.Latch().Tripped && !m.config.shadow
 	status := m.step(m.watch, r, now)
-	if m.blackBox != nil {
-		m.blackBox.Add(r.Sample)
-	}
+	m.recordReading(r)
 	if status.Alarm && !tripped {
 		m.countAlarm()
 	} else if status.Alarm {
@@ -147,6 +124,7 @@ func (m *monitor) score(r *signal.Reading, now time.Duration) {
 	m.govern(&r.Sample, &status)
 	m.decide(status)
 	m.publishScore(status)
+	m.recordVerdict(status, now)
 	if m.candidate != nil {
 		m.candidate.compare(now)
 	}
@@ -157,12 +135,6 @@ func (m *monitor) countAlarm() {
 	if m.event.begin() || !m.config.shadow {
 		m.alarms++
 		m.saveBlackBox()
-	}
-}
-
-func (m *monitor) saveBlackBox() {
-	if m.blackBox != nil {
-		m.blackBox.Trigger(m.node.Steady(), m.node.Wall())
 	}
 }
 

@@ -134,9 +134,12 @@ func (m *monitor) publishScore(status ood.Status) {
 }
 
 func (m *monitor) publishStatus(s ood.Status) {
-	if m.outputs.status.Matched() == 0 {
-		return
+	if m.outputs.status.Matched() > 0 {
+		m.outputs.status.Publish(m.statusMessage(s))
 	}
+}
+
+func (m *monitor) statusMessage(s ood.Status) *msgs.Status {
 	out := &m.outputs.message
 	out.Header.Stamp = msgs.TimeAt(m.node.Now())
 	out.State, out.Cause = s.State.String(), m.cause(s)
@@ -144,7 +147,7 @@ func (m *monitor) publishStatus(s ood.Status) {
 	out.Score, out.Threshold, out.Evidence = s.Score, s.Threshold, s.Evidence
 	out.Unfamiliar, out.Drifting = s.Unfamiliar, s.Drifting
 	out.Shares, out.Residuals, out.Noise, out.Ignorance, out.Drift = s.Shares, s.Residuals, s.Noise, s.Ignorance, s.Drift
-	m.outputs.status.Publish(out)
+	return out
 }
 
 func (o *outputs) publishFlag(topic *ros.Topic[*msgs.Bool], value bool) {

@@ -180,7 +180,9 @@ func (m *monitor) promote() {
 		s.outgoing, s.outgoingLeft = old, pendingWindows*old.core.Window()
 	}
 	m.describeModel()
-	m.openBlackBox()
+	if m.blackBox != nil {
+		m.blackBox.SetModel(m.recordedModel())
+	}
 	m.node.Log.Info().Str("model", m.model.Hash).Str("before", old.model.Hash).Strs("features", m.info.Features).Msg("a new model is in force")
 	m.decide(m.core.Status())
 }

@@ -208,7 +208,7 @@ func TestTheBlackBoxLogRaisesTheSameAlarmOffline(t *testing.T) {
 	y.roll(time.Minute, 0.9, "/cmd_vel")
 	must(t, y.monitor.Close())
 
-	saved, err := filepath.Glob(filepath.Join(y.home, "ood_monitor", "domain_0", "ood_monitor.alarms", "*"))
+	saved, err := filepath.Glob(filepath.Join(y.home, "ood_monitor", "domain_0", "ood_monitor.alarms", "*.csv"))
 	if err != nil || len(saved) != 1 {
 		t.Fatalf("saved %v (%v)", saved, err)
 	}

@@ -15,6 +15,10 @@ import (
 // Magic starts and ends a file.
 const Magic = "\x89MCAP0\r\n"
 
+// BlackBox names the metadata in which a monitor says why it saved a file, and
+// how it read the topics.
+const BlackBox = "ood_monitor"
+
 // The opcodes of the specification's records.
 const (
 	OpHeader        = 0x01

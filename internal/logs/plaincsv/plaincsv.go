@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -17,12 +18,17 @@ const (
 	Time    = "time"
 	Episode = "episode"
 	Inhibit = "inhibit"
+	// Clock is the date and time of a reading, in RFC 3339.
+	Clock = "clock"
 )
 
 // Write writes a log in the plain CSV format, with floats that read back
 // exactly. Runs become episodes, numbered from 0. A row holds the command issued
 // after its reading, so a run's first Command is lost, and its last is repeated.
-func Write(w io.Writer, log ood.Log) error {
+func Write(w io.Writer, log ood.Log) error { return WriteWithClock(w, log, nil) }
+
+// WriteWithClock is Write with a last column that dates each sample.
+func WriteWithClock(w io.Writer, log ood.Log, clock []time.Time) error {
 	inhibits := anySample(log, func(s ood.Sample) bool { return s.Inhibited })
 	var commanded []int
 	row := append([]string{Time}, log.Features...)
@@ -38,8 +44,11 @@ func Write(w io.Writer, log ood.Log) error {
 	if inhibits {
 		row = append(row, Inhibit)
 	}
+	if row = append(row, Episode); clock != nil {
+		row = append(row, Clock)
+	}
 	out := csv.NewWriter(w)
-	if err := out.Write(append(row, Episode)); err != nil {
+	if err := out.Write(row); err != nil {
 		return err
 	}
 	for episode, run := range log.Runs {
@@ -58,7 +67,10 @@ func Write(w io.Writer, log ood.Log) error {
 			if inhibits {
 				row = append(row, boolCell(s.Inhibited))
 			}
-			if err := out.Write(append(row, strconv.Itoa(episode))); err != nil {
+			if row = append(row, strconv.Itoa(episode)); len(clock) > 0 {
+				row, clock = append(row, clock[0].UTC().Format("2006-01-02T15:04:05.000Z")), clock[1:]
+			}
+			if err := out.Write(row); err != nil {
 				return err
 			}
 		}

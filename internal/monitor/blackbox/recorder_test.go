@@ -2,6 +2,8 @@ package blackbox
 
 import (
 	"os"
+	"path/filepath"
+	"regexp"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,25 +14,53 @@ import (
 )
 
 func testRecorder(t *testing.T) *Recorder {
-	return New(Options{Directory: t.TempDir(), Before: 2 * time.Second, After: 2 * time.Second, Quota: 1e6}, []string{"vx"}, 1, zerolog.Nop())
+	return New(Options{Directory: t.TempDir(), Before: 2 * time.Second, After: 2 * time.Second, Quota: 1e6}, testModel("vx"), zerolog.Nop())
+}
+
+func testModel(features ...string) Model {
+	return Model{Info: ood.Info{Features: features, Rate: 1}, Facts: map[string]string{"model": "0123abcd"}}
 }
 
 // add records a reading each second, whose value is its time and whose command is ten times that.
 func add(r *Recorder, from, to float64) {
 	for at := from; at <= to; at++ {
-		r.Add(ood.Sample{Time: at, Values: []float64{at}, Command: []float64{10 * at}})
+		r.Add(&ood.Sample{Time: at, Values: []float64{at}, Command: []float64{10 * at}}, time.Unix(int64(at), 0))
+		r.Tick(0)
 	}
 }
 
+// saved returns the one file of a kind.
+func saved(t *testing.T, r *Recorder, extension string) string {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(r.Directory(), "*"+extension))
+	if err != nil || len(paths) != 1 || r.Err() != nil {
+		t.Fatalf("saved %v (%v, %v)", paths, err, r.Err())
+	}
+	return paths[0]
+}
+
+// wantSaved compares the CSV file's rows, but for their clock.
 func wantSaved(t *testing.T, r *Recorder, want string) {
 	t.Helper()
-	paths := files(t, r.Directory())
-	if len(paths) != 1 || r.Err() != nil {
-		t.Fatalf("saved %v (%v)", paths, r.Err())
-	}
-	got, err := os.ReadFile(paths[0])
+	text, err := os.ReadFile(saved(t, r, ".csv"))
 	must(t, err)
-	if want = "time,vx,cmd_vx,episode\n" + want; string(got) != want {
+	got := regexp.MustCompile(`,1970-.*Z`).ReplaceAllString(string(text), "")
+	if want = "time,vx,cmd_vx,episode,clock\n" + want; got != want {
+		t.Errorf("saved\n%swant\n%s", got, want)
+	}
+}
+
+func TestTheCSVFileNamesEverySignalAndHasAClock(t *testing.T) {
+	r := testRecorder(t)
+	add(r, 1, 2)
+	model := testModel("vx", "current")
+	model.Signals = ood.Signals{{Name: "throttle", Role: ood.RoleControl}}
+	r.SetModel(model)
+	r.Add(&ood.Sample{Time: 3, Values: []float64{1, 2}, Command: []float64{3, 0}, Controls: []float64{4}, Unaligned: true}, time.Unix(1800000000, 25e7))
+	r.Trigger(0, time.Unix(0, 0), "")
+	r.Close()
+	got, err := os.ReadFile(saved(t, r, ".csv"))
+	if want := "time,vx,current,cmd_vx,cmd_throttle,inhibit,episode,clock\n3,1,2,3,4,1,0,2027-01-15T08:00:00.250Z\n"; err != nil || string(got) != want {
 		t.Errorf("saved\n%swant\n%s", got, want)
 	}
 }
@@ -38,9 +68,10 @@ func wantSaved(t *testing.T, r *Recorder, want string) {
 func TestSavesTheSecondsBeforeAndAfterAnAlarm(t *testing.T) {
 	r := testRecorder(t)
 	add(r, 0, 100)
-	r.Trigger(0, time.Unix(0, 0))
+	r.Trigger(0, time.Unix(0, 0), "")
 	add(r, 101, 101)
-	r.Trigger(0, time.Unix(1, 0))
+	r.SetModel(testModel("vx"))
+	r.Trigger(0, time.Unix(1, 0), "")
 	add(r, 102, 200)
 	r.Close()
 	wantSaved(t, r, "98,98,990,0\n99,99,1000,0\n100,100,1010,0\n101,101,1020,0\n102,102,1020,0\n")
@@ -52,7 +83,7 @@ func TestARestartOrATimeJumpBeginsAnEpisode(t *testing.T) {
 	add(r, 1, 1)
 	r.Restart()
 	add(r, 2, 2)
-	r.Trigger(0, time.Unix(0, 0))
+	r.Trigger(0, time.Unix(0, 0), "")
 	r.Close()
 	wantSaved(t, r, "7,7,80,0\n8,8,80,0\n1,1,10,1\n2,2,20,2\n")
 }
@@ -62,7 +93,7 @@ func TestAnAlarmAfterWhichTheReadingsStopIsSavedAllTheSame(t *testing.T) {
 		r := testRecorder(t)
 		defer r.Close()
 		add(r, 1, 1)
-		r.Trigger(time.Minute, time.Unix(0, 0))
+		r.Trigger(time.Minute, time.Unix(0, 0), "")
 		r.Tick(time.Minute + 2*time.Second)
 		if synctest.Wait(); len(files(t, r.Directory())) > 0 {
 			t.Error("saved too early")
@@ -74,9 +105,9 @@ func TestAnAlarmAfterWhichTheReadingsStopIsSavedAllTheSame(t *testing.T) {
 }
 
 func TestAHungDiskCostsTheLogAndNotTheCaller(t *testing.T) {
-	hung := &Recorder{ring: newRing(4, 1), captures: make(chan capture), log: zerolog.Nop()} // nothing ever writes
+	hung := &Recorder{ring: newRing(4, 1, 0), captures: make(chan capture), log: zerolog.Nop()} // nothing ever writes
 	add(hung, 1, 1)
-	hung.Trigger(0, time.Unix(0, 0))
+	hung.Trigger(0, time.Unix(0, 0), "")
 	add(hung, 2, 2)
 	if hung.Err() == nil {
 		t.Error("the loss is not reported")

@@ -1,18 +1,21 @@
 package blackbox
 
 import (
+	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // ring holds the latest samples in memory that is allocated once.
 type ring struct {
-	width   int       // features
-	entries []entry   // the k-th sample is at k % len(entries)
-	numbers []float64 // each entry's values, then its command
-	count   int       // samples ever added
+	features, controls int
+	entries            []entry   // the k-th sample is at k % len(entries)
+	numbers            []float64 // each entry's values, command and controls
+	// The samples from first up to count, of all that were ever added, are wanted.
+	first, count int
 
 	latest entry
 	broken bool // the next sample begins a run
@@ -22,32 +25,60 @@ type entry struct {
 	time float64
 	// elapsed is time without its jumps and restarts.
 	elapsed   float64
+	received  time.Duration // on the tapes' clock
+	wall      int64         // nanoseconds since 1970
 	run       int
 	inhibited bool
 }
 
-func newRing(size, width int) ring {
-	return ring{width: width, entries: make([]entry, size), numbers: make([]float64, size*2*width), broken: true}
+// entryNumbers is the memory of an entry, in numbers.
+const entryNumbers = 6
+
+// newRing holds size samples, or as many as fit in mostNumbers.
+func newRing(size float64, features, controls int) ring {
+	width := 2*features + controls
+	n := int(min(size, float64(mostNumbers/(width+entryNumbers))))
+	return ring{features: features, controls: controls, entries: make([]entry, n), numbers: make([]float64, n*width), broken: true}
 }
 
-func (r *ring) add(s ood.Sample) {
+func (r *ring) add(s *ood.Sample, received time.Duration, wall time.Time) {
 	if step := s.Time - r.latest.time; r.broken || step < 0 {
 		r.latest.run++
 	} else {
 		r.latest.elapsed += step
 	}
-	r.latest.time, r.latest.inhibited, r.broken = s.Time, s.Inhibited, false
-	entry, values, command := r.at(r.count)
+	// The format has one column for every reading that is no evidence.
+	r.latest.inhibited, r.broken = s.Inhibited || s.Unaligned, false
+	r.latest.time, r.latest.received, r.latest.wall = s.Time, received, wall.UnixNano()
+	entry, kept := r.at(r.count)
 	*entry = r.latest
-	copy(values, s.Values)
-	copy(command, s.Command)
+	copy(kept.Values, s.Values)
+	copy(kept.Command, s.Command)
+	copy(kept.Controls, s.Controls)
 	r.count++
+	r.first = max(r.first, r.count-len(r.entries))
 }
 
-func (r *ring) at(k int) (e *entry, values, command []float64) {
-	i := k % len(r.entries)
-	row := r.numbers[i*2*r.width:][:2*r.width]
-	return &r.entries[i], row[:r.width], row[r.width:]
+// at returns the k-th sample, which shares the ring's memory.
+func (r *ring) at(k int) (*entry, ood.Sample) {
+	i, n := k%len(r.entries), r.features
+	e, row := &r.entries[i], r.numbers[i*(2*n+r.controls):][:2*n+r.controls]
+	return e, ood.Sample{Time: e.time, Values: row[:n], Command: row[n : 2*n], Controls: row[2*n:], Inhibited: e.inhibited}
+}
+
+// forget lets go of the samples before an elapsed time.
+func (r *ring) forget(before float64) {
+	for r.first < r.count-1 && r.entries[r.first%len(r.entries)].elapsed < before {
+		r.first++
+	}
+}
+
+// horizon is when the first wanted sample was received. With none, no message is wanted.
+func (r *ring) horizon() time.Duration {
+	if r.count == 0 {
+		return math.MaxInt64
+	}
+	return r.entries[r.first%len(r.entries)].received
 }
 
 func (r *ring) clone() ring {
@@ -56,20 +87,16 @@ func (r *ring) clone() ring {
 	return c
 }
 
-// runs returns the samples from an elapsed time on. They share the ring's memory.
-func (r *ring) runs(from float64) []ood.Run {
-	var runs []ood.Run
+// log returns the wanted samples, and the system time of each.
+func (r *ring) log() (log ood.Log, clock []time.Time) {
 	run := 0
-	for k := max(0, r.count-len(r.entries)); k < r.count; k++ {
-		e, values, command := r.at(k)
-		if e.elapsed < from {
-			continue
-		}
+	for k := r.first; k < r.count; k++ {
+		e, sample := r.at(k)
 		if e.run != run {
-			run, runs = e.run, append(runs, ood.Run{Name: strconv.Itoa(len(runs))})
+			run, log.Runs = e.run, append(log.Runs, ood.Run{Name: strconv.Itoa(len(log.Runs))})
 		}
-		last := &runs[len(runs)-1]
-		last.Samples = append(last.Samples, ood.Sample{Time: e.time, Values: values, Command: command, Inhibited: e.inhibited})
+		last := &log.Runs[len(log.Runs)-1]
+		last.Samples, clock = append(last.Samples, sample), append(clock, time.Unix(0, e.wall))
 	}
-	return runs
+	return log, clock
 }

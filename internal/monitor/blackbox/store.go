@@ -3,9 +3,11 @@ package blackbox
 import (
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -16,40 +18,81 @@ import (
 // that was edited, is the user's.
 const timeLayout = "20060102T150405.000Z"
 
-var namePattern = regexp.MustCompile(`^alarm-\d{8}T\d{6}\.\d{3}Z-([0-9a-f]{8})\.csv$`)
+var namePattern = regexp.MustCompile(`^alarm-\d{8}T\d{6}\.\d{3}Z-([0-9a-f]{8})\.(csv|mcap)$`)
 
-func checksum(content []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(content)) }
-
-// store writes one log, and then deletes the oldest others that exceed the quota.
-func store(directory string, quota int64, alarm time.Time, content []byte) (path string, err error) {
-	size := int64(len(content))
-	if size > quota {
-		return "", fmt.Errorf("a log of %d bytes exceeds the whole quota of %d", size, quota)
-	}
-	if err := os.MkdirAll(directory, 0o755); err != nil {
-		return "", err
-	}
-	name := fmt.Sprintf("alarm-%s-%s.csv", alarm.UTC().Format(timeLayout), checksum(content))
-	path = filepath.Join(directory, name)
-	if err := renameio.WriteFile(path, content, 0o644); err != nil {
-		return "", err
-	}
-	return path, prune(directory, name, quota-size)
+// content is one log of an alarm. write gives the same bytes every time, so that
+// they need never be held.
+type content struct {
+	extension string
+	write     func(io.Writer) error
 }
 
-// prune keeps the newest of our logs that fit in room, besides the one named keep.
-func prune(directory, keep string, room int64) error {
+// digest takes the size and the checksum of what is written to it.
+type digest struct {
+	size int64
+	sum  uint32
+}
+
+func (d *digest) Write(data []byte) (int, error) {
+	d.size, d.sum = d.size+int64(len(data)), crc32.Update(d.sum, crc32.IEEETable, data)
+	return len(data), nil
+}
+
+func (d *digest) checksum() string { return fmt.Sprintf("%08x", d.sum) }
+
+// store writes an alarm's logs in order, as far as they fit in the quota. After
+// each it deletes the oldest others that exceed it.
+func store(directory string, quota int64, alarm time.Time, logs ...content) (paths []string, err error) {
+	room := quota
+	for _, log := range logs {
+		var d digest
+		if err := log.write(&d); err != nil {
+			return paths, err
+		}
+		if room -= d.size; room < 0 {
+			return paths, fmt.Errorf("with a %s log of %d bytes, one alarm exceeds the whole quota of %d", log.extension, d.size, quota)
+		}
+		path := filepath.Join(directory, fmt.Sprintf("alarm-%s-%s%s", alarm.UTC().Format(timeLayout), d.checksum(), log.extension))
+		if err := writeFile(path, log.write); err != nil {
+			return paths, err
+		}
+		paths = append(paths, path)
+		if err := prune(directory, paths, room); err != nil {
+			return paths, err
+		}
+	}
+	return paths, nil
+}
+
+func writeFile(path string, write func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o644))
+	if err != nil {
+		return err
+	}
+	defer file.Cleanup() //nolint:errcheck // At worst a temporary file is left.
+	if err := write(file); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}
+
+// prune keeps the newest of our logs that fit in room, besides those in keep.
+func prune(directory string, keep []string, room int64) error {
 	entries, err := os.ReadDir(directory)
 	if err != nil {
 		return err
 	}
-	for i := len(entries) - 1; i >= 0; i-- {
-		size, ours := measure(directory, entries[i])
-		if !ours || entries[i].Name() == keep {
+	for _, entry := range slices.Backward(entries) {
+		path := filepath.Join(directory, entry.Name())
+		if slices.Contains(keep, path) || !entry.Type().IsRegular() {
 			continue
 		}
-		if room -= size; room < 0 {
-			if err := os.Remove(filepath.Join(directory, entries[i].Name())); err != nil {
+		size, ours := measure(path)
+		if room -= size; ours && room < 0 {
+			if err := os.Remove(path); err != nil {
 				return err
 			}
 		}
@@ -58,11 +101,19 @@ func prune(directory, keep string, room int64) error {
 }
 
 // measure returns the size of a file, if it is a log just as store wrote it.
-func measure(directory string, entry os.DirEntry) (size int64, ours bool) {
-	match := namePattern.FindStringSubmatch(entry.Name())
-	if match == nil || !entry.Type().IsRegular() {
+func measure(path string) (size int64, ours bool) {
+	match := namePattern.FindStringSubmatch(filepath.Base(path))
+	if match == nil {
 		return 0, false
 	}
-	content, err := os.ReadFile(filepath.Join(directory, entry.Name()))
-	return int64(len(content)), err == nil && checksum(content) == match[1]
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, false
+	}
+	defer file.Close()
+	var d digest
+	if _, err := io.Copy(&d, file); err != nil || d.checksum() != match[1] {
+		return 0, false
+	}
+	return d.size, true
 }

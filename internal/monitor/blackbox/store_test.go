@@ -1,10 +1,10 @@
 package blackbox
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 )
@@ -26,9 +26,33 @@ func files(t *testing.T, directory string) []string {
 // storeAt stores a log of 100 bytes under a quota of 300.
 func storeAt(t *testing.T, directory string, second int64) string {
 	t.Helper()
-	path, err := store(directory, 300, time.Unix(second, 0), []byte(strings.Repeat("x", 100)))
+	paths, err := store(directory, 300, time.Unix(second, 0), filled(".csv", 100))
 	must(t, err)
-	return path
+	return paths[0]
+}
+
+func filled(extension string, size int) content {
+	return content{extension, func(w io.Writer) error {
+		_, err := w.Write(make([]byte, size))
+		return err
+	}}
+}
+
+func TestBothLogsOfAnAlarmCountAndTheFirstIsKeptIfOnlyItFits(t *testing.T) {
+	directory := t.TempDir()
+	var paths []string
+	for second := range int64(3) {
+		pair, err := store(directory, 300, time.Unix(second, 0), filled(".csv", 50), filled(".mcap", 100))
+		must(t, err)
+		paths = append(paths, pair...)
+	}
+	if got := files(t, directory); !slices.Equal(got, slices.Sorted(slices.Values(paths[2:]))) {
+		t.Errorf("kept %v", got)
+	}
+	saved, err := store(directory, 300, time.Unix(9, 0), filled(".csv", 50), filled(".mcap", 251))
+	if err == nil || len(saved) != 1 || !slices.Contains(files(t, directory), saved[0]) {
+		t.Errorf("saved %v (%v)", saved, err)
+	}
 }
 
 func TestTheOldestLogsMakeRoom(t *testing.T) {
@@ -73,7 +97,7 @@ func TestDeletesNothingThatItDidNotWrite(t *testing.T) {
 func TestALogLargerThanTheQuotaIsRefusedAndCostsNoOther(t *testing.T) {
 	directory := t.TempDir()
 	old := storeAt(t, directory, 1)
-	if _, err := store(directory, 300, time.Unix(2, 0), make([]byte, 301)); err == nil {
+	if _, err := store(directory, 300, time.Unix(2, 0), filled(".csv", 301)); err == nil {
 		t.Error("no error")
 	}
 	if got := files(t, directory); !slices.Equal(got, []string{old}) {

@@ -1,0 +1,120 @@
+package blackbox
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
+	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
+)
+
+func testTopic(r *Recorder, name string, budget int) *Topic {
+	return r.Topic(name, "pkg/msg/Text", budget, func() string { return "string data" })
+}
+
+// replay returns the saved messages as "topic, time and first bytes", and the facts.
+func replay(t *testing.T, r *Recorder) ([]string, map[string]string) {
+	t.Helper()
+	b, err := bag.Open(saved(t, r, ".mcap"), func(float64) {})
+	must(t, err)
+	defer b.Close()
+	var got []string
+	for _, block := range b.Blocks {
+		must(t, block.Read(slices.Repeat([]bag.Want{bag.WantPayload}, len(b.Topics)), func(m bag.Message) {
+			got = append(got, fmt.Sprintf("%s %v %.4s", b.Topics[m.Topic].Name, m.Time, m.Payload))
+		}))
+	}
+	if d := b.Topics[0].Definition; len(b.Warnings) > 0 || d != (bag.Definition{Encoding: "ros2msg", Text: "string data"}) {
+		t.Errorf("the warnings are %q, and the definition %v", b.Warnings, d)
+	}
+	return got, b.Metadata[mcap.BlackBox]
+}
+
+// drive receives a reading each second, as a message of so many bytes.
+func drive(r *Recorder, odom *Topic, from, to, size int) {
+	for at := from; at <= to; at++ {
+		odom.Add(fmt.Appendf(nil, "%-*d", size, at), time.Duration(at)*time.Second)
+		add(r, float64(at), float64(at))
+	}
+}
+
+func TestTheMCAPFileHoldsTheMessagesInOrderAndWhatWasInForce(t *testing.T) {
+	r := testRecorder(t)
+	command, odom := testTopic(r, "/cmd", 1<<20), testTopic(r, "/odom", 1<<20)
+	alarms := testTopic(r, "/alarm", 1<<20)
+	alarms.Momentary = true
+	alarms.Add([]byte("past"), 0)
+	command.Add([]byte("old"), time.Second)
+	command.Add([]byte("held"), 2*time.Second)
+	drive(r, odom, 3, 100, 5000)
+	r.Trigger(100*time.Second, time.Unix(3700, 0), "vx is weaker")
+	command.Add([]byte("stop"), 100*time.Second)
+	drive(r, odom, 101, 200, 5000) // which would reuse the memory, were it not lent
+	r.Close()
+
+	got, facts := replay(t, r)
+	want := []string{
+		"/cmd 1h1m28s held", "/odom 1h1m38s 98  ", "/odom 1h1m39s 99  ", "/odom 1h1m40s 100 ",
+		"/cmd 1h1m40.000000001s stop", "/odom 1h1m41s 101 ", "/odom 1h1m42s 102 ",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff(map[string]string{"cause": "vx is weaker", "model": "0123abcd", "time": "1970-01-01T01:01:40Z"}, facts); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAFloodCostsOnlyItsOwnOldestMessagesAndIsReported(t *testing.T) {
+	const budget = 100_000
+	r := testRecorder(t)
+	odom, flood, huge := testTopic(r, "/odom", 1<<20), testTopic(r, "/flood", budget), testTopic(r, "/huge", 1<<30)
+	drive(r, odom, 1, 3, 4)
+	huge.Add(make([]byte, maxMessage+1), 3*time.Second)
+	for k := range 1000 {
+		if flood.Add(fmt.Appendf(nil, "%-*d", 10+37*k, k), 3*time.Second); flood.tape.size > budget {
+			t.Fatalf("it holds %d bytes", flood.tape.size)
+		}
+	}
+	r.Trigger(3*time.Second, time.Unix(3, 0), "")
+	r.Close()
+	got, facts := replay(t, r)
+	if len(got) != 3+2 || got[0] != "/odom 1s 1   " || !strings.HasSuffix(got[4], "999 ") || facts["incomplete"] != "/flood /huge" {
+		t.Errorf("saved %q with %v", got, facts)
+	}
+}
+
+func TestSimulatedTimeIsKeptAndNeverRunsBack(t *testing.T) {
+	r := testRecorder(t)
+	r.options.SimTime = true
+	odom := testTopic(r, "/odom", 1<<20)
+	drive(r, odom, 7, 8, 4)
+	drive(r, odom, 1, 2, 4)
+	r.Trigger(time.Hour, time.Unix(1800000000, 0), "")
+	r.Close()
+	if got, _ := replay(t, r); !slices.Equal(got, []string{"/odom 7s 7   ", "/odom 8s 8   ", "/odom 8.000000001s 1   ", "/odom 9s 2   "}) {
+		t.Errorf("saved %q", got)
+	}
+}
+
+func TestRecordingAllocatesNothingOnceTheTapeIsFull(t *testing.T) {
+	r := testRecorder(t)
+	defer r.Close()
+	odom, payload := testTopic(r, "/odom", 1<<30), make([]byte, 724)
+	_, sample := r.ring.at(0)
+	run := func() {
+		for range 1000 {
+			sample.Time += 0.1
+			odom.Add(payload, time.Duration(sample.Time*1e9))
+			r.Add(&sample, time.Time{})
+		}
+	}
+	if n := testing.AllocsPerRun(3, run); n > 0 || odom.tape.size > 3*segmentSize {
+		t.Errorf("%g allocations, and %d bytes held for two seconds", n, odom.tape.size)
+	}
+}

@@ -1,0 +1,135 @@
+package monitor
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ood-monitor/ood_monitor/internal/monitor/blackbox"
+	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
+	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+// ownTopicBytes is the most that the black box holds of each topic that the
+// monitor reads or writes: 40 s of odometry at 500 Hz.
+const ownTopicBytes = 16 << 20
+
+// recording is the node's side of the black box.
+type recording struct {
+	// The topics that the models read, by stream and by full name.
+	streams map[*stream]*blackbox.Topic
+	names   map[string]bool
+
+	score, status, alarm *blackbox.Topic
+	codec                msgs.Codec
+}
+
+// openBlackBox starts the recorder, unless directory is "".
+func (m *monitor) openBlackBox(directory string) error {
+	if directory == "" {
+		return nil
+	}
+	c := m.config
+	options := c.blackBox
+	options.Directory, options.Quota, options.SimTime = directory, int64(c.quotaMB*1e6), m.node.SimTime()
+	m.blackBox = blackbox.New(options, m.recordedModel(), m.node.Log)
+	m.node.OnClose(m.blackBox.Close)
+	own := func(name string, message msgs.Message) *blackbox.Topic {
+		topic := m.recordedTopic(m.fullName(name), message.TypeName(), ownTopicBytes)
+		topic.Momentary = true
+		return topic
+	}
+	m.recording = recording{
+		streams: map[*stream]*blackbox.Topic{}, names: map[string]bool{},
+		score: own("~/score", new(msgs.Float64)), status: own("~/status", new(msgs.Status)), alarm: own("~/alarm", new(msgs.String)),
+	}
+	m.recording.names[m.fullName("~/score")], m.recording.names[m.fullName("~/status")] = true, true
+	return m.recordExtras(slices.DeleteFunc(append(slices.Clone(c.extraTopics), c.modeTopic), func(name string) bool { return name == "" }))
+}
+
+func (m *monitor) recordExtras(names []string) error {
+	tapped := map[string]bool{}
+	for _, name := range names {
+		if tapped[m.fullName(name)] {
+			continue
+		}
+		tapped[m.fullName(name)] = true
+		err := m.node.Tap(name, func(e ros.Endpoint) func([]byte) {
+			var topic *blackbox.Topic
+			return func(payload []byte) {
+				if m.recording.names[e.Name] { // it is recorded anyway
+					return
+				}
+				if topic == nil {
+					topic = m.recordedTopic(e.Name, e.Type, int(m.config.extraMB*1e6)/len(names))
+				}
+				topic.Add(payload, m.arrival())
+			}
+		})
+		if err != nil {
+			return fmt.Errorf("parameter black_box.topics: %w", err)
+		}
+	}
+	return nil
+}
+
+func (m *monitor) recordedTopic(name, typeName string, budget int) *blackbox.Topic {
+	return m.blackBox.Topic(name, typeName, budget, func() string { return "" })
+}
+
+func (m *monitor) recordedModel() blackbox.Model {
+	return blackbox.Model{Info: m.info, Facts: map[string]string{"model": m.model.Hash, "node": m.node.FullName()}}
+}
+
+// arrival is the time on the clock by which messages are received.
+func (m *monitor) arrival() time.Duration {
+	if m.node.SimTime() {
+		return m.node.Now()
+	}
+	return m.node.Steady()
+}
+
+// recordMessage keeps a stream's latest message.
+func (m *monitor) recordMessage(s *stream) {
+	if m.blackBox == nil {
+		return
+	}
+	r := &m.recording
+	topic, known := r.streams[s]
+	if !known {
+		if name := m.fullName(s.Topic); !r.names[name] {
+			topic, r.names[name] = m.recordedTopic(name, s.Type, ownTopicBytes), true
+		}
+		r.streams[s] = topic
+	}
+	topic.Add(s.payload, s.received)
+}
+
+func (m *monitor) recordReading(r *signal.Reading) {
+	if m.blackBox != nil {
+		m.blackBox.Add(&r.Sample, m.node.Wall())
+	}
+}
+
+// recordVerdict keeps the score and the status of a reading, once the flags are out.
+func (m *monitor) recordVerdict(status ood.Status, now time.Duration) {
+	if m.blackBox == nil {
+		return
+	}
+	r, out, at := &m.recording, &m.outputs, m.arrival()
+	out.number.Data = status.Score
+	r.score.Add(r.codec.Encode(&out.number), at)
+	r.status.Add(r.codec.Encode(m.statusMessage(status)), at)
+	m.blackBox.Tick(now)
+}
+
+func (m *monitor) saveBlackBox() {
+	if m.blackBox == nil {
+		return
+	}
+	r, cause := &m.recording, m.core.Latch().Cause
+	r.alarm.Add(r.codec.Encode(&msgs.String{Data: cause + " (model " + m.model.Hash + ")"}), m.arrival())
+	m.blackBox.Trigger(m.node.Steady(), m.node.Wall(), cause)
+}
