@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
@@ -14,7 +15,8 @@ import (
 type identifyCommand struct {
 	Logs     []string `arg:"" name:"log" help:"Bags or CSV files of one robot, with commands."`
 	Baseline []string `sep:"none" placeholder:"LOG" help:"Say what has changed since this log. Repeatable."`
-	Output   string   `short:"o" placeholder:"FILE" help:"Write a world file for the simulator."`
+	Output   string   `short:"o" placeholder:"FILE" help:"Write the toy robot's nearest world."`
+	Robot    string   `placeholder:"FILE" help:"Write the differential drive that vx and wz show, for the --robot of simulate, stress and train."`
 	Ranges   string   `placeholder:"FILE" help:"Write the 90% intervals as YAML, to paste into a simulator's randomization."`
 	JSON     bool     `help:"Print the result as JSON."`
 	IdentifyFlags
@@ -35,7 +37,7 @@ func (f *IdentifyFlags) identify(c *console, paths []string, prefix string) (ide
 	}
 	if f.Last != nil {
 		if !(*f.Last > 0) {
-			return identify.Result{}, fmt.Errorf("--last must be a positive number of seconds, not %g", *f.Last)
+			return identify.Result{}, cli.Usagef("--last must be a positive number of seconds, not %g", *f.Last)
 		}
 		log = identify.Last(log, *f.Last)
 	}
@@ -58,7 +60,7 @@ type identification struct {
 }
 
 func (cmd *identifyCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output, cmd.Ranges}, slices.Concat(cmd.Logs, cmd.Baseline)); err != nil {
+	if err := checkOutputs([]string{cmd.Output, cmd.Robot, cmd.Ranges}, slices.Concat(cmd.Logs, cmd.Baseline)); err != nil {
 		return err
 	}
 	result, err := cmd.identify(c, cmd.Logs, "")
@@ -71,26 +73,44 @@ func (cmd *identifyCommand) Run(c *console) error {
 			return err
 		}
 	}
-	if cmd.Output != "" {
-		world, err := calibrate.Toy(result)
-		if err != nil {
-			return err
-		}
-		if err := writeOutput(cmd.Output, world.Encode); err != nil {
-			return err
-		}
-		found.World = &world
-	}
-	if cmd.Ranges != "" {
-		if err := writeOutput(cmd.Ranges, result.WriteRanges); err != nil {
-			return err
-		}
+	if err := cmd.write(c, &found); err != nil {
+		return err
 	}
 	if cmd.JSON {
 		return printJSON(c, found)
 	}
 	found.print(c)
 	return nil
+}
+
+// write writes the ranges first, since they hold whatever the log does show.
+func (cmd *identifyCommand) write(c *console, found *identification) error {
+	if cmd.Ranges != "" {
+		if err := writeOutput(cmd.Ranges, found.WriteRanges); err != nil {
+			return err
+		}
+	}
+	if cmd.Robot != "" {
+		robot, err := calibrate.Drive(found.Result)
+		if err != nil {
+			return err
+		}
+		if err := writeOutput(cmd.Robot, robot.Encode); err != nil {
+			return err
+		}
+	}
+	if cmd.Output == "" {
+		return nil
+	}
+	if _, turns := found.Axes["wz"]; turns && cmd.Robot == "" {
+		c.log.Info().Msg("the toy robot neither turns nor limits its acceleration: --robot FILE writes one that does")
+	}
+	world, err := calibrate.Toy(found.Result)
+	if err != nil {
+		return err
+	}
+	found.World = &world
+	return writeOutput(cmd.Output, world.Encode)
 }
 
 func (cmd *identifyCommand) compare(c *console, now identify.Result) (map[string]identify.Change, error) {

@@ -1,62 +1,124 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"text/tabwriter"
+	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/lab/program"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/stress"
+	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
 
 type stressCommand struct {
 	TrialFlags
-	Parameter string    `default:"all" enum:"all,gain,drag,delay,sensor_noise,process_noise" help:"What to vary: ${enum}."`
-	Values    []float64 `placeholder:"X" help:"Values of the one --parameter (default: a wide range)."`
-	JSON      bool      `help:"Print the result as JSON."`
+	Parameter      string        `default:"all" help:"What to vary: all, gain, delay or sensor_noise; on the toy drag or process_noise; on a --robot turn_gain, time_constant, slew or brake."`
+	Values         []float64     `placeholder:"X" help:"Values of the one --parameter (default: a wide range)."`
+	JSON           bool          `help:"Print the result as JSON."`
+	Robot          string        `group:"Your robot" placeholder:"FILE" help:"Drive this robot, from identify --robot, among shelves in the toy's place."`
+	Program        string        `group:"Your robot" placeholder:"COMMAND" help:"Take the commands from this program, which speaks JSON lines, in place of --policy."`
+	ProgramTimeout time.Duration `group:"Your robot" default:"1s" help:"Longest wait for its answer. The first may take 30 times as long."`
 }
 
-// stressResult is the output of stress.
+// stressResult is the output of stress. World and Policy are the toy's.
 type stressResult struct {
-	World  sim.World      `json:"world"`
-	Policy sim.Policy     `json:"policy"`
+	World  *sim.World     `json:"world,omitempty"`
+	Policy *sim.Policy    `json:"policy,omitempty"`
 	Points []stress.Point `json:"points"`
 }
 
 func (cmd *stressCommand) Run(c *console) error {
+	if cmd.Robot != "" && cmd.Robot != toyRobot {
+		return cmd.stressDrive(c)
+	}
+	if cmd.Program != "" {
+		return cli.Usagef("--program needs a --robot file, which identify --robot writes")
+	}
 	trial, err := cmd.trial()
 	if err != nil {
 		return err
 	}
-	sweeps := stress.Sweeps(trial.World)
-	if cmd.Parameter != "all" {
-		sweeps = slices.DeleteFunc(sweeps, func(s stress.Sweep) bool { return s.Parameter != cmd.Parameter })
+	heading := fmt.Sprintf("world   %v\npolicy  %v", trial.World, trial.Policy)
+	return cmd.report(c, stress.Toy(trial), heading, stressResult{World: &trial.World, Policy: &trial.Policy})
+}
+
+func (cmd *stressCommand) stressDrive(c *console) error {
+	if cmd.Robot == mujocoRobot {
+		return cli.Usagef("stress varies an identified robot: simulate --robot mujoco -o LOG, and then identify LOG --robot FILE")
 	}
-	if len(cmd.Values) > 0 {
-		if len(sweeps) > 1 {
-			return errors.New("--values needs one --parameter")
-		}
-		sweeps[0].Values = cmd.Values
+	robot, err := warehouse.LoadIdentified(cmd.Robot)
+	if err != nil {
+		return err
 	}
-	result := stressResult{World: trial.World, Policy: trial.Policy}
-	for _, sweep := range sweeps {
-		points, err := stress.Run(trial, sweep, cmd.Episodes)
-		if err != nil {
-			return err
+	trial, err := (&WarehouseFlags{Robot: cmd.Robot}).warehouseTrial(&cmd.TrialFlags)
+	if err != nil {
+		return err
+	}
+	if cmd.Program != "" {
+		if cmd.ProgramTimeout <= 0 {
+			return cli.Usagef("--program-timeout must be positive, not %v", cmd.ProgramTimeout)
 		}
-		result.Points = append(result.Points, points...)
+		policy := &program.Policy{Line: cmd.Program, Timeout: cmd.ProgramTimeout, Stderr: c.err}
+		defer policy.Close()
+		trial.Policy = policy
+	}
+	subject := stress.Drive{Robot: robot, Policy: trial.Policy, Guard: trial.Guard, Seed: cmd.Seed}
+	return cmd.report(c, subject, fmt.Sprintf("robot   %v\npolicy  %v", robot, trial.Policy), stressResult{})
+}
+
+func (cmd *stressCommand) report(c *console, subject stress.Subject, heading string, result stressResult) error {
+	sweeps, err := cmd.choose(subject.Sweeps())
+	if err != nil {
+		return err
+	}
+	if result.Points, err = stress.Run(subject, sweeps, cmd.Episodes); err != nil {
+		return err
+	}
+	for _, p := range result.Points {
+		for _, e := range p.Errors {
+			c.log.Warn().Msgf("at %s %.3g, episode %d ended: %s", p.Parameter, p.Value, e.Episode, e.Error)
+		}
 	}
 	if cmd.JSON {
 		return printJSON(c, result)
 	}
-	c.printf("world   %v\npolicy  %v\n%d episodes a row, with 95%% intervals\n\n", trial.World, trial.Policy, cmd.Episodes)
-	return printStress(c, result.Points)
+	c.printf("%s\n%d episodes a row, with 95%% intervals\n\n", heading, cmd.Episodes)
+	return printStress(c, result.Points, cmd.Episodes)
 }
 
-func printStress(c *console, points []stress.Point) error {
-	rate := func(r interval.Rate) string { return fmt.Sprintf("%3d (%s)", r.Count, percentSpan(r.Interval)) }
+// choose narrows the sweeps to what the flags ask for.
+func (cmd *stressCommand) choose(sweeps []stress.Sweep) ([]stress.Sweep, error) {
+	if cmd.Parameter == "all" {
+		if len(cmd.Values) > 0 {
+			return nil, cli.Usagef("--values needs one --parameter")
+		}
+		return sweeps, nil
+	}
+	var names []string
+	for _, sweep := range sweeps {
+		names = append(names, sweep.Parameter)
+	}
+	i := slices.Index(names, cmd.Parameter)
+	if i < 0 {
+		return nil, cli.Usagef("--parameter must be all or one of %v, not %q", names, cmd.Parameter)
+	}
+	if len(cmd.Values) > 0 {
+		sweeps[i].Values = cmd.Values
+	}
+	return sweeps[i : i+1], nil
+}
+
+func printStress(c *console, points []stress.Point, episodes int) error {
+	rate := func(r interval.Rate) string {
+		if r.Of < episodes {
+			return fmt.Sprintf("%3d of %d (%s)", r.Count, r.Of, percentSpan(r.Interval))
+		}
+		return fmt.Sprintf("%3d (%s)", r.Count, percentSpan(r.Interval))
+	}
 	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
 	fmt.Fprint(table, "parameter\tvalue\tgoals")
 	if points[0].Monitor != nil {

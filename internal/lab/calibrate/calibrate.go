@@ -8,6 +8,7 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
 
 // Toy returns the toy robot's nearest world. The toy has one response for both
@@ -44,4 +45,19 @@ func Probe(w sim.World, seed uint64) (sim.World, error) {
 		return sim.World{}, err
 	}
 	return Toy(result)
+}
+
+// Drive returns the differential drive that vx and wz show.
+func Drive(r identify.Result) (warehouse.Identified, error) {
+	for _, name := range []string{"vx", "wz"} {
+		if r.Axes[name].Drag == nil {
+			return warehouse.Identified{}, fmt.Errorf("no robot can be made: the log does not pin down the gain, the lag and the time constant of %s", name)
+		}
+	}
+	forward, turn := r.Axes["vx"], r.Axes["wz"]
+	d := warehouse.Identified{Rate: 1 / r.Period, Forward: forward.Fit, Turn: turn.Fit, ForwardNoise: forward.Noise.Sensor, TurnNoise: turn.Noise.Sensor}
+	if err := d.Validate(); err != nil {
+		return d, fmt.Errorf("the log makes no robot that can be simulated: %w", err)
+	}
+	return d, nil
 }

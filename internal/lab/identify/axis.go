@@ -72,7 +72,7 @@ func (p *problem) axis(best fit) Axis {
 }
 
 // doubts lists the reasons not to take an axis at its word.
-func (s series) doubts(a Axis) []string {
+func (p *problem) doubts(a Axis) []string {
 	var doubts []string
 	add := func(format string, args ...any) { doubts = append(doubts, fmt.Sprintf(format, args...)) }
 	const advice = "record commands that jump at random and are held for a second or so"
@@ -81,7 +81,7 @@ func (s series) doubts(a Axis) []string {
 		add("the best lag is the longest that was tried, so the true one may be longer; raise --max-lag")
 	case a.Response == nil:
 		add("the log does not show that the velocity follows the command and settles, so it gives no figures; check the topics and --max-lag")
-	case !s.varied:
+	case !p.varied:
 		add("the command never changes within a run, so it cannot reveal the lag or the time constant; %s", advice)
 	case a.Lag == nil:
 		add("the commands cannot reveal the lag, as short and long ones fit about as well; %s", advice)
@@ -91,14 +91,14 @@ func (s series) doubts(a Axis) []string {
 	if a.Response != nil && *a.Response < 0 {
 		add("the velocity goes against the command; check the signs")
 	}
-	if summary := s.changeWithin(); summary != "" {
+	if summary := p.changeWithin(); summary != "" {
 		add("the log's last quarter differs from its first (%s); if the robot changed, choose a part with --last, --start or --end", summary)
 	}
-	if s.glitches > 0 {
-		add("left out %d readings that are not finite or far beyond the robot's speed", s.glitches)
+	if p.glitches > 0 {
+		add("left out %d readings that are not finite or far beyond the robot's speed", p.glitches)
 	}
-	if float64(s.lost) > manyLost*float64(s.count) {
-		add("%d steps of %.3g s have no reading, so the timing is rough", s.lost, 1/s.rate)
+	if float64(p.lost) > manyLost*float64(p.count) {
+		add("%d steps of %.3g s have no reading, so the timing is rough", p.lost, 1/p.rate)
 	}
 	return doubts
 }

@@ -68,6 +68,9 @@ func change(before, after Axis, periodBefore, periodAfter float64) (c Change) {
 	}
 	c.Gain = relative("gain", before.Gain, after.Gain, before.GainInterval, after.GainInterval)
 	c.Drag = relative("drag", before.Drag, after.Drag, before.DragInterval, after.DragInterval)
+	if before.Fit.Slew+after.Fit.Slew > 0 {
+		words = nil // under limits, gain and drag only describe the end of each ramp
+	}
 	c.Response = relative("steady response", before.Response, after.Response, before.ResponseInterval, after.ResponseInterval)
 	c.Slew = limit("acceleration limit", before.Posterior.Slew, after.Posterior.Slew, before.Fit.Slew)
 	c.Brake = limit("braking limit", before.Posterior.Brake, after.Posterior.Brake, before.Fit.Brake)
@@ -91,18 +94,19 @@ const (
 // changeWithin compares a series' last quarter, which is what a black box holds
 // from after an alarm, with its first. It describes a change that is both
 // certain and notable, and otherwise returns "".
-func (s series) changeWithin() string {
-	early, late := newProblem(s.part(0, 0.25)), newProblem(s.part(0.75, 1))
+func (p *problem) changeWithin() string {
+	early, late := newProblem(p.part(0, 0.25)), newProblem(p.part(0.75, 1))
 	if min(early.count, late.count) < minSteps {
 		return ""
 	}
+	early.free, late.free = p.free, p.free // a quarter without the limits would take them for a delay
 	first, last := early.search(), late.search()
 	weaker := math.Abs(late.response(last.x).Gain/early.response(first.x).Gain-1) > notableChange
 	later := math.Abs(last.x[delay]-first.x[delay]) > notableSeconds
 	if !weaker && !later {
 		return ""
 	}
-	before, after, period := early.axis(first), late.axis(last), 1/s.rate
+	before, after, period := early.axis(first), late.axis(last), 1/p.rate
 	weaker = weaker && before.Response != nil && after.Response != nil && !before.ResponseInterval.Overlaps(*after.ResponseInterval)
 	later = later && before.Lag != nil && after.Lag != nil && !before.delays(period).Overlaps(after.delays(period))
 	if !weaker && !later {

@@ -69,7 +69,7 @@ type problem struct {
 
 func newProblem(s series) *problem {
 	return &problem{
-		series: s, scale: s.speed / 2, free: []parameter{gain, delay, settle},
+		series: s, scale: s.speed / 2,
 		low:  point{gain: 1.0 / gainSpan},
 		high: point{gainSpan, (float64(s.maxLag) + 0.49) / s.rate, slowest, slowest, slowest},
 	}
@@ -104,7 +104,8 @@ func (p *problem) evaluate(errors *[]float64, x point) fit {
 }
 
 // search scans delays, since the loss has local minima in them, and descends
-// from the best, without and with acceleration limits.
+// from the best, without and with acceleration limits. It keeps them if they
+// help, or if they were free already.
 func (p *problem) search() fit {
 	best, sign := fit{loss: math.Inf(1)}, 1.0
 	for lag := 0; lag <= p.maxLag; lag += max(1, lag/4, int(0.06*p.rate)) {
@@ -116,11 +117,16 @@ func (p *problem) search() fit {
 		}
 	}
 	p.sign = sign
+	limited := slices.Contains(p.free, rise)
+	p.free = []parameter{gain, delay, settle}
 	best = p.minimize(best.x, p.free)
 	if best.x[settle] >= slowest {
 		return best // limits would only imitate a velocity that never settles
 	}
 	needed := best.loss*(1-limitEvidence/float64(p.count)) - p.leastLoss()
+	if limited {
+		needed = math.Inf(1)
+	}
 	all, x := []parameter{gain, delay, settle, rise, fall}, best.x
 	// A ramp that takes t has the mean time of a lag of t/2.
 	ramp := 2 * (x[settle] + x[delay]/2 + 1/p.rate)

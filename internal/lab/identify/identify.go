@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -28,7 +29,7 @@ type Result struct {
 // It fails if there is no such axis.
 func Identify(log ood.Log, maxLag float64) (Result, error) {
 	if !(maxLag >= 0) {
-		return Result{}, fmt.Errorf("the longest lag must be 0 or more seconds, not %g", maxLag)
+		return Result{}, cli.Usagef("the longest lag must be 0 or more seconds, not %g", maxLag)
 	}
 	t, err := newTimeline(log, maxLag)
 	if err != nil {
@@ -54,7 +55,7 @@ func Identify(log ood.Log, maxLag float64) (Result, error) {
 			axis.Scan = s.scan()
 		}
 		result.Axes[name] = axis
-		for _, doubt := range s.doubts(axis) {
+		for _, doubt := range p.doubts(axis) {
 			result.Warnings = append(result.Warnings, name+": "+doubt)
 		}
 	}

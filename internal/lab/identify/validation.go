@@ -105,16 +105,22 @@ type Noise struct {
 	Wander float64 `json:"wander"`
 }
 
-// noise relies on the wander fading as the response does. It alone makes
-// neighbouring residuals correlate: by its share of the variance, times the
-// share of its velocity that the robot keeps over a step.
+// noise relies on the wander alone making neighbouring residuals correlate: by its
+// share of the variance, times the share of itself that it keeps over a step. That
+// is the response's, unless the residuals clearly show a slower fading.
 func (s series) noise(r ood.Response) Noise {
+	const strong = 0.3
 	e := s.residuals(nil, r)
 	n, power := float64(len(e)), floats.Dot(e, e)
 	if !(power > 0 && finite(power/n)) {
 		return Noise{}
 	}
-	share := likelyShare(floats.Dot(e[1:], e[:len(e)-1])/power, math.Exp(-1/(r.TimeConstant*s.rate)), 1/math.Sqrt(n))
+	correlation := func(steps int) float64 { return floats.Dot(e[steps:], e[:len(e)-steps]) / power }
+	kept := math.Exp(-1 / (r.TimeConstant * s.rate))
+	if correlation(1) > strong {
+		kept = max(kept, min(1, correlation(2)/correlation(1)))
+	}
+	share := likelyShare(correlation(1), kept, 1/math.Sqrt(n))
 	return Noise{Sensor: math.Sqrt((1 - share) * power / n), Wander: math.Sqrt(share * power / n)}
 }
 

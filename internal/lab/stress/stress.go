@@ -4,10 +4,60 @@ package stress
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/interval"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
+
+// Subject is a robot with its policy and, it may be, a monitor: a Toy or a Drive.
+type Subject interface {
+	// Sweeps returns one for each parameter, wide enough to break the built-in policies.
+	Sweeps() []Sweep
+	watched() bool
+	// drive gives the results of up to that many episodes, with one parameter changed.
+	drive(parameter string, value float64, watched bool, episodes int) ([]result, error)
+}
+
+type result struct {
+	outcome sim.Outcome
+	alarmed bool
+	err     error
+}
+
+func (r result) won() bool { return r.outcome == sim.Goal }
+
+// Sweep is the values that one parameter takes while the others stay put.
+type Sweep struct {
+	Parameter string
+	Values    []float64
+}
+
+func scaled(value float64, percents ...float64) (values []float64) {
+	for _, percent := range percents {
+		values = append(values, value*percent/100)
+	}
+	return values
+}
+
+// possible leaves out the values that cannot be simulated.
+func possible[W any](sweeps []Sweep, with func(parameter string, value float64) (W, error)) []Sweep {
+	for i, sweep := range sweeps {
+		sweeps[i].Values = slices.DeleteFunc(sweep.Values, func(value float64) bool {
+			_, err := with(sweep.Parameter, value)
+			return err != nil
+		})
+	}
+	return sweeps
+}
+
+// Error is why a policy could not finish an episode.
+type Error struct {
+	Episode int    `json:"episode"`
+	Watched bool   `json:"watched"`
+	Error   string `json:"error"`
+}
 
 // Point is the result at one value of one parameter.
 type Point struct {
@@ -17,6 +67,7 @@ type Point struct {
 	Goals interval.Rate `json:"goals"`
 	// Monitor is nil where the trial has no model.
 	Monitor *Monitor `json:"monitor,omitempty"`
+	Errors  []Error  `json:"errors,omitempty"`
 }
 
 // Monitor is what the monitor made of the same episodes, noise and all.
@@ -34,63 +85,83 @@ type Monitor struct {
 	Verdict string `json:"verdict"`
 }
 
-// Run drives that many episodes of the trial at each value of a sweep.
-func Run(trial sim.Trial, sweep Sweep, episodes int) ([]Point, error) {
+// Run drives that many episodes at each value of each sweep. It fails if the
+// policy can finish no episode of the first, which is then no matter of the robot.
+func Run(subject Subject, sweeps []Sweep, episodes int) ([]Point, error) {
+	if episodes < 1 {
+		return nil, cli.Usagef("the number of episodes must be at least 1, not %d", episodes)
+	}
 	var points []Point
-	for _, value := range sweep.Values {
-		changed := trial
-		var err error
-		if changed.World, err = with(trial.World, sweep.Parameter, value); err != nil {
-			return nil, err
+	for _, sweep := range sweeps {
+		for _, value := range sweep.Values {
+			point := Point{Parameter: sweep.Parameter, Value: value}
+			if err := point.measure(subject, episodes, points == nil); err != nil {
+				return nil, fmt.Errorf("at %s %g: %w", sweep.Parameter, value, err)
+			}
+			points = append(points, point)
 		}
-		point, err := measure(changed, episodes)
-		if err != nil {
-			return nil, fmt.Errorf("at %s %g: %w", sweep.Parameter, value, err)
-		}
-		point.Parameter, point.Value = sweep.Parameter, value
-		points = append(points, point)
 	}
 	return points, nil
 }
 
-func measure(trial sim.Trial, episodes int) (Point, error) {
-	unwatched := trial
-	unwatched.Model = nil
-	alone, err := unwatched.Run(episodes)
+func (p *Point) measure(subject Subject, episodes int, first bool) error {
+	alone, err := subject.drive(p.Parameter, p.Value, false, episodes)
 	if err != nil {
-		return Point{}, err
+		return err
 	}
-	point := Point{Goals: interval.NewRate(sim.Summarize(alone).Goals, episodes)}
-	if trial.Model == nil {
-		return point, nil
+	p.Goals = share(alone, result.won)
+	if p.note(alone, false); first && len(p.Errors) == len(alone) {
+		return alone[0].err
 	}
-	watched, err := trial.Run(episodes)
+	if !subject.watched() {
+		return nil
+	}
+	watched, err := subject.drive(p.Parameter, p.Value, true, len(alone))
 	if err != nil {
-		return Point{}, err
+		return err
 	}
-	point.Monitor = pair(alone, watched)
-	return point, nil
+	p.note(watched, true)
+	p.Monitor = pair(alone, watched)
+	return nil
+}
+
+func (p *Point) note(results []result, watched bool) {
+	for episode, r := range results {
+		if r.err != nil {
+			p.Errors = append(p.Errors, Error{episode, watched, r.err.Error()})
+		}
+	}
+}
+
+func share(results []result, counts func(result) bool) interval.Rate {
+	var n int
+	for _, r := range results {
+		if counts(r) {
+			n++
+		}
+	}
+	return interval.NewRate(n, len(results))
 }
 
 // pair compares each episode with its twin.
-func pair(alone, watched []sim.Episode) *Monitor {
+func pair(alone, watched []result) *Monitor {
 	var inTime, tooLate, unnoticed, needless int
-	for i, e := range watched {
-		switch won := alone[i].Outcome == sim.Goal; {
-		case won && e.Alarmed:
+	for i, r := range watched {
+		switch won := alone[i].won(); {
+		case won && r.alarmed:
 			needless++
 		case won:
-		case !e.Alarmed:
+		case !r.alarmed:
 			unnoticed++
-		case e.Outcome == sim.Goal:
+		case r.won():
 			inTime++
 		default:
 			tooLate++
 		}
 	}
-	n, failures, summary := len(watched), inTime+tooLate+unnoticed, sim.Summarize(watched)
+	n, failures := len(watched), inTime+tooLate+unnoticed
 	return &Monitor{
-		Goals: interval.NewRate(summary.Goals, n), Alarms: interval.NewRate(summary.Alarms, n),
+		Goals: share(watched, result.won), Alarms: share(watched, func(r result) bool { return r.alarmed }),
 		InTime: interval.NewRate(inTime, failures), TooLate: interval.NewRate(tooLate, failures), Unnoticed: interval.NewRate(unnoticed, failures),
 		Needless: interval.NewRate(needless, n-failures),
 		Verdict:  verdict(n, unnoticed, tooLate, inTime, needless),

@@ -25,8 +25,8 @@ func TestVerdictsTellTheCasesApart(t *testing.T) {
 		{9, 0, ""}, {9, 2, "fails unnoticed"},
 		{0.1, 0, "alarms for nothing"}, {0.1, 2, "saved by the alarm"}, {0.1, 6, "fails despite the alarm"},
 	} {
-		trial := sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Model: speedTrap(c.limit)}
-		points, err := Run(trial, Sweep{"delay", []float64{c.delay}}, 100)
+		trial := Toy{World: sim.Nominal(), Policy: sim.Tight(), Model: speedTrap(c.limit)}
+		points, err := Run(trial, []Sweep{{"delay", []float64{c.delay}}}, 100)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -41,9 +41,9 @@ func TestVerdictsTellTheCasesApart(t *testing.T) {
 }
 
 func TestEverySweepBreaksTheTightPolicySomewhereButOnSensorNoise(t *testing.T) {
-	trial := sim.Trial{World: sim.Nominal(), Policy: sim.Tight()}
-	for _, sweep := range Sweeps(trial.World) {
-		points, err := Run(trial, sweep, 100)
+	trial := Toy{World: sim.Nominal(), Policy: sim.Tight()}
+	for _, sweep := range trial.Sweeps() {
+		points, err := Run(trial, []Sweep{sweep}, 100)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -57,7 +57,7 @@ func TestEverySweepBreaksTheTightPolicySomewhereButOnSensorNoise(t *testing.T) {
 }
 
 func TestSweepsLeaveOutUnstableWorlds(t *testing.T) {
-	if got := Sweeps(sim.World{Thrust: 2, Drag: 6})[1]; slices.Max(got.Values) != 6.6 {
+	if got := (Toy{World: sim.World{Thrust: 2, Drag: 6}}).Sweeps()[1]; slices.Max(got.Values) != 6.6 {
 		t.Errorf("got %v", got)
 	}
 }
@@ -66,7 +66,7 @@ func TestImpossibleValuesAreNamed(t *testing.T) {
 	for want, sweep := range map[string]Sweep{
 		"whole number": {"delay", []float64{0.5}}, "drag is 9": {"drag", []float64{3, 9}}, "mass": {"mass", []float64{1}},
 	} {
-		if _, err := Run(sim.Trial{World: sim.Nominal()}, sweep, 1); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Run(Toy{World: sim.Nominal()}, []Sweep{sweep}, 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
