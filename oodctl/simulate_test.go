@@ -125,3 +125,29 @@ func TestSimulateNamesWhatItCannotDo(t *testing.T) {
 		"cannot write": {"simulate", "-o", filepath.Join(t.TempDir(), "missing", "log.csv")},
 	})
 }
+
+func TestSimulateDrivesARobotFileAmongTheShelves(t *testing.T) {
+	robot := filepath.Join(t.TempDir(), "robot.yaml")
+	text := "{rate: 20, vx: {gain: 1, time_constant: 0.05, brake: 0.6, noise: 0.01}, wz: {gain: 1, time_constant: 0.05, noise: 0.01}}"
+	if err := os.WriteFile(robot, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for policy, goals := range map[string]int{"tight": 0, "cautious": 5} {
+		if s := succeedJSON[sim.Summary](t, "simulate", "--robot", robot, "--policy", policy, "--episodes", "5"); s.Goals != goals {
+			t.Errorf("%s: %+v", policy, s)
+		}
+	}
+	refuses(t, map[string][]string{
+		"need --robot mujoco": {"simulate", "--change-at", "3"},
+		"for the toy":         {"simulate", "--robot", "mujoco", "--delay", "1"},
+		"needs --model":       {"simulate", "--robot", "mujoco", "--governor"},
+		"two in order":        {"simulate", "--robot", "mujoco", "--change-at", "5,3"},
+		"worn_tyre":           {"simulate", "--robot", "mujoco", "--world", "floor"},
+		"a robot file":        {"simulate", "--robot", robot, "--world", "load"},
+		"at least 1":          {"simulate", "--robot", robot, "--excite", "0"},
+		"overwrite":           {"simulate", "--robot", robot, "-o", robot},
+		"robot moon":          {"simulate", "--robot", "moon"},
+		"below 1":             {"fallbacks", "--probability", "1"},
+		"wet_floor":           {"fallbacks", "--world", "load,moon"},
+	})
+}

@@ -25,7 +25,7 @@ const (
 	correlation = 0.2
 	// resolution, in m/s, is how well the grid can match a noiseless robot.
 	resolution = 0.01
-	// surprise, in standard deviations, is an error that means the robot has changed again.
+	// surprise, in standard deviations, is an error that means the robot has become worse again.
 	surprise = 4.0
 	// misfit is the largest error that still counts as a fit, as a share of the fastest speed.
 	misfit = 0.15
@@ -115,7 +115,7 @@ func (p *posterior) anchor(speed float64) {
 // update takes one tick of braking. Commands are newest first.
 func (p *posterior) update(commands *[delays]float64, gain, speed float64) {
 	const kept = 1 - tick/memory
-	least := math.Inf(1)
+	least, expected := math.Inf(1), p.likeliest()
 	for i := range p.hypotheses {
 		h := &p.hypotheses[i]
 		h.follow(gain*commands[h.delay], speed)
@@ -124,8 +124,8 @@ func (p *posterior) update(commands *[delays]float64, gain, speed float64) {
 			least, p.best = h.squares, i
 		}
 	}
-	// No one response explains both the earlier braking and this.
-	changed := p.tested() && least-kept*p.leastSquares > surprise*surprise*p.variance()
+	// The robot is faster than expected, and no one response explains both that and the earlier braking.
+	changed := p.tested() && math.Abs(speed) > math.Abs(expected.speed) && least-kept*p.leastSquares > surprise*surprise*p.variance()
 	p.ticks, p.fastest, p.leastSquares, p.quantile = kept*p.ticks+1, max(p.fastest, math.Abs(speed)), least, math.NaN()
 	if changed {
 		p.forget()

@@ -1,0 +1,63 @@
+//go:build mujoco
+
+package guard
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"github.com/ood-monitor/ood_monitor/internal/governor"
+	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+// governedStop raises an alarm at full speed, lets a governor that reads the given
+// feature see one more stop, and returns how far the next one takes.
+func governedStop(t *testing.T, name string, day, feature int) float64 {
+	world, err := mujoco.LoadWorld(name)
+	must(t, err)
+	robot, err := mujoco.New(1, mujoco.Change{World: world, From: 2, To: 2})
+	must(t, err)
+	g, err := governor.New(governor.DefaultConfig())
+	must(t, err)
+	robot.Start(day)
+	limit, steps := math.Inf(1), 0
+	drive := func(wanted, seconds float64, state ood.State) (distance float64) {
+		for range int(seconds * robot.Rate()) {
+			command, from := min(wanted, limit), robot.Pose().Position
+			robot.Step(r2.Vec{X: command})
+			steps++
+			distance += r2.Norm(r2.Sub(robot.Pose().Position, from))
+			reading := governor.Reading{Time: float64(steps) / robot.Rate(), Command: command, Speed: robot.Read()[feature]}
+			if decided := g.Step(reading, &ood.Status{State: state}); decided.Reason == governor.Governing {
+				limit = decided.Speed
+			} else if state == ood.StateAlarm {
+				limit = ladderConfig().Limits.LinearSpeed
+			}
+		}
+		return distance
+	}
+	drive(1.5, 3, ood.StateNormal)
+	drive(1.5, 3, ood.StateAlarm)
+	drive(0, 2, ood.StateAlarm)
+	drive(1.5, 3, ood.StateAlarm)
+	return drive(0, 2, ood.StateAlarm)
+}
+
+// docs/governor.md gives these figures.
+func TestTheGovernedRobotStopsWithinTheDistanceOnlyIfItsSensorSeesSlip(t *testing.T) {
+	var distances []float64
+	for _, world := range mujoco.WorldNames() {
+		for day := range 3 {
+			distances = append(distances, governedStop(t, world, day, mujoco.Ground))
+		}
+	}
+	blind := governedStop(t, "wet_floor", 0, mujoco.Forward)
+	t.Logf("%.2f m, and %.2f m on wheel odometry", distances, blind)
+	if slices.Min(distances) < 0.3 || slices.Max(distances) > 0.5 || blind < 0.6 {
+		t.Fail()
+	}
+}
