@@ -30,7 +30,7 @@ func (s *Stamps) Stale(now, rosNow, stamp, tolerance time.Duration) bool {
 	elapsed := now - s.heardAt
 	rewound := s.rewound || stamp < s.previous
 	if !s.heard || rewound && elapsed >= restartSilence {
-		s.steady, s.ros = offset{usual: now - stamp}, offset{usual: rosNow - stamp}
+		s.steady, s.ros, elapsed = offset{usual: now - stamp}, offset{usual: rosNow - stamp}, 0
 	}
 	stale := min(s.steady.excess(now-stamp, elapsed), s.ros.excess(rosNow-stamp, elapsed)) > tolerance
 	s.heard, s.heardAt, s.previous, s.rewound = true, now, stamp, rewound && stale
