@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"regexp"
 	"strings"
 	"syscall"
@@ -24,6 +25,9 @@ const runAsNode = "ROS_TEST_RUN_AS_NODE"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(runAsNode) == "" {
+		if signal.Ignored(syscall.SIGHUP) { // under nohup; a signal that we catch is not ignored by a child
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+		}
 		os.Exit(m.Run())
 	}
 	program(func(n *ros.Node) {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -53,6 +54,9 @@ func StartWithStderr(tb testing.TB, stderr *os.File, env []string, program strin
 	output, err := os.Create(filepath.Join(tb.TempDir(), "output"))
 	must(tb, err)
 	defer output.Close()
+	if signal.Ignored(syscall.SIGHUP) { // under nohup; a signal that we catch is not ignored by a child
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	cmd := exec.Command(program, args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), output, cmp.Or(stderr, output)
 	// Pdeathsig covers a test binary that times out, and so runs no cleanup.
