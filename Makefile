@@ -48,8 +48,8 @@ bench: build
 soak: build
 	$(GO) run -tags $(FASTDDS) ./bench soak --bin bin
 
-compare:
-	@scripts/need-packages python3-sklearn
+compare: oodctl
+	@scripts/need-packages python3-sklearn python3-pandas
 	$(GO) run ./bench/compare --python /usr/bin/python3
 
 # The toy robot's model, which the simulation's launch file loads.

@@ -1,73 +1,105 @@
-// Command compare prints how the two methods and scikit-learn's EllipticEnvelope
-// and OneClassSVM detect shifts in the same logs, at matched false alarms. Its
-// output is the Markdown that docs/evaluation.md carries.
+// Command compare prints how oodctl, its last release, a numpy prototype and
+// scikit-learn's detectors find the changes in the same robots' logs, at matched
+// false alarms and at their own thresholds. Its output is Markdown.
 package main
 
 import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
-	"github.com/ood-monitor/ood_monitor/internal/display"
-	"github.com/ood-monitor/ood_monitor/internal/evaluate"
+	"github.com/ood-monitor/ood_monitor/internal/scratch"
 )
 
 type flags struct {
-	Python string `default:"python3" env:"PYTHON" help:"A Python that has scikit-learn."`
-	Data   string `default:"../shared/data" help:"The public recordings. Without them, only the toy robot is compared."`
+	Oodctl    string `default:"bin/oodctl" help:"The oodctl to judge."`
+	Released  string `help:"The released oodctl (default: built from the checkout's history)."`
+	Python    string `default:"python3" env:"PYTHON" help:"A Python that has scikit-learn, SciPy and pandas."`
+	Prototype string `default:"../shared/prototype.py" help:"The numpy prototype. It is left out where it is absent."`
+	Data      string `default:"../shared/data" help:"The recordings. Without them, only the toy robot is compared."`
+	NoPeers   bool   `help:"Leave out scikit-learn's detectors, which take most of the time."`
 }
 
 func main() {
 	var f flags
 	context := kong.Parse(&f)
+	scratch.RemoveOnSignal()
 	context.FatalIfErrorf(run(f, os.Stdout))
 }
 
+// detector holds an outcome for each robot, under each way to set its threshold.
+// Those that it lacks are nil.
+type detector struct {
+	name string
+	// matched is at the same false alarms as the others, fitted at its own threshold
+	// for 6 an hour, and cautious at the default budget.
+	matched, fitted, cautious []outcome
+}
+
+// add takes a robot's evidence, which alarms above 1 at 6 false alarms an hour.
+func (d *detector) add(r robot, t tested) {
+	d.matched, d.fitted = append(d.matched, t.at(t.matched(), r.Onset)), append(d.fitted, t.at(1, r.Onset))
+}
+
 func run(f flags, out io.Writer) error {
-	datasets, err := loadDatasets(f.Data)
+	folder, err := scratch.Folder()
 	if err != nil {
 		return err
 	}
-	var version string
-	for _, d := range datasets {
-		ours, rate, err := d.ours()
-		if err != nil {
-			return fmt.Errorf("%s: %w", d.name, err)
-		}
-		var peers []outcome
-		if peers, version, err = d.peers(f.Python, rate); err != nil {
+	defer scratch.Remove(folder)
+	robots, err := findRobots(f.Data, folder)
+	if err != nil {
+		return err
+	}
+	if f.Released == "" {
+		if f.Released, err = buildReleased(folder); err != nil {
 			return err
 		}
-		d.print(out, append(ours, peers...))
 	}
-	fmt.Fprintf(out, "The peers are those of scikit-learn %s.\n", version)
-	return nil
+	ours, released, numpy := detector{name: "ood_monitor"}, detector{name: "last release"}, detector{name: "prototype"}
+	var peers peers
+	for _, r := range robots {
+		fmt.Fprintln(os.Stderr, r.name)
+		if err := ours.addBuild(r, oodctl{f.Oodctl, folder, false}); err != nil {
+			return err
+		}
+		if err := released.addBuild(r, oodctl{f.Released, folder, true}); err != nil {
+			return err
+		}
+		if exists(f.Prototype) {
+			evidence, err := prototype(f.Python, f.Prototype, r)
+			if err != nil {
+				return err
+			}
+			numpy.add(r, evidence)
+		}
+		if !f.NoPeers {
+			if err := peers.add(f.Python, r); err != nil {
+				return err
+			}
+		}
+	}
+	detectors := []detector{ours, released}
+	if numpy.matched != nil {
+		detectors = append(detectors, numpy)
+	}
+	best, settings := peers.best(robots)
+	printTables(out, robots, append(detectors, best...))
+	_, err = fmt.Fprint(out, settings)
+	return err
 }
 
-// print writes a table whose cells are the runs caught and their median delay.
-func (d dataset) print(out io.Writer, outcomes []outcome) {
-	row := func(cells []string) { fmt.Fprintf(out, "| %s |\n", strings.Join(cells, " | ")) }
-	header := []string{"detector", fmt.Sprintf("false alarms of %d", len(d.nominal))}
-	for _, shift := range d.shifts {
-		header = append(header, fmt.Sprintf("%s, of %d", shift.name, len(shift.runs)))
+func (d *detector) addBuild(r robot, build oodctl) error {
+	evidence, err := build.evidence(r, "--false-alarms-per-hour", "6")
+	if err != nil {
+		return err
 	}
-	fmt.Fprintf(out, "**%s**\n\n", d.name)
-	row(header)
-	row(slices.Repeat([]string{"---"}, len(header)))
-	for _, o := range outcomes {
-		cells := []string{o.detector, fmt.Sprint(o.falseAlarms)}
-		for _, delays := range o.delays {
-			cell := fmt.Sprint(len(delays))
-			if delay := evaluate.NewDelay(delays); delay != nil {
-				cell += " at " + display.Seconds(delay.Median)
-			}
-			cells = append(cells, cell)
-		}
-		row(cells)
+	d.add(r, evidence)
+	if evidence, err = build.evidence(r); err != nil {
+		return err
 	}
-	fmt.Fprintln(out)
+	d.cautious = append(d.cautious, evidence.at(1, r.Onset))
+	return nil
 }

@@ -1,69 +1,82 @@
 package main
 
 import (
+	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/internal/evaluate"
-	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/internal/interval"
 )
 
-// outcome is how a detector does on a data set, at matched false alarms.
-type outcome struct {
-	detector    string
-	falseAlarms int
-	// delays has, for each shift, the delay of each run that was caught.
-	delays [][]float64
-}
+// clip is a detector's statistic over one run, at seconds from its start.
+type clip struct{ Times, Values []float64 }
 
-// match sets the lowest threshold on a statistic that no more than the allowed
-// nominal runs exceed, and finds the shifts with it. The statistic has a value
-// for each reading of each of d.testRuns.
-func (d dataset) match(detector string, statistic [][]float64) outcome {
-	peaks := make([]float64, len(d.nominal))
-	for i := range peaks {
-		peaks[i] = slices.Max(statistic[i])
+func (c clip) peak() float64 { return slices.Max(append([]float64{math.Inf(-1)}, c.Values...)) }
+
+// tested holds the clips of each of a robot's tests: the normal log, and then the
+// shifts.
+type tested [][]clip
+
+// clipsPerFalseAlarm sets the false alarms that detectors are matched at.
+const clipsPerFalseAlarm = 20
+
+// matched returns the lowest threshold that no more than the allowed share of the
+// normal clips exceed.
+func (t tested) matched() float64 {
+	var peaks []float64
+	for _, c := range t[0] {
+		peaks = append(peaks, c.peak())
 	}
 	slices.Sort(peaks)
-	threshold := peaks[len(peaks)-1-d.allowed]
+	return peaks[len(peaks)-1-len(peaks)/clipsPerFalseAlarm]
+}
 
-	result := outcome{detector: detector}
-	for _, peak := range peaks {
-		if peak > threshold {
-			result.falseAlarms++
-		}
-	}
-	statistic = statistic[len(d.nominal):]
-	for _, shift := range d.shifts {
-		var delays []float64
-		for i, run := range shift.runs {
-			if delay, caught := firstAlarm(run, statistic[i], threshold, shift.onset); caught {
-				delays = append(delays, delay)
+// alarms are those of one log's clips.
+type alarms struct {
+	clips  int
+	delays []float64
+}
+
+func (a alarms) rate() interval.Rate { return interval.NewRate(len(a.delays), a.clips) }
+
+// outcome holds the alarms of each of a robot's tests.
+type outcome []alarms
+
+// at finds each clip's first alarm. One before a shift's onset is a miss.
+func (t tested) at(threshold, onset float64) outcome {
+	result := make(outcome, len(t))
+	for log, clips := range t {
+		result[log].clips = len(clips)
+		for _, c := range clips {
+			i := slices.IndexFunc(c.Values, func(value float64) bool { return value > threshold })
+			if i >= 0 && (log == 0 || c.Times[i] >= onset) {
+				result[log].delays = append(result[log].delays, c.Times[i]-onset)
 			}
 		}
-		result.delays, statistic = append(result.delays, delays), statistic[len(shift.runs):]
 	}
 	return result
 }
 
-// firstAlarm gives no credit for an alarm before the onset.
-func firstAlarm(run ood.Run, statistic []float64, threshold, onset float64) (delay float64, caught bool) {
-	i := slices.IndexFunc(statistic, func(value float64) bool { return value > threshold })
-	if i < 0 {
-		return 0, false
-	}
-	delay = run.Samples[i].Time - run.Samples[0].Time - onset
-	return delay, delay >= 0
+// score is how a detector does on some robots.
+type score struct {
+	// caught is the share of changed clips: a mean over shifts, and then over robots.
+	caught      float64
+	interval    interval.Interval
+	falseAlarms interval.Rate
 }
 
-// improve takes over the other's result on each shift where it catches more
-// runs, or as many with a shorter median delay.
-func (o *outcome) improve(other outcome) {
-	o.falseAlarms = max(o.falseAlarms, other.falseAlarms)
-	for i, theirs := range other.delays {
-		ours := o.delays[i]
-		tied := len(theirs) == len(ours) && len(ours) > 0
-		if len(theirs) > len(ours) || tied && evaluate.NewDelay(theirs).Median < evaluate.NewDelay(ours).Median {
-			o.delays[i] = theirs
+// pool combines the shifts' Wilson intervals by the method of variance estimates
+// recovery.
+func pool(outcomes ...outcome) score {
+	var caught, below, above float64
+	var falseAlarms, normal int
+	for _, o := range outcomes {
+		falseAlarms, normal = falseAlarms+len(o[0].delays), normal+o[0].clips
+		weight := 1 / float64(len(outcomes)*len(o[1:]))
+		for _, shift := range o[1:] {
+			r := shift.rate()
+			caught += weight * r.Rate
+			below, above = math.Hypot(below, weight*(r.Rate-r.Interval.Low)), math.Hypot(above, weight*(r.Interval.High-r.Rate))
 		}
 	}
+	return score{caught, interval.Interval{Low: caught - below, High: caught + above}, interval.NewRate(falseAlarms, normal)}
 }

@@ -1,39 +1,56 @@
 package main
 
 import (
+	"math"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/internal/interval"
 )
 
+func clipOf(values ...float64) clip { return clip{Times: []float64{0, 1, 2}, Values: values} }
+
 func TestMatchSpendsTheAllowedFalseAlarmsAndCreditsNothingBeforeTheOnset(t *testing.T) {
-	run := ood.Run{Samples: []ood.Sample{{Time: 10}, {Time: 11}, {Time: 12}}}
-	three := []ood.Run{run, run, run}
-	d := dataset{nominal: three, allowed: 1, shifts: []shift{{onset: 1, runs: three}, {runs: three[:1]}}}
-	got := d.match("", [][]float64{
-		{0, 9, 0}, {5, 0, 0}, {0, 0, 1}, // the threshold is 5
-		{0, 5, 6}, {6, 6, 6}, {5, 5, 5},
-		{6, 0, 0},
-	})
-	if diff := cmp.Diff([][]float64{{1}, {0}}, got.delays); diff != "" || got.falseAlarms != 1 {
-		t.Errorf("%d false alarms; delays: %s", got.falseAlarms, diff)
+	clips := tested{
+		append(slices.Repeat([]clip{{}}, clipsPerFalseAlarm-2), clipOf(9, 0, 0), clipOf(0, 0, 5)),
+		{clipOf(0, 5, 6), clipOf(6, 6, 6), clipOf(5, 5, 5)},
+	}
+	got := clips.at(clips.matched(), 1)
+	if clips.matched() != 5 || len(got[0].delays) != 1 || got[1].String() != "1/3 at 1.0 s" {
+		t.Errorf("at %g: %v", clips.matched(), got)
 	}
 }
 
-func TestPeerKeepsItsBestOnEachShiftByRunsCaughtAndThenDelay(t *testing.T) {
-	var best []outcome
-	for _, delays := range [][][]float64{
-		{nil, nil},
-		{{0}, {7}},
-		{{3, 3}, nil},
-		{{1, 2}, {8}},
-		{{4, 4}, nil},
-	} {
-		best = keepBest(best, outcome{delays: delays})
+func caught(count, of int) alarms { return alarms{of, make([]float64, count)} }
+
+func TestEachRobotCountsAlikeHoweverManyShiftsAndClipsItHas(t *testing.T) {
+	one := outcome{caught(1, 4), caught(7, 10)}
+	if got, want := pool(one).interval, interval.Wilson(7, 10); math.Abs(got.Low-want.Low)+math.Abs(got.High-want.High) > 1e-12 {
+		t.Errorf("one shift has the interval %v, want %v", got, want)
 	}
-	if diff := cmp.Diff([][]float64{{1, 2}, {7}}, best[0].delays); diff != "" || len(best) != 1 {
-		t.Errorf("%d outcomes; delays: %s", len(best), diff)
+	if got := pool(one, outcome{caught(0, 6), caught(0, 100), caught(1, 1)}); math.Abs(got.caught-0.6) > 1e-12 || got.falseAlarms != interval.NewRate(1, 10) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestPeerIsUsedInOneWayWhichOnlyTheRealRobotsChoose(t *testing.T) {
+	var p peers
+	for way, counts := range map[string][]int{"even": {6, 6, 0}, "lopsided": {10, 0, 10}} {
+		for _, count := range counts {
+			p.keep("svm", way, outcome{caught(0, 1), caught(count, 10)})
+		}
+	}
+	best, _ := p.best([]robot{{}, {}, {simulated: true}})
+	if len(best) != 1 || best[0].matched[0][1].rate().Count != 6 {
+		t.Errorf("got %v", best)
+	}
+}
+
+func TestScoresAreCutIntoClipsThatStartAtZero(t *testing.T) {
+	got, err := parseScores([]byte("run,time,score,fallback,evidence\na,10,NaN,1,0\na,11,2,0,0.5\nb,7,3,1,2\n"))
+	if diff := cmp.Diff([]clip{{[]float64{0, 1}, []float64{0, 0.5}}, {[]float64{0}, []float64{2}}}, got); diff != "" || err != nil {
+		t.Error(err, diff)
 	}
 }

@@ -1,14 +1,14 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
-	"os"
-	"os/exec"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -20,20 +20,15 @@ var script string
 
 // view is what a peer is shown of each reading.
 type view struct {
-	variant string
-	// horizon is in readings. Zero shows the velocities alone.
+	name string
+	// horizon is in readings. Zero shows the signals alone.
 	horizon int
 }
 
-// views gives the peers the velocities alone, and with what the dynamics method
+// views gives the peers the signals alone, and with what a model of the dynamics
 // knows: where they were a while ago, and what has been commanded since.
 func views(rate float64) []view {
-	return []view{
-		{"", 0},
-		{" with commands", 1},
-		{" with commands", int(math.Round(rate / 2))},
-		{" with commands", int(math.Round(rate))},
-	}
+	return []view{{"the signals alone", 0}, {"one reading of history", 1}, {"0.5 s of history", int(math.Round(rate / 2))}}
 }
 
 func (v view) rows(runs []ood.Run) [][]float64 {
@@ -46,9 +41,9 @@ func (v view) rows(runs []ood.Run) [][]float64 {
 			}
 			then := max(k-v.horizon, 0)
 			since := run.Samples[min(then+1, k) : k+1]
-			command := make([]float64, len(sample.Command))
+			command := make([]float64, len(sample.Command)+len(sample.Controls))
 			for _, s := range since {
-				floats.AddScaled(command, 1/float64(len(since)), s.Command)
+				floats.AddScaled(command, 1/float64(len(since)), slices.Concat(s.Command, s.Controls))
 			}
 			rows = append(rows, slices.Concat(sample.Values, run.Samples[then].Values, command))
 		}
@@ -60,8 +55,8 @@ func (v view) rows(runs []ood.Run) [][]float64 {
 type answer struct {
 	Version string
 	Results []struct {
-		Detector    string
-		Train, Test []float64
+		Detector, Setting string
+		Train, Test       []float64
 	}
 }
 
@@ -70,49 +65,83 @@ func askPeers(python string, train, test [][]float64) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	command := exec.Command(python, "-c", script)
-	command.Stdin, command.Stderr = bytes.NewReader(question), os.Stderr
-	output, err := command.Output()
+	printed, err := output("", question, python, "-c", script)
 	if err != nil {
-		return answer{}, fmt.Errorf("%s: %w (it needs scikit-learn: install python3-sklearn, or name another with --python)", python, err)
+		return answer{}, err
 	}
 	var a answer
-	return a, json.Unmarshal(output, &a)
+	err = json.Unmarshal(printed, &a)
+	return a, err
 }
 
-// peers returns each peer's best result on each shift, over its settings, views
-// and alarm rules. They are chosen in hindsight, which favours the peer.
-func (d dataset) peers(python string, rate float64) (best []outcome, version string, err error) {
-	runs := d.testRuns()
-	for _, view := range views(rate) {
-		a, err := askPeers(python, view.rows(d.train.Runs), view.rows(runs))
-		if err != nil {
-			return nil, "", err
+// peers holds, by detector and then by the way to use it, an outcome for each robot.
+type peers struct {
+	version  string
+	outcomes map[string]map[string][]outcome
+}
+
+func (p *peers) add(python string, r robot) error {
+	train, err := r.load(r.path(trainLog))
+	if err != nil {
+		return err
+	}
+	tests := make([][]ood.Run, len(r.tests()))
+	for i, path := range r.tests() {
+		if tests[i], err = r.load(path); err != nil {
+			return err
 		}
-		version = a.Version
+	}
+	for _, view := range views(r.Rate) {
+		a, err := askPeers(python, view.rows(train), view.rows(slices.Concat(tests...)))
+		if err != nil {
+			return err
+		}
+		p.version = a.Version
 		for _, result := range a.Results {
-			for _, rule := range rules(rate, result.Train) {
-				best = keepBest(best, d.match(result.Detector+view.variant, byRun(rule, result.Test, runs)))
+			for name, rule := range rules(r.Rate, result.Train) {
+				t := byClip(rule, result.Test, tests)
+				p.keep(result.Detector, strings.Join([]string{result.Setting, view.name, name}, ", "), t.at(t.matched(), r.Onset))
 			}
 		}
 	}
-	return best, version, nil
+	return nil
 }
 
-// byRun applies a rule to each run's part of the scores.
-func byRun(rule rule, scores []float64, runs []ood.Run) [][]float64 {
-	statistic := make([][]float64, len(runs))
-	for i, run := range runs {
-		statistic[i], scores = rule(scores[:len(run.Samples)]), scores[len(run.Samples):]
+func (p *peers) keep(detector, way string, o outcome) {
+	if p.outcomes == nil {
+		p.outcomes = map[string]map[string][]outcome{}
 	}
-	return statistic
+	if p.outcomes[detector] == nil {
+		p.outcomes[detector] = map[string][]outcome{}
+	}
+	p.outcomes[detector][way] = append(p.outcomes[detector][way], o)
 }
 
-func keepBest(best []outcome, candidate outcome) []outcome {
-	i := slices.IndexFunc(best, func(o outcome) bool { return o.detector == candidate.detector })
-	if i < 0 {
-		return append(best, candidate)
+// byClip applies a rule to each run's part of the scores.
+func byClip(rule rule, scores []float64, tests [][]ood.Run) tested {
+	t := make(tested, len(tests))
+	for i, runs := range tests {
+		for _, run := range runs {
+			c := clip{Values: rule(scores[:len(run.Samples)])}
+			for _, sample := range run.Samples {
+				c.Times = append(c.Times, sample.Time-run.Samples[0].Time)
+			}
+			t[i], scores = append(t[i], c), scores[len(run.Samples):]
+		}
 	}
-	best[i].improve(candidate)
-	return best
+	return t
+}
+
+// best returns each peer as used in the one way that catches most on the real
+// robots, and says which ways those are. Hindsight favours the peer.
+func (p *peers) best(robots []robot) (detectors []detector, settings string) {
+	for _, name := range slices.Sorted(maps.Keys(p.outcomes)) {
+		ways := p.outcomes[name]
+		way := slices.MaxFunc(slices.Sorted(maps.Keys(ways)), func(a, b string) int {
+			return cmp.Compare(pool(headline(robots, ways[a])...).caught, pool(headline(robots, ways[b])...).caught)
+		})
+		detectors = append(detectors, detector{name: name, matched: ways[way]})
+		settings += fmt.Sprintf("- %s of scikit-learn %s, the best of %d ways: %s.\n", name, p.version, len(ways), way)
+	}
+	return detectors, settings
 }

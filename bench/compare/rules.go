@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -14,18 +15,18 @@ type rule func(scores []float64) []float64
 
 // rules returns the alarm rules for readings at rate, given a detector's scores
 // of its training data.
-func rules(rate float64, training []float64) []rule {
+func rules(rate float64, training []float64) map[string]rule {
 	normal := normalizer(training)
-	all := []rule{
-		slices.Clone[[]float64], // each reading alone
-		func(scores []float64) []float64 { return kthOfLast(scores, 3, 5) },
+	all := map[string]rule{
+		"each reading":    slices.Clone[[]float64],
+		"3 of 5 readings": func(scores []float64) []float64 { return kthOfLast(scores, 3, 5) },
 	}
 	for _, seconds := range []float64{1, 3, 10} {
 		window := int(math.Round(seconds * rate))
-		all = append(all, func(scores []float64) []float64 { return movingMean(normal(scores), window) })
+		all[fmt.Sprintf("mean of %g s", seconds)] = func(scores []float64) []float64 { return movingMean(normal(scores), window) }
 	}
 	for _, allowance := range []float64{0.5, 1.5} {
-		all = append(all, func(scores []float64) []float64 { return cusum(normal(scores), allowance) })
+		all[fmt.Sprintf("CUSUM less %g", allowance)] = func(scores []float64) []float64 { return cusum(normal(scores), allowance) }
 	}
 	return all
 }

@@ -21,9 +21,9 @@ func TestRulesMatchAHandCalculation(t *testing.T) {
 
 func TestNoRuleLooksAhead(t *testing.T) {
 	scores := []float64{1, 5, 2, 4, 3, 1, 2, 125}
-	for i, rule := range rules(4, []float64{1, 2, 3, 4}) {
+	for name, rule := range rules(4, []float64{1, 2, 3, 4}) {
 		if whole, start := rule(scores), rule(scores[:7]); !slices.Equal(whole[:7], start) {
-			t.Errorf("rule %d: %v, but %v without the last score", i, whole, start)
+			t.Errorf("%s: %v, but %v without the last score", name, whole, start)
 		}
 	}
 }
