@@ -11,13 +11,16 @@ import (
 )
 
 type inspectCommand struct {
-	Log  string `arg:"" help:"A bag (its folder or a file), a CSV file or a folder of them."`
-	JSON bool   `help:"Print the result as JSON."`
+	Log    string `arg:"" help:"A bag (its folder or a file), a CSV file or a folder of them."`
+	Fields bool   `help:"List every numeric field, as a source for --signal."`
+	JSON   bool   `help:"Print the result as JSON."`
 	CSVFlags
 }
 
 func (cmd *inspectCommand) Run(c *console) error {
-	topics, err := logs.Inspect(cmd.Log, cmd.options(c))
+	o := cmd.options(c)
+	o.Fields = cmd.Fields
+	topics, err := logs.Inspect(cmd.Log, o)
 	if err != nil {
 		return err
 	}
@@ -34,6 +37,18 @@ func (cmd *inspectCommand) Run(c *console) error {
 			timing = fmt.Sprintf("%.1f\t%d\t%.3f", t.Rate, t.Gaps, t.LongestGap)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", printable(t.Name), printable(t.Type), t.Count, timing, describeValues(t))
+	}
+	if cmd.Fields {
+		fmt.Fprint(table, "\nsource\tmean\tunit\n")
+	}
+	for _, t := range topics {
+		for _, f := range t.Fields {
+			mean := "-"
+			if f.Mean != nil {
+				mean = fmt.Sprintf("%.6g", *f.Mean)
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\n", printable(f.Source), mean, printable(f.Unit))
+		}
 	}
 	return table.Flush()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/logs"
 	"github.com/ood-monitor/ood_monitor/internal/report"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -49,6 +50,7 @@ func (f *ScoringFlags) replay(c *console, paths []string, file modelfile.File, s
 	scorer := report.NewScorer(file.Model, f.monitorOptions(), sinks...)
 	options := f.options(c, file.Model.Info().NeedsCommands)
 	options.Proposed = f.Proposed
+	file.Layout.Timeouts = file.Layout.Timeouts.Or(signal.Timeouts{Feature: signal.Timeout(f.Timeout)}) // as in the node
 	return logs.Stream(paths, file.Layout, options, func(r *logs.Reading) error {
 		if r.First {
 			if err := scorer.StartRun(r.Run, r.Wall); err != nil {

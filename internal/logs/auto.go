@@ -2,23 +2,26 @@ package logs
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// surveyReadings bounds what is read of a log to decide how to read it: half an hour at 50 Hz.
-const surveyReadings = 90_000
-
 // autoChoice sorts the signals that a log offers into the suitable and the rest.
-type autoChoice struct{ taken, skipped []string }
+type autoChoice struct {
+	taken, skipped []string
+	profiles       []*profile // of the taken
+}
 
-// consider reports whether a source would make a signal of that name.
-func (c *autoChoice) consider(source, name string, p *profile) bool {
-	reason := p.unsuitable(name)
-	if checkFeatureName(name) != nil {
+// consider reports whether a source would make a signal of that name. Kind is what the log calls it.
+func (c *autoChoice) consider(source, name, kind string, p *profile) bool {
+	reason := p.unsuitable(kind)
+	if slices.ContainsFunc(c.profiles, p.copies) {
+		reason = "a copy of another"
+	} else if checkFeatureName(name) != nil {
 		reason = "it needs another name"
 	}
 	if reason == "" {
-		c.taken = append(c.taken, source)
+		c.taken, c.profiles = append(c.taken, source), append(c.profiles, p)
 	} else {
 		c.skipped = append(c.skipped, fmt.Sprintf("%s (%s)", source, reason))
 	}

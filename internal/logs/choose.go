@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 // chooser settles a recording's layout. For each role a flag comes first, then
 // the model's topic, then the obvious one.
 type chooser struct {
-	path    string
+	log     *recording
 	options *Options
 	topics  topicList
 	model   signal.Layout // empty for a fit
@@ -25,26 +26,64 @@ type chooser struct {
 }
 
 func (r *recording) layout(model *signal.Layout) (signal.Layout, error) {
-	c := &chooser{path: r.path, options: r.options, topics: r.topics, fitting: model == nil}
+	c := &chooser{log: r, options: r.options, topics: r.topics, fitting: model == nil}
 	if model != nil {
 		c.model = *model
-		c.layout.Frame, c.layout.Timeouts, c.layout.Rate = model.Frame, model.Timeouts, model.Rate
 	}
-	c.layout.Frame = cmp.Or(r.options.Frame, c.layout.Frame)
-	for _, step := range []func() error{c.chooseReadings, c.chooseFeatures, c.chooseCommand, c.chooseInhibits} {
+	c.layout = signal.Layout{
+		Rate: c.model.Rate, Frame: cmp.Or(r.options.Frame, c.model.Frame), Timeouts: c.model.Timeouts, Definitions: map[string]string{},
+	}
+	for _, step := range []func() error{
+		c.chooseReadings, c.chooseFeatures, c.chooseNamed, c.choosePace, c.chooseMotion, c.chooseInhibits, c.chooseCommand, c.surveyCommands, c.chooseProposed, c.findFrame,
+	} {
 		if err := step(); err != nil {
-			return signal.Layout{}, fmt.Errorf("%s: %w", r.path, err)
+			if !strings.HasPrefix(err.Error(), r.path) {
+				err = fmt.Errorf("%s: %w", r.path, err)
+			}
+			return signal.Layout{}, err
 		}
 	}
 	r.options.Log.Info().Msgf("%s: %s", r.path, strings.Join(c.said, ", "))
-	if c.layout.Frame != "" || !r.options.fitting {
-		return c.layout, nil
+	for _, f := range c.layout.Features {
+		if column := c.model.Columns[f.Name]; column != "" && f.Path == "" && c.options.Features[f.Name] == "" {
+			c.warn("the model took %s from the column %s; if that is not what %s holds, name its source with --signal %[1]s=TOPIC:PATH", f.Name, column, f.From.Topic)
+		}
 	}
-	err := r.stream(c.layout, func(first *Reading) error {
-		c.layout.Frame = first.Frame
-		return errEnough
-	})
-	return c.layout, unlessEnough(err)
+	r.settled = r.options.fitting
+	return c.layout, nil
+}
+
+// findFrame notes, for a fit, the frame of the first reading.
+func (c *chooser) findFrame() error {
+	if c.layout.Frame != "" || !c.options.fitting {
+		return nil
+	}
+	err := c.log.survey(signal.Layout{Readings: c.layout.Readings}, 1, func(first *Reading) { c.layout.Frame = first.Frame })
+	if slices.Contains([]string{"map", "odom", "world"}, path.Base(c.layout.Frame)) && !signal.HasPose(c.readings.Type) && slices.Contains(c.readings.axes, "vx") {
+		c.warn("%s is in the frame %s, and has no orientation to turn it by: if that frame is the world's, vx and vy do not follow the commands", c.readings.Topic, c.layout.Frame)
+	}
+	return err
+}
+
+// chooseMotion keeps the way in which the model had its velocities, if it was fitted on such messages.
+func (c *chooser) chooseMotion() (err error) {
+	usesTwist := slices.ContainsFunc(c.layout.Features, func(f signal.Feature) bool { return f.Path == "" && f.From == c.layout.Readings })
+	switch {
+	case !usesTwist || !signal.HasPose(c.readings.Type):
+	case c.readings.Type != signal.Odometry:
+		c.layout.Motion = signal.PoseChange
+	case c.model.Readings.Type == signal.Odometry && c.readings.answersTo(c.model.Readings.Topic):
+		c.layout.Motion = c.model.Motion
+	default:
+		c.layout.Motion, err = c.log.findMotion(c.layout.Readings)
+	}
+	switch c.layout.Motion {
+	case signal.PoseChange:
+		c.note("%s has a pose and no twist, so the body's velocities come from the change of its pose", c.readings.Topic)
+	case signal.WorldTwist:
+		c.note("the twist of %s turns with the heading, so it is in the world's frame, and is turned into the body's", c.readings.Topic)
+	}
+	return err
 }
 
 // say notes a choice for the announcement, and what it stands in for.
@@ -60,7 +99,11 @@ func (c *chooser) say(what string, t topic, model signal.Input) {
 }
 
 func (c *chooser) warn(format string, args ...any) {
-	c.options.Log.Warn().Msg(c.path + ": " + fmt.Sprintf(format, args...))
+	c.options.Log.Warn().Msg(c.log.path + ": " + fmt.Sprintf(format, args...))
+}
+
+func (c *chooser) note(format string, args ...any) {
+	c.options.Log.Info().Msg(c.log.path + ": " + fmt.Sprintf(format, args...))
 }
 
 // counterpart finds what stands for one of the model's topics: that topic in the
@@ -87,10 +130,23 @@ func (c *chooser) counterpart(among topicList, in signal.Input, as role) (topic,
 }
 
 func (c *chooser) chooseReadings() (err error) {
+	// Beside named signals any topic can set the pace, and none is needed.
+	needsVelocities := slices.ContainsFunc(c.model.Features, func(f signal.Feature) bool { return f.Path == "" && signal.Axis(f.Name) >= 0 })
+	optional := !needsVelocities && (!c.fitting || len(c.options.Signals) > 0)
+	as := readingsRole()
+	if as.types = append(as.types, signal.PoseStamped, signal.PoseWithCovarianceStamped); optional {
+		as.types = nil
+	}
+	measured := c.topics.filled().where(func(t topic) bool { return readingsRole().fits(t) && !t.looksLikeCommand() })
 	var found bool
-	if c.options.Readings != "" {
-		c.readings, err = c.topics.find(c.options.Readings, readingsRole())
-	} else if c.readings, found = c.counterpart(c.topics, c.model.Readings, readingsRole()); !found {
+	if c.options.Readings == NoCommands && optional {
+		return nil
+	} else if c.options.Readings != "" {
+		c.readings, err = c.topics.find(c.options.Readings, as)
+	} else if c.readings, found = c.counterpart(c.topics, c.model.Readings, as); !found {
+		if optional && (!c.fitting || len(measured) == 0) {
+			return nil
+		}
 		candidates := c.topics.where(func(t topic) bool { return !slices.ContainsFunc(c.options.namedTopics(), t.answersTo) })
 		if c.model.Readings.Type == signal.Imu && len(candidates.ofType(signal.Imu)) > 0 {
 			candidates = candidates.ofType(signal.Imu)
@@ -102,7 +158,11 @@ func (c *chooser) chooseReadings() (err error) {
 	}
 	if err == nil {
 		c.layout.Readings = c.readings.Input
-		c.say("velocities", c.readings, c.model.Readings)
+		what := "velocities"
+		if len(c.readings.axes) == 0 {
+			what = "the pace"
+		}
+		c.say(what, c.readings, c.model.Readings)
 	}
 	return err
 }
@@ -133,15 +193,17 @@ func (c *chooser) chooseFeatures() error {
 	for _, f := range c.wantedFeatures() {
 		var from topic
 		var err error
-		if f.Name == signal.Disagreement {
+		switch {
+		case f.Path == "" && f.Name == signal.Disagreement:
 			err = c.choosePolicies()
-		} else {
+		case f.Path == "" && signal.Axis(f.Name) >= 0 && !c.options.names(f.Name):
 			from, err = c.featureTopic(f)
+			f.From = from.Input
 		}
 		if err != nil {
 			return err
 		}
-		c.layout.Features = append(c.layout.Features, signal.Feature{Name: f.Name, From: from.Input})
+		c.layout.Features = append(c.layout.Features, f)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.options.Features)) {
 		if !slices.Contains(c.layout.Names(), name) {
@@ -215,59 +277,6 @@ func (c *chooser) choosePolicies() error {
 	}
 	c.said = append(c.said, fmt.Sprintf("%s among %s", signal.Disagreement, policies))
 	return nil
-}
-
-func (c *chooser) chooseCommand() error {
-	candidates, err := c.commandCandidates()
-	switch {
-	case err != nil:
-		return err
-	case len(candidates) == 1:
-		c.layout.Command = candidates[0].Input
-		c.say("commands", candidates[0], c.model.Command)
-		return nil
-	case len(candidates) > 1 && (c.fitting || c.options.NeedCommands):
-		return fmt.Errorf("several topics hold commands: %s; choose the one that the base gets with --cmd (or --cmd %s)", candidates, NoCommands)
-	}
-	twists := c.spareTopics().where(commandRole("--cmd").fits)
-	why := "no topic holds a Twist or a TwistStamped"
-	if c.options.Command == NoCommands {
-		why = "--cmd " + NoCommands
-	} else if filled := twists.filled(); len(filled) > 0 {
-		why = fmt.Sprintf("--cmd can name one of %s", filled)
-	} else if len(twists) > 0 {
-		why = fmt.Sprintf("%s is empty", twists)
-	}
-	if c.options.NeedCommands {
-		return fmt.Errorf("there are no commands, which are needed: %s", why)
-	}
-	c.said = append(c.said, "no commands: "+why)
-	return nil
-}
-
-func (c *chooser) commandCandidates() (topicList, error) {
-	as := commandRole("--cmd")
-	switch name := c.options.Command; name {
-	case NoCommands:
-		return nil, nil
-	case "":
-	default:
-		t, err := c.topics.find(name, as)
-		return topicList{t}, err
-	}
-	spare := c.spareTopics()
-	if t, found := c.counterpart(spare, c.model.Command, as); found {
-		return topicList{t}, nil
-	}
-	return spare.obviousCommands(c.readings), nil
-}
-
-// spareTopics lists the topics from which no velocity is read.
-func (c *chooser) spareTopics() topicList {
-	return c.topics.where(func(t topic) bool {
-		return t.Input != c.layout.Readings &&
-			!slices.ContainsFunc(c.layout.Features, func(f signal.Feature) bool { return f.From == t.Input })
-	})
 }
 
 // chooseInhibits lets a named topic be empty, as an e-stop that was never pressed.

@@ -2,6 +2,7 @@ package logs
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/logs/table"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
+	"github.com/ood-monitor/ood_monitor/internal/signal/msgdef"
 )
 
 // exportBlockRows is the number of rows in a block of an export.
@@ -22,6 +24,8 @@ type export struct {
 	topics          []*exportedTopic
 	time            int // the column, or -1 where only the stamps tell
 	unit, stampUnit time.Duration
+	long            longTable    // with no names for a file that has a column for each field
+	text            map[int]bool // the columns that hold more than numbers
 
 	// starts holds, for each block, the earliest time from there to the end.
 	starts []time.Duration
@@ -29,67 +33,117 @@ type export struct {
 }
 
 // surveyExport reads a file once, to count its messages and to check them.
-func surveyExport(path string, rows *table.Reader, h header, o *Options) (*export, error) {
-	x := &export{path: path, topics: exportedTopics(h.names, path), stampUnit: time.Second, end: math.MinInt64}
+func surveyExport(path string, rows *table.Reader, h header, o *Options) (x *export, err error) {
+	x = &export{path: path, topics: exportedTopics(h.names, path), stampUnit: time.Second, text: map[int]bool{}, end: math.MinInt64}
 	if x.time, x.unit = h.time(o); h.index(rostopicTime) >= 0 {
 		x.stampUnit = time.Nanosecond
 	}
-	var events []event
+	if h.isFoxglove() {
+		if x.long, x.topics, err = foxgloveTopics(path, o); err != nil {
+			return nil, err
+		}
+	}
 	for n := 0; ; n++ {
 		if n%exportBlockRows == 0 {
 			o.progress(path, rows.Progress())
 			x.starts = append(x.starts, math.MaxInt64)
 		}
-		err := rows.Next()
+		if err = rows.Next(); err == nil {
+			err = x.countRow(rows)
+		}
 		if errors.Is(err, io.EOF) {
 			break
-		}
-		if err == nil {
-			x.dropNonBools(rows)
-			events, err = x.appendRow(events[:0], rows, 0)
-		}
-		if err != nil {
+		} else if err != nil {
 			return nil, err
-		}
-		for _, e := range events {
-			x.topics[e.topic].count++
-			x.starts[len(x.starts)-1], x.end = min(x.starts[len(x.starts)-1], e.time), max(x.end, e.time)
 		}
 	}
 	for i := len(x.starts) - 2; i >= 0; i-- {
 		x.starts[i] = min(x.starts[i], x.starts[i+1])
 	}
 	o.progress(path, 1)
-	x.topics = slices.DeleteFunc(x.topics, func(t *exportedTopic) bool { return t.Type == "" })
 	return x, nil
 }
 
-// dropNonBools rules out a topic whose "data" turns out to be a number or text.
-func (x *export) dropNonBools(rows *table.Reader) {
+func (x *export) countRow(rows *table.Reader) error {
 	for _, t := range x.topics {
-		if _, err := rows.Bool(t.set); err != nil {
-			t.Type, t.set = "", -1
-		}
-	}
-}
-
-// appendRow appends the messages of the current row, numbering the topics from first.
-func (x *export) appendRow(events []event, rows *table.Reader, first int) ([]event, error) {
-	for i, t := range x.topics {
-		if !t.inRow(rows) {
+		if !x.filled(rows, t.columns) {
 			continue
 		}
-		message, err := t.message(rows, x.stampUnit)
-		received := message.Stamp
-		if err == nil && x.time >= 0 {
-			received, err = rows.Time(x.time, x.unit)
-		}
+		e, err := x.event(rows, t)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		events = append(events, event{time: received, topic: int32(first + i), message: message})
+		t.count++
+		x.starts[len(x.starts)-1], x.end = min(x.starts[len(x.starts)-1], e.time), max(x.end, e.time)
+		if t.count <= firstSampled {
+			for _, column := range t.columns {
+				cell := rows.Cell(x.at(rows, column))
+				x.text[column] = x.text[column] || cell != "" && !numeric(cell) && !isWord(cell)
+			}
+		}
+		if t.Type == signal.Bool { // unless its "data" turns out to be a number or text
+			if _, err := rows.Bool(x.at(rows, t.column("data"))); err != nil {
+				t.Type, t.recorded = "", "csv"
+			}
+		}
 	}
-	return events, nil
+	return nil
+}
+
+// isWord reports whether a cell spells a Bool out.
+func isWord(cell string) bool {
+	return strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false")
+}
+
+// at returns the place of a column in the current row, or -1 where it has none.
+func (x *export) at(rows *table.Reader, column int) int {
+	switch long := &x.long; {
+	case long.names == nil || column < long.width:
+		return column
+	case rows.Cell(long.series) == long.names[column-long.width]:
+		return long.value
+	}
+	return -1
+}
+
+func (x *export) filled(rows *table.Reader, columns []int) bool {
+	return slices.ContainsFunc(columns, func(column int) bool { return rows.Cell(x.at(rows, column)) != "" })
+}
+
+// event reads the times and the frame of a topic's message in the current row.
+func (x *export) event(rows *table.Reader, t *exportedTopic) (e event, err error) {
+	m := &e.message
+	m.Frame = strings.Trim(rows.Cell(x.at(rows, t.frame)), `"'`)
+	if seconds, nanoseconds := x.at(rows, t.seconds), x.at(rows, t.nanoseconds); rows.Cell(seconds) != "" && rows.Cell(nanoseconds) != "" {
+		whole, wholeErr := rows.Time(seconds, time.Second)
+		part, partErr := rows.Time(nanoseconds, time.Nanosecond)
+		m.Stamp, err = whole+part, errors.Join(wholeErr, partErr)
+	} else if stamp := x.at(rows, t.stamp); rows.Cell(stamp) != "" {
+		m.Stamp, err = rows.Time(stamp, x.stampUnit)
+	}
+	if e.time = m.Stamp; err == nil && x.time >= 0 {
+		e.time, err = rows.Time(x.time, x.unit)
+	}
+	return e, err
+}
+
+// values reads some columns. One that was not exported is zero, and a blank cell is absent.
+func (x *export) values(rows *table.Reader, columns []int, values []float64) (err error) {
+	for i, column := range columns {
+		switch cell := rows.Cell(x.at(rows, column)); {
+		case column < 0 || strings.EqualFold(cell, "false"):
+			values[i] = 0
+		case cell == "":
+			values[i] = msgdef.Absent()
+		case isWord(cell):
+			values[i] = 1
+		default:
+			if values[i], err = rows.Number(x.at(rows, column)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // accompanies reports whether the file holds one topic that is not the readings.
@@ -101,7 +155,7 @@ func (x *export) accompanies(o *Options) bool {
 	if o.Readings != "" {
 		return !t.answersTo(o.Readings)
 	}
-	return t.Type == signal.Imu || t.Type == signal.Bool || t.looksLikeCommand() || slices.ContainsFunc(o.namedTopics(), t.answersTo)
+	return t.Type == signal.Imu || len(t.axes) == 0 || t.looksLikeCommand() || slices.ContainsFunc(o.namedTopics(), t.answersTo)
 }
 
 // simultaneous reports whether two files lie in one folder and overlap in time.
@@ -113,16 +167,22 @@ func (x *export) simultaneous(other *export) bool {
 type exportSource struct {
 	options *Options
 	files   []*export
-	open    []*table.Reader
+	// By the recording's index:
+	topics []*exportedTopic
+	fileOf []*export
+	open   []*table.Reader
 }
 
 func openExports(path string, files []*export, o *Options) logFile {
-	r := &recording{source: &exportSource{options: o, files: files}, path: path, options: o}
+	s := &exportSource{options: o, files: files}
+	r := &recording{source: s, path: path, options: o, split: true}
 	var names []string
 	for _, x := range files {
 		names = append(names, filepath.Base(x.path))
 		for _, t := range x.topics {
-			r.topics = append(r.topics, t.topic)
+			listed := t.topic
+			listed.index = len(r.topics)
+			r.topics, s.topics, s.fileOf = append(r.topics, listed), append(s.topics, t), append(s.fileOf, x)
 		}
 	}
 	if len(files) > 1 {
@@ -131,45 +191,108 @@ func openExports(path string, files []*export, o *Options) logFile {
 	return r
 }
 
-func (s *exportSource) blocks(wanted []bool) []block {
+func (s *exportSource) numbers(topic int) (paths []string) {
+	t := s.topics[topic]
+	for i, path := range t.paths {
+		if !s.fileOf[topic].text[t.columns[i]] {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (s *exportSource) field(topic int, path string) (unit, definition string, err error) {
+	t := s.topics[topic]
+	if column := t.column(path); column < 0 || s.fileOf[topic].text[column] {
+		return "", "", fmt.Errorf("%s has no number at %s; its numbers are: %.2000s", t.Topic, path, strings.Join(s.numbers(topic), ", "))
+	}
+	if known, err := (msgdef.Library{}).Parse(t.Type, "", false); err == nil {
+		unit, _ = known.Unit(path)
+	}
+	return unit, "", nil
+}
+
+func (s *exportSource) fields(topics topicList, _ bool) ([][]string, error) {
+	paths := make([][]string, len(s.topics))
+	for _, t := range topics {
+		paths[t.index] = s.numbers(t.index)
+	}
+	return paths, nil
+}
+
+// exportRead is what is wanted of one topic of a file.
+type exportRead struct {
+	index   int
+	columns []int
+	values  []float64
+}
+
+func (s *exportSource) blocks(wanted selection) ([]block, error) {
 	var blocks []block
-	first := 0
 	for _, x := range s.files {
-		if slices.Contains(wanted[first:first+len(x.topics)], true) {
-			read := s.reader(x, first, wanted)
+		var reads []exportRead
+		for i, t := range s.topics {
+			if paths, ok := wanted[i]; ok && s.fileOf[i] == x {
+				read := exportRead{index: i, values: make([]float64, len(paths))}
+				for _, path := range paths {
+					read.columns = append(read.columns, t.column(path))
+				}
+				reads = append(reads, read)
+			}
+		}
+		if reads != nil {
+			read := s.reader(x, reads)
 			for _, start := range x.starts {
 				blocks = append(blocks, block{start, read})
 			}
 		}
-		first += len(x.topics)
 	}
-	return blocks
+	return blocks, nil
 }
 
 // reader returns a function that reads a file's next block at each call.
-func (s *exportSource) reader(x *export, first int, wanted []bool) func([]event) ([]event, error) {
+func (s *exportSource) reader(x *export, reads []exportRead) func(*batch) error {
 	var rows *table.Reader
-	return func(events []event) (_ []event, err error) {
+	return func(into *batch) (err error) {
 		if rows == nil {
 			if rows, _, err = openTable(x.path, s.options); err != nil {
-				return nil, err
+				return err
 			}
 			s.open = append(s.open, rows)
 		}
 		for n := 0; n < exportBlockRows && err == nil; n++ {
-			if err = rows.Next(); err == nil {
-				events, err = x.appendRow(events, rows, first)
+			err = rows.Next()
+			for i := 0; i < len(reads) && err == nil; i++ {
+				err = s.readRow(rows, x, reads[i], into)
 			}
 		}
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
+		if errors.Is(err, io.EOF) {
+			return nil
 		}
-		return slices.DeleteFunc(events, func(e event) bool { return !wanted[e.topic] }), nil
+		return err
 	}
+}
+
+func (s *exportSource) readRow(rows *table.Reader, x *export, read exportRead, into *batch) error {
+	t, telling := s.topics[read.index], read.columns
+	if len(telling) == 0 {
+		telling = t.columns
+	}
+	if !x.filled(rows, telling) {
+		return nil
+	}
+	e, err := x.event(rows, t)
+	if err == nil {
+		err = x.values(rows, read.columns, read.values)
+	}
+	e.topic, e.message.Values = int32(read.index), read.values
+	into.add(e)
+	return err
 }
 
 // problem is nil, since a bad cell is an error and not a malformed message.
 func (s *exportSource) problem(int) error { return nil }
+func (s *exportSource) damage() []string  { return nil }
 
 func (s *exportSource) close() (err error) {
 	for _, rows := range s.open {

@@ -1,13 +1,14 @@
 package logs
 
 import (
+	"cmp"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
+	"unicode"
 
-	"github.com/ood-monitor/ood_monitor/internal/logs/table"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
@@ -20,130 +21,154 @@ var velocityField = regexp.MustCompile(
 // field that was not exported has column -1.
 type exportedTopic struct {
 	topic
-	velocity [6]int
-	set      int // of a Bool
-	frame    int
+	prefix  string
+	paths   []string
+	columns []int          // of the paths
+	byKey   map[string]int // the same, by fieldKey
+	frame   int
 	// A stamp is one number, or seconds and nanoseconds.
 	stamp, seconds, nanoseconds int
 }
 
+// fieldKey is what the tools' spellings of one path have in common: data[2], data.2, data/2 and data_2.
+func fieldKey(path string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, path)
+}
+
+// column finds the first of some paths that was exported. PlotJuggler puts a joint's name first.
+func (t *exportedTopic) column(paths ...string) int {
+	for _, path := range paths {
+		array, item, _ := strings.Cut(path, "[")
+		for _, key := range []string{fieldKey(path), fieldKey(item + array)} {
+			if column, ok := t.byKey[key]; ok {
+				return column
+			}
+		}
+	}
+	return -1
+}
+
 // exportedTopics finds the topics in a header. PlotJuggler puts the topic before
 // each field; the other tools write one topic a file, which is named after it.
-func exportedTopics(names []string, path string) []*exportedTopic {
+// Known lists prefixes that are sure to be topics.
+func exportedTopics(names []string, file string, known ...string) []*exportedTopic {
 	separators := strings.NewReplacer(".", "/", " ", "_")
-	columns := map[string]int{}
 	slashed := make([]string, len(names))
 	for i, name := range names {
 		slashed[i] = separators.Replace(ownUnit.ReplaceAllString(name, ""))
-		columns[strings.ToLower(slashed[i])] = i
+		prefix, _, _, found := splitField(slashed[i])
+		if !found {
+			prefix, _, found = strings.Cut(slashed[i], "header/stamp")
+		}
+		if found && (isAlone(prefix) || strings.Contains(name, "/")) {
+			known = append(known, prefix)
+		}
 	}
 	var topics []*exportedTopic
-	byPrefix := map[string]*exportedTopic{}
 	for i, name := range slashed {
-		prefix, kind, axis, ok := splitField(name)
-		alone := prefix == "" || strings.EqualFold(prefix, "field/")
-		if !ok || !alone && !strings.Contains(names[i], "/") {
+		prefix, found := topicPrefix(name, known)
+		if !found {
 			continue
 		}
-		t := byPrefix[strings.ToLower(prefix)]
-		if t == nil {
-			t = newExportedTopic(prefix, kind, columns)
-			if alone {
-				t.Topic, t.file = topicOfFile(path), path
-			}
-			topics, byPrefix[strings.ToLower(prefix)] = append(topics, t), t
+		k := slices.IndexFunc(topics, func(t *exportedTopic) bool { return strings.EqualFold(t.prefix, prefix) })
+		if k < 0 {
+			k, topics = len(topics), append(topics, &exportedTopic{prefix: prefix, byKey: map[string]int{}})
 		}
-		if kind == signal.Bool {
-			t.set = i
-		} else if t.velocity[axis] < 0 {
-			t.velocity[axis], t.axes = i, append(t.axes, signal.Axes()[axis])
-		}
+		topics[k].addColumn(name, i)
+	}
+	for _, t := range topics {
+		t.describe(file)
 	}
 	return topics
 }
 
-// splitField recognises a column that holds a velocity or a Bool's value.
-func splitField(name string) (prefix, kind string, axis int, ok bool) {
-	if lower := strings.ToLower(name); lower == "data" || strings.HasSuffix(lower, "/data") {
-		return name[:len(name)-len("data")], signal.Bool, 0, true
+// isAlone reports whether a prefix names no topic, since the file has but one.
+func isAlone(prefix string) bool { return prefix == "" || strings.EqualFold(prefix, "field/") }
+
+// topicPrefix finds a column's topic: the longest known one, or else all before the last slash.
+func topicPrefix(name string, known []string) (prefix string, found bool) {
+	if slices.Contains([]string{"time", plotJugglerTime, rostopicTime}, strings.ToLower(name)) {
+		return "", false
+	}
+	for _, p := range known {
+		if len(p) >= len(prefix) && len(p) <= len(name) && strings.EqualFold(name[:len(p)], p) && (p != "" || name[0] != '/') {
+			prefix, found = p, true
+		}
+	}
+	if !found && strings.HasPrefix(name, "/") && path.Dir(name) != "/" {
+		return name[:strings.LastIndex(name, "/")+1], true
+	}
+	return prefix, found
+}
+
+// splitField recognises a column that holds a velocity, a steering angle or a Bool's value.
+func splitField(name string) (prefix, kind, field string, ok bool) {
+	for _, f := range [][3]string{{"data", signal.Bool}, {"drive/speed", signal.AckermannDriveStamped, "vx"}} {
+		if lower := strings.ToLower(name); len(lower) == len(name) && (lower == f[0] || strings.HasSuffix(lower, "/"+f[0])) {
+			return name[:len(name)-len(f[0])], f[1], f[2], true
+		}
 	}
 	match := velocityField.FindStringSubmatch(name)
 	if match == nil {
-		return "", "", 0, false
+		return "", "", "", false
 	}
-	if axis = strings.Index("xyz", strings.ToLower(match[4])); !strings.EqualFold(match[3], "linear") {
-		axis += 3
+	if field = "w"; strings.EqualFold(match[3], "linear") {
+		field = "v"
 	}
 	kinds := []string{signal.Twist, signal.TwistStamped, signal.Odometry}
 	if kind = kinds[strings.Count(match[2], "/")]; match[3] == "" {
 		kind = signal.Imu
 	}
-	return match[1], kind, axis, true
+	return match[1], kind, field + strings.ToLower(match[4]), true
 }
 
-func newExportedTopic(prefix, kind string, columns map[string]int) *exportedTopic {
-	column := func(fields ...string) int {
-		for _, field := range fields {
-			if i, ok := columns[strings.ToLower(prefix)+field]; ok {
-				return i
-			}
-		}
-		return -1
+func (t *exportedTopic) addColumn(name string, column int) {
+	path := strings.ReplaceAll(name[len(t.prefix):], "/", ".")
+	if t.column(path) >= 0 {
+		return
 	}
-	t := &exportedTopic{
-		velocity: [6]int{-1, -1, -1, -1, -1, -1}, set: -1,
-		frame:       column("child_frame_id"),
-		stamp:       column("header/stamp"),
-		seconds:     column("header/stamp/sec", "header/stamp/secs"),
-		nanoseconds: column("header/stamp/nanosec", "header/stamp/nsecs", "header/stamp/nsec"),
+	t.paths, t.columns, t.byKey[fieldKey(path)] = append(t.paths, path), append(t.columns, column), column
+	prefix, kind, axis, ok := splitField(name)
+	if !ok || len(prefix) != len(t.prefix) {
+		return
 	}
+	if t.Type == "" || t.Type == signal.Bool {
+		t.Type = kind
+	}
+	if axis != "" && !slices.Contains(t.axes, axis) {
+		// bagpy shortens an Odometry's paths, so a velocity also goes by its name.
+		t.axes, t.byKey[" "+axis] = append(t.axes, axis), column
+	}
+}
+
+// describe completes a topic that has all its columns.
+func (t *exportedTopic) describe(file string) {
+	t.frame, t.stamp = t.column("child_frame_id"), t.column("header.stamp")
+	t.seconds = t.column("header.stamp.sec", "header.stamp.secs")
+	t.nanoseconds = t.column("header.stamp.nanosec", "header.stamp.nsecs", "header.stamp.nsec")
 	// The fields do not tell an Odometry from a TwistWithCovarianceStamped, whose
 	// twist is in the header's frame. With no child frame, none is claimed.
-	if t.frame >= 0 && kind != signal.Bool {
-		kind = signal.Odometry
-	} else if kind != signal.Odometry {
-		t.frame = column("header/frame_id")
+	if t.frame >= 0 && len(t.axes) > 0 {
+		t.Type = signal.Odometry
+	} else if t.Type != signal.Odometry && len(t.axes) > 0 {
+		t.frame = t.column("header.frame_id")
 	}
-	t.Topic, t.Type, t.recorded = "/"+strings.Trim(prefix, "/"), kind, kind
-	return t
+	for _, axis := range t.axes {
+		t.byKey[fieldKey(signal.UsualPath(t.Type, axis))] = t.byKey[" "+axis]
+	}
+	if t.Topic = "/" + strings.Trim(t.prefix, "/"); isAlone(t.prefix) {
+		t.Topic, t.file = topicOfFile(file), file
+	}
+	t.recorded = cmp.Or(t.Type, "csv")
 }
 
 // topicOfFile undoes bagpy's naming: /robot/cmd_vel is in robot-cmd_vel.csv.
 func topicOfFile(path string) string {
 	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	return "/" + strings.Trim(strings.ReplaceAll(stem, "-", "/"), "/")
-}
-
-// inRow reports whether the current row holds a message of this topic.
-func (t *exportedTopic) inRow(rows *table.Reader) bool {
-	return rows.Cell(t.set) != "" || slices.ContainsFunc(t.velocity[:], func(column int) bool { return rows.Cell(column) != "" })
-}
-
-// message reads the current row. A stamp in one column counts stampUnit.
-func (t *exportedTopic) message(rows *table.Reader, stampUnit time.Duration) (m signal.Message, err error) {
-	if t.Type == signal.Bool {
-		m.Set, err = rows.Bool(t.set)
-		return m, err
-	}
-	for axis, column := range t.velocity {
-		if column < 0 {
-			continue
-		}
-		if m.Velocity[axis], err = rows.Number(column); err != nil {
-			return m, err
-		}
-	}
-	m.Frame = strings.Trim(rows.Cell(t.frame), `"'`)
-	if rows.Cell(t.seconds) != "" && rows.Cell(t.nanoseconds) != "" {
-		if m.Stamp, err = rows.Time(t.seconds, time.Second); err != nil {
-			return m, err
-		}
-		nanoseconds, err := rows.Time(t.nanoseconds, time.Nanosecond)
-		m.Stamp += nanoseconds
-		return m, err
-	}
-	if rows.Cell(t.stamp) != "" {
-		m.Stamp, err = rows.Time(t.stamp, stampUnit)
-	}
-	return m, err
 }

@@ -114,7 +114,7 @@ func (h header) index(name string) int {
 func (h header) time(o *Options) (column int, unit time.Duration) {
 	column, unit = h.index(plaincsv.Time), time.Second
 	if _, mapped := h.mapping[plaincsv.Time]; column < 0 && !mapped {
-		column = max(h.index(plotJugglerTime), h.index(rostopicTime))
+		column = max(h.index(plotJugglerTime), h.index(rostopicTime), h.index(foxgloveTime))
 	}
 	if column >= 0 && strings.EqualFold(h.names[column], rostopicTime) {
 		unit = time.Nanosecond
@@ -161,12 +161,18 @@ type headerSearch struct {
 	options *Options
 	widths  []int // of the lines that were passed over
 	bare    bool  // one of them was six numbers
+	yaml    int   // how many of them, under each separator, were lines of YAML
 	vague   bool  // any row that names the time will do
 }
+
+var yamlLine = regexp.MustCompile(`^([a-z_]+:( .*)?|---)$`)
 
 // recognise takes a row that names a velocity for the header, so that a title
 // which mentions the time is not mistaken for it.
 func (s *headerSearch) recognise(cells []string) (names []string, isData bool) {
+	if len(cells) == 1 && yamlLine.MatchString(cells[0]) {
+		s.yaml++
+	}
 	if len(cells) < 2 {
 		return nil, false
 	}
@@ -181,8 +187,8 @@ func (s *headerSearch) recognise(cells []string) (names []string, isData bool) {
 	cells[0] = strings.TrimLeft(cells[0], "# ") // numpy writes its header as a comment
 	h := newHeader(cells, s.options)
 	timeColumn, _ := h.time(s.options)
-	if h.isPlain() || s.vague && timeColumn >= 0 || slices.ContainsFunc(exportedTopics(cells, s.path), func(t *exportedTopic) bool {
-		return t.Type != signal.Bool || timeColumn >= 0
+	if h.isPlain() || h.isFoxglove() || s.vague && timeColumn >= 0 || slices.ContainsFunc(exportedTopics(cells, s.path), func(t *exportedTopic) bool {
+		return len(t.axes) > 0 || timeColumn >= 0
 	}) {
 		return cells, false
 	}
@@ -198,6 +204,9 @@ func openTable(path string, o *Options) (*table.Reader, header, error) {
 		rows, err = table.Open(path, search.recognise)
 	}
 	switch {
+	case errors.Is(err, table.ErrNoHeader) && search.yaml > 10:
+		return nil, header{}, fmt.Errorf("%s is YAML, as `ros2 topic echo` prints it, which has no receive times: "+
+			"record a bag with `ros2 bag record /odom /cmd_vel`, or echo a stamped topic with --csv", path)
 	case errors.Is(err, table.ErrNoHeader) && search.bare:
 		return nil, header{}, fmt.Errorf("%w. A Twist from `ros2 topic echo --csv` has no time, so it cannot be used: record a bag", err)
 	case errors.Is(err, table.ErrNoHeader):

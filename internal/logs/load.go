@@ -53,14 +53,13 @@ type training struct {
 }
 
 func openTraining(paths []string, model *signal.Layout, o *Options) ([]*training, signal.Layout, error) {
-	o.fitting = true
+	o.fitting, o.choosing = true, model == nil
 	entries, err := recogniseAll(paths, model, o)
 	if err != nil {
 		return nil, signal.Layout{}, err
 	}
 	var logs []*training
-	var chosen signal.Layout
-	for i, e := range entries {
+	for _, e := range entries {
 		t := &training{entry: e, options: o}
 		if err := e.use(o, func(log logFile) (err error) {
 			t.layout, err = settle(log, model, o)
@@ -72,13 +71,15 @@ func openTraining(paths []string, model *signal.Layout, o *Options) ([]*training
 			model = &t.layout
 			o.remember(model)
 		}
-		if i == 0 {
-			chosen = *model
-		}
-		chosen.Frame = cmp.Or(chosen.Frame, t.layout.Frame)
-		logs = append(logs, t)
+		// Any of the logs may be the first to name a frame, or to show that the base holds its commands.
+		chosen := *model
+		chosen.Frame, chosen.Timeouts = cmp.Or(chosen.Frame, t.layout.Frame), chosen.Timeouts.Or(t.layout.Timeouts)
+		model, logs = &chosen, append(logs, t)
 	}
-	return logs, chosen, nil
+	for _, t := range logs {
+		t.layout.Timeouts = t.layout.Timeouts.Or(model.Timeouts)
+	}
+	return logs, *model, nil
 }
 
 // read visits the readings that a fit can use.
@@ -126,7 +127,7 @@ func (s *screen) admit(t *training, r *Reading) *Reading {
 	describe := func() string { return t.describeBad(r) }
 	switch {
 	case r.Stale != "":
-		s.stale.add(func() string { return r.Stale })
+		s.stale.add(r.Missing)
 		return nil
 	case !allFinite(r.Values) && !r.Inhibited:
 		s.values.add(describe)
@@ -149,10 +150,10 @@ func blank(values []float64) []float64 {
 
 func (s *screen) report(path string, o *Options) error {
 	if s.stale.count == s.all {
-		return fmt.Errorf("%s: %s was silent at every reading (see --feature-timeout)", path, s.stale.first)
+		return fmt.Errorf("%s: at every reading %s (see --feature-timeout)", path, s.stale.first)
 	}
 	if s.stale.count > 0 {
-		o.Log.Warn().Msgf("%s: left out %d readings at which %s was silent (see --feature-timeout)", path, s.stale.count, s.stale.first)
+		o.Log.Warn().Msgf("%s: left out %d readings at which %s (see --feature-timeout)", path, s.stale.count, s.stale.first)
 	}
 	if bad := s.values; float64(bad.count) > mostBad*float64(s.all) {
 		return fmt.Errorf("%s, and %d of the %d readings are so; mend them, or leave them out with --start, --end or --axes", bad.first, bad.count, s.all)

@@ -17,9 +17,20 @@ const readAhead = 2
 // merge visits the wanted events in order of time, then of their topics' ranks,
 // then of recording. A block is read only once its start is near, so memory
 // holds little more than the blocks that overlap.
-func (r *recording) merge(wanted []bool, ranks []int, visit func(*event) error) error {
-	blocks := r.blocks(wanted)
-	q := queue{ranks: ranks, spare: make(chan []event, 2*readAhead)}
+func (r *recording) merge(wanted selection, ranks []int, visit func(*event) error) error {
+	if len(wanted) == 0 {
+		return nil
+	}
+	blocks, err := r.blocks(wanted)
+	if err != nil {
+		return err
+	}
+	defer r.options.progress(r.path, 1)
+	mender := mender{visit: visit}
+	if r.split {
+		visit = mender.add
+	}
+	q := queue{ranks: ranks, spare: make(chan batch, 2*readAhead)}
 	var lost []error
 	var done float64
 	for p := range q.read(blocks) {
@@ -45,20 +56,19 @@ func (r *recording) merge(wanted []bool, ranks []int, visit func(*event) error) 
 			return err
 		}
 	}
-	r.options.progress(r.path, 1)
 	if len(lost) > 0 {
 		r.options.Log.Warn().Msgf("%s: left out %d of its %d blocks of messages; the first is %v", r.path, len(lost), len(blocks), lost[0])
 	}
-	return nil
+	return mender.flush()
 }
 
 // pending is a block that has been read.
 type pending struct {
 	block
-	place  int // in the order of recording
-	events []event
-	err    error
-	next   int
+	place int // in the order of recording
+	batch
+	err  error
+	next int
 }
 
 // read yields blocks in order of their starts. It reads them on a goroutine, so
@@ -80,10 +90,11 @@ func (q *queue) read(blocks []block) iter.Seq[*pending] {
 					return
 				}
 				select {
-				case p.events = <-q.spare:
+				case p.batch = <-q.spare:
 				default:
 				}
-				p.events, p.err = p.read(p.events[:0])
+				p.events, p.values = p.events[:0], p.values[:0]
+				p.err = p.read(&p.batch)
 				ready <- &p
 			}
 		}()
@@ -99,7 +110,7 @@ func (q *queue) read(blocks []block) iter.Seq[*pending] {
 type queue struct {
 	ranks  []int
 	blocks []*pending
-	spare  chan []event // of blocks that are used up, to be filled again
+	spare  chan batch // of blocks that are used up, to be filled again
 }
 
 func (q *queue) compare(a, b *event) int {
@@ -120,7 +131,7 @@ func (q *queue) pop(visit func(*event) error) error {
 	}
 	heap.Pop(q)
 	select {
-	case q.spare <- p.events:
+	case q.spare <- p.batch:
 	default:
 	}
 	return err

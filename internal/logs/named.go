@@ -33,6 +33,14 @@ func (o *Options) requests() []request {
 	return all
 }
 
+// names reports whether a --signal gives a feature a topic and a path.
+func (o *Options) names(feature string) bool {
+	return slices.ContainsFunc(o.requests(), func(r request) bool {
+		f, source := r.split()
+		return !r.command && f.Name == feature && strings.Contains(source, ":")
+	})
+}
+
 func (o *Options) auto() bool { return slices.Contains(o.Signals, Auto) }
 
 func (r request) flag() string {

@@ -62,7 +62,9 @@ func TestVelocitiesAndCommandsAreOptional(t *testing.T) {
 
 func TestAModelRemembersItsColumns(t *testing.T) {
 	path := saveText(t, "t,wz,gyro_z\n0,1,2\n250,3,4\n")
-	fitted := load(t, func(o *Options) { o.Columns, o.TimeUnit = map[string]string{"time": "t", "wz": "gyro_z"}, time.Millisecond }, path)
+	fitted := load(t, func(o *Options) {
+		o.Columns, o.TimeUnit = map[string]string{"time": "t", "wz": "gyro_z"}, time.Millisecond
+	}, path)
 	var said strings.Builder
 	got, err := loadFor([]string{path, saveText(t, "time,wz\n1,5\n")}, fitted.layout, listening(&said, nil))
 	if err != nil {

@@ -27,7 +27,8 @@ func (l topicList) obviousReadings() (topic, error) {
 	if len(usable) > 0 {
 		return topic{}, fmt.Errorf("there are commands but no measured velocities: %s; if one of them is measured, name it with --odom", usable)
 	}
-	return topic{}, fmt.Errorf("no topic holds velocities (Odometry, Twist, TwistStamped, TwistWithCovarianceStamped or Imu); the topics are: %s", l)
+	return topic{}, fmt.Errorf("no topic holds velocities (Odometry, Twist, TwistStamped, TwistWithCovarianceStamped or Imu); "+
+		"name a pose with --odom, or other signals with --signal (see `oodctl inspect --fields`); the topics are: %s", l)
 }
 
 // onlyReadings returns the one topic with messages. Of one robot's several, the
@@ -53,8 +54,10 @@ func (l topicList) onlyReadings() (topic, error) {
 // readings: the nearest cmd_vel, or else all that are named as commands are.
 func (l topicList) obviousCommands(readings topic) topicList {
 	usable := l.where(commandRole("--cmd").fits).filled()
-	if nearest := usable.nearest("cmd_vel", readings); len(nearest) > 0 {
-		return topicList{nearest.busiest()}
+	for _, name := range []string{"cmd_vel_base", "cmd_vel"} { // the first is where our own mux is documented to publish
+		if nearest := usable.nearest(name, readings); len(nearest) > 0 {
+			return topicList{nearest.busiest()}
+		}
 	}
 	return usable.where(topic.looksLikeCommand)
 }

@@ -16,7 +16,8 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
-// NoCommands is the Options.Command that leaves a log's commands unread.
+// NoCommands is the Options.Command that leaves a log's commands unread. As
+// Options.Readings it leaves the velocities unread.
 const NoCommands = "none"
 
 // Options say what to read. Whatever is left empty comes from the model, or is
@@ -40,6 +41,8 @@ type Options struct {
 	Signals, Commands []string
 	// MsgPath lists folders that hold message definitions.
 	MsgPath []string
+	// Fields makes Inspect list every number.
+	Fields bool
 	// Proposed names the topic that fills Sample.Proposed.
 	Proposed string
 	// Modes gives Sample.Mode for the logs of some paths, in Open and Load.
@@ -59,7 +62,9 @@ type Options struct {
 	// Streams that are read at the same time call it at the same time.
 	Progress func(name string, done float64)
 
-	fitting bool
+	// A fit opens each log again. It is choosing unless it follows a model.
+	fitting, choosing bool
+	definitions       map[string]string
 	// How the model's CSV files were read.
 	columns  map[string]string
 	timeUnit time.Duration
@@ -72,7 +77,7 @@ func DefaultOptions() Options {
 
 func (o *Options) remember(model *signal.Layout) {
 	if model != nil {
-		o.columns, o.timeUnit = model.Columns, model.TimeUnit
+		o.columns, o.timeUnit, o.definitions = model.Columns, model.TimeUnit, model.Definitions
 	}
 }
 

@@ -160,7 +160,7 @@ func (p *plainLog) chooseSignals(layout *signal.Layout, profiles []profile) {
 		if leftOut || strings.HasPrefix(f.Name, signal.CommandPrefix) || slices.Contains(commands, column) {
 			continue
 		}
-		if f.Name = freeName(layout, f.Name); choice.consider(title, f.Name, &profiles[column]) && p.options.auto() {
+		if f.Name = freeName(layout, f.Name); choice.consider(title, f.Name, f.Name, &profiles[column]) && p.options.auto() {
 			layout.Features, p.header.mapping[f.Name] = append(layout.Features, f), title
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"regexp"
 	"time"
+
+	"github.com/ood-monitor/ood_monitor/internal/signal/msgdef"
 )
 
 // profile gathers what tells whether a series of numbers makes a signal.
@@ -11,6 +13,7 @@ type profile struct {
 	count          int64 // of finite values
 	mean           float64
 	rises, falls   int64
+	absent         int64   // the messages that lacked the value
 	elapsed, steps float64 // between values, within runs
 
 	running    bool
@@ -29,6 +32,18 @@ func (p *profile) restart() {
 		p.spread += p.squares - p.sum*p.sum/(p.seconds+1)
 	}
 	p.running, p.seconds, p.squares, p.sum, p.change = false, 0, 0, 0, 0
+}
+
+// addField takes a value of a message, which may lack it.
+func (p *profile) addField(seconds, value float64) {
+	if msgdef.IsAbsent(value) {
+		p.absent++
+	}
+	p.add(seconds, value)
+}
+
+func (p *profile) copies(other *profile) bool {
+	return p.count == other.count && p.mean == other.mean && p.rises == other.rises && p.falls == other.falls
 }
 
 func (p *profile) add(seconds, value float64) {
@@ -59,14 +74,13 @@ func (p *profile) add(seconds, value float64) {
 // slowPeriod is the time between values from which a signal needs a time-out of its own.
 const slowPeriod = 0.1
 
-// period is a Feature's Period.
-func (p *profile) period() time.Duration { return slowPeriodOf(p.elapsed / p.steps) }
-
-func slowPeriodOf(seconds float64) time.Duration {
-	if !(seconds > slowPeriod) {
+// period is a Feature's Period. A value that many messages lack is one of several publishers'.
+func (p *profile) period() time.Duration {
+	seconds := p.elapsed / p.steps
+	if !(seconds > slowPeriod || seconds > 0 && p.absent > p.count/10) {
 		return 0
 	}
-	return time.Duration(min(seconds, 3600) * float64(time.Second)).Round(time.Millisecond)
+	return time.Duration(min(seconds, 3600) * float64(time.Second)).Round(time.Microsecond)
 }
 
 var (

@@ -71,11 +71,13 @@ func (p *plainLog) checkTimeUnit(model *signal.Layout) error {
 		return nil
 	}
 	unit := time.Duration(float64(p.unit) / math.Pow(1000, math.Round(math.Log10(step/expected)/3)))
-	name, known := map[time.Duration]string{time.Second: "s", time.Millisecond: "ms", time.Microsecond: "us", time.Nanosecond: "ns"}[unit]
+	name, known := map[time.Duration][2]string{
+		time.Second: {"seconds", "s"}, time.Millisecond: {"milliseconds", "ms"}, time.Microsecond: {"microseconds", "us"}, time.Nanosecond: {"nanoseconds", "ns"},
+	}[unit]
 	if !known || unit == p.unit {
 		return nil
 	}
-	return fmt.Errorf("%s: its times step by %.3g s, %s: if they count %s, pass --time-unit %[4]s (milliseconds are ms)", p.path, step, against, name)
+	return fmt.Errorf("%s: its times step by %.3g s, %s: if they count %s, pass --time-unit %s", p.path, step, against, name[0], name[1])
 }
 
 // rowClock spreads out rows whose times are too coarse to tell them apart.

@@ -19,7 +19,7 @@ var commandName = regexp.MustCompile(`(?i)cmd|command|teleop|joy_vel|key_vel|/re
 type role struct {
 	what  string // for messages
 	flag  string
-	types []string
+	types []string // nil for any
 }
 
 func readingsRole() role {
@@ -29,12 +29,12 @@ func readingsRole() role {
 }
 
 func commandRole(flag string) role {
-	return role{"commands", flag, []string{signal.Twist, signal.TwistStamped}}
+	return role{"commands", flag, signal.CommandTypes()}
 }
 
 func inhibitRole() role { return role{"an inhibit", "--inhibit", []string{signal.Bool}} }
 
-func (o role) fits(t topic) bool { return slices.Contains(o.types, t.Type) }
+func (o role) fits(t topic) bool { return o.types == nil || slices.Contains(o.types, t.Type) }
 
 // fullName gives a topic the leading slash that users and ROS 1 may omit.
 func fullName(name string) string { return "/" + strings.TrimPrefix(name, "/") }
@@ -54,7 +54,8 @@ func (t topic) answersTo(name string) bool {
 }
 
 func (t topic) looksLikeCommand() bool {
-	return signal.IsCommand(t.Type) && commandName.MatchString(t.Topic)
+	ackermann := t.Type == signal.AckermannDrive || t.Type == signal.AckermannDriveStamped
+	return ackermann || signal.IsCommand(t.Type) && commandName.MatchString(t.Topic)
 }
 
 func (t topic) String() string { return fmt.Sprintf("%s (%s)", t.Topic, path.Base(t.recorded)) }

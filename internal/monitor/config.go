@@ -36,14 +36,15 @@ type config struct {
 	envelope  ood.Envelope
 	governor  governorConfig
 
-	odomType, commandType                      string
+	odomType, commandType, policyType          string
 	featureTopics, policyTopics, inhibitTopics []string
 	candidateTopic, episodeTopic               string
 	modeTopic                                  string
 	modeTimeout                                time.Duration
 	reliable                                   bool
 	queueDepth                                 int
-	align                                      signal.Options
+	sources                                    []string
+	commandTimeout, inhibitTimeout             float64
 
 	blackBox    blackbox.Options
 	extraTopics []string
@@ -83,26 +84,25 @@ func (c *config) decisionTable() param.Table {
 }
 
 func (c *config) inputTable() param.Table {
-	positive := param.Above(time.Duration(0))
+	timeout := param.Check[float64]{Rule: "at least 0, or -1", OK: func(v float64) bool { return v >= 0 || v == modelsTimeout }}
 	return param.Table{
 		param.Bind("odom_type", &c.odomType, auto,
 			"Message type on odom. `auto` is the model's, or Odometry for a model from a plain CSV.", typeChoices(readingTypes())),
 		param.Bind("command_type", &c.commandType, auto,
-			"Message type on cmd_vel, cmd_vel_policy and candidate_topic. `auto` is the model's, or Twist.", typeChoices(commandTypes())),
-		param.Bind("command_timeout", &c.align.CommandTimeout, signal.DefaultTimeout,
-			"Seconds of silence after which the command counts as zero. Unless it is the base's own time-out, a stop looks like a changed robot.", positive),
+			"Message type on cmd_vel and candidate_topic. `auto` is the model's, or Twist.", typeChoices(signal.CommandTypes())),
+		param.Bind("policy_type", &c.policyType, auto, "Message type on cmd_vel_policy. `auto` is that of cmd_vel.", typeChoices(signal.CommandTypes())),
+		param.Bind("command_timeout", &c.commandTimeout, modelsTimeout,
+			"Seconds of silence after which the command counts as zero: 0 or .inf for never, -1 for the model's or else 0.5. Unless it is the base's own, a stop looks like a changed robot.", timeout),
+		param.Bind("sources", &c.sources, nil,
+			"Entries NAME=TOPIC:TYPE:PATH, which replace the sources of the model's signals. A model from CSV has none of its own."),
 		param.Bind("feature_topics", &c.featureTopics, nil,
 			"Replace, in order, the topics other than odom that the model takes features from."),
 		param.Bind("policy_topics", &c.policyTopics, nil,
 			"Replace, in order, the command topics behind the model's disagreement feature."),
 		param.Bind("inhibit_topics", &c.inhibitTopics, nil,
 			"Bool topics, such as an e-stop or a dock, that suspend the evidence while true. They add to those that masked the fit."),
-		param.Bind("inhibit_timeout", &c.align.InhibitTimeout, signal.DefaultTimeout,
-			"Seconds after which an inhibit that is not repeated lapses. A dead publisher blinds the monitor for that long.", positive),
-		param.Bind("mode_topic", &c.modeTopic, "",
-			"A String topic that names the model's mode. Without it, the best match is taken."),
-		param.Bind("mode_timeout", &c.modeTimeout, 3*time.Second,
-			"Seconds after which a mode that is not repeated is stale. 0 is for a transient-local topic.", param.AtLeast(time.Duration(0))),
+		param.Bind("inhibit_timeout", &c.inhibitTimeout, modelsTimeout,
+			"Seconds after which an inhibit that is not repeated lapses, with 0 and -1 as for command_timeout. A dead publisher blinds the monitor for that long.", timeout),
 		param.Bind("candidate_topic", &c.candidateTopic, "",
 			"Commands of a policy on trial. Their distance from cmd_vel goes out on ~/candidate_difference."),
 		param.Bind("episode_topic", &c.episodeTopic, "",
@@ -129,10 +129,8 @@ func (c *config) blackBoxTable() param.Table {
 }
 
 func readingTypes() []string {
-	return []string{signal.Odometry, signal.Twist, signal.TwistStamped, signal.TwistWithCovarianceStamped, signal.Imu}
+	return []string{signal.Odometry, signal.Twist, signal.TwistStamped, signal.TwistWithCovarianceStamped, signal.Imu, signal.PoseStamped, signal.PoseWithCovarianceStamped}
 }
-
-func commandTypes() []string { return []string{signal.Twist, signal.TwistStamped} }
 
 func typeChoices(types []string) param.Check[string] {
 	choices := []string{auto}

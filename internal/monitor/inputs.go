@@ -15,7 +15,6 @@ import (
 // model that reads its topic.
 type stream struct {
 	signal.Input
-	decoder *signal.Decoder
 	// The latest message, for a new model: a held command is not sent again.
 	payload  []byte
 	received time.Duration
@@ -50,11 +49,7 @@ func (m *monitor) connect(w *watch) error {
 	for _, port := range w.aligner.Ports() {
 		i := slices.IndexFunc(m.streams, func(s *stream) bool { return s.Input == port.Input })
 		if i < 0 {
-			decoder, err := signal.NewDecoder(port.Type)
-			if err != nil {
-				return err
-			}
-			s := &stream{Input: port.Input, decoder: decoder}
+			s := &stream{Input: port.Input}
 			i, m.streams = len(m.streams), append(m.streams, s)
 			m.node.SubscribeBytes(s.Topic, s.Type, m.config.streamQoS(), func(payload []byte) { m.receive(s, payload) })
 		}
@@ -96,16 +91,18 @@ func (m *monitor) feed(w *watch, s *stream, now time.Duration) {
 	if port == nil {
 		return
 	}
-	message, err := s.decoder.Decode(s.payload)
-	if err != nil {
+	message, err := port.Decode(s.payload)
+	if err != nil && !port.Decides() {
+		return
+	} else if err != nil {
 		w.fault(ood.FaultMalformed, m.fullName(s.Topic)+": "+err.Error())
 		m.decide(m.core.Status())
 		return
 	}
-	switch {
-	case s.Topic == w.layout.Command.Topic:
+	if port.IsCommand() {
 		w.commands.hear(now)
-	case s.Topic == w.layout.Readings.Topic && w.episode != m.episodes.number && message.Stamp >= m.episodes.start:
+	}
+	if port == w.aligner.Readings() && w.episode != m.episodes.number && message.Stamp >= m.episodes.start {
 		w.episode = m.episodes.number
 		w.restart()
 		if w == m.watch && m.blackBox != nil {
@@ -136,7 +133,9 @@ func (m *monitor) step(w *watch, r *signal.Reading, now time.Duration) ood.Statu
 	r.Mode = m.modes.told(w.info.Modes, now)
 	status := r.Step(w.core)
 	w.commands.observe(&status, now)
-	if r.Stale != "" {
+	if r.Lacks != "" {
+		w.detail = detail{ood.FaultStale, m.fullName(r.Stale) + " has no " + r.Lacks}
+	} else if r.Stale != "" {
 		w.detail = detail{ood.FaultStale, "nothing on " + m.fullName(r.Stale)}
 	} else if r.WrongFrame {
 		w.detail = detail{ood.FaultFrame, "the readings are in " + r.Frame + ", the model in " + w.model.Layout.Frame}

@@ -86,9 +86,7 @@ func (m *monitor) setup(n *ros.Node, model history.Model, open storeOpener) erro
 	m.followEpisodes()
 	m.followModes()
 	if c.candidateTopic != "" {
-		if m.candidate, err = newCandidate(n, c, m.layout.Command.Type); err != nil {
-			return err
-		}
+		m.candidate = newCandidate(n, c)
 	}
 	if err := m.openBlackBox(paths.blackBox); err != nil {
 		return err
@@ -126,7 +124,7 @@ func (m *monitor) score(r *signal.Reading, now time.Duration) {
 	m.publishScore(status)
 	m.recordVerdict(status, now)
 	if m.candidate != nil {
-		m.candidate.compare(now)
+		m.candidate.compare(r)
 	}
 }
 

@@ -1,15 +1,14 @@
 package monitor
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/monitor/history"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
-
-// stalePeriods lets a slow sensor miss two readings, as ood.Options.Timeout does.
-const stalePeriods = 3
 
 // watch is one model at work: the topics that it reads, and its verdict.
 type watch struct {
@@ -45,19 +44,21 @@ func (m *monitor) newWatch(model history.Model) (w *watch, err error) {
 	if w.core, err = ood.NewMonitor(model.Model, c.monitorOptions()); err != nil {
 		return nil, err
 	}
-	w.staleAfter = time.Duration(max(c.options.Timeout, stalePeriods/w.info.Rate) * float64(time.Second))
-	if w.layout, err = c.liveLayout(model.Layout, m.node.Namespace); err != nil {
+	w.staleAfter = time.Duration(c.options.Gap(1/w.info.Rate) * float64(time.Second))
+	if w.layout, err = c.liveLayout(model.Layout, m.node); err != nil {
 		return nil, err
 	}
-	options := c.align
-	options.FeatureTimeout = w.staleAfter
-	if c.monitorOptions().Envelope != nil {
-		options.Proposed = signal.Input{Topic: policyTopic, Type: w.layout.Command.Type}
-	}
-	if w.aligner, err = signal.New(w.layout, options); err != nil {
+	if w.aligner, err = signal.New(w.layout); errors.Is(err, signal.ErrNoSource) {
+		return nil, fmt.Errorf("%w, since the model was fitted on a CSV column: give it one with the parameter sources, or fit on a bag", err)
+	} else if err != nil {
 		return nil, err
 	}
-	w.commands = commandWatch{needed: w.info.NeedsCommands, timeout: options.CommandTimeout, patience: min(c.grace, discoveryTime)}
+	for _, f := range w.layout.Features {
+		if column := w.layout.Columns[f.Name]; column != "" && f.Path == "" {
+			m.node.Log.Warn().Msgf("the model took %s from the column %s; if %s holds something else, set the parameter sources", f.Name, column, m.fullName(w.layout.Readings.Topic))
+		}
+	}
+	w.commands = commandWatch{needed: w.info.NeedsCommands, timeout: w.layout.Timeouts.Command, patience: min(c.grace, discoveryTime)}
 	if w.governor, err = c.governor.bind(w); err != nil {
 		return nil, err
 	}

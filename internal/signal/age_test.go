@@ -8,12 +8,14 @@ import (
 // heldFor drives at 20 Hz with commands for 20 s, and then without. It returns
 // the driving time from the last command to the first reading that shows zero.
 // arrival gives the receive time for a driving time.
-func heldFor(t *testing.T, options Options, arrival func(time.Duration) time.Duration) time.Duration {
+func heldFor(t *testing.T, timeout time.Duration, arrival func(time.Duration) time.Duration) time.Duration {
 	t.Helper()
 	const last = 20*time.Second + 10*ms
-	r := newRobot(t, commanded(), options)
+	layout := commanded()
+	layout.Timeouts.Command = timeout
+	r := newRobot(t, layout)
 	for at := time.Duration(0); at < time.Minute; at += 50 * ms {
-		if got := r.put("/odom", arrival(at), Message{Stamp: time.Hour + at}); at > 0 && got.Command[0] == 0 {
+		if got := r.put("/odom", arrival(at), sent{Stamp: time.Hour + at}); at > 0 && got.Command[0] == 0 {
 			return at - last
 		}
 		if at < last {
@@ -26,7 +28,7 @@ func heldFor(t *testing.T, options Options, arrival func(time.Duration) time.Dur
 
 func TestSilenceMeansZeroAtAnyPaceOfReplay(t *testing.T) {
 	for _, pace := range []float64{0.1, 1, 3, 500} {
-		got := heldFor(t, DefaultOptions(), func(at time.Duration) time.Duration { return time.Duration(float64(at) / pace) })
+		got := heldFor(t, 0, func(at time.Duration) time.Duration { return time.Duration(float64(at) / pace) })
 		if got != 540*ms {
 			t.Errorf("at %g times real time the command was held for %v", pace, got)
 		}
@@ -34,25 +36,23 @@ func TestSilenceMeansZeroAtAnyPaceOfReplay(t *testing.T) {
 }
 
 func TestCommandTimeoutIsSettable(t *testing.T) {
-	options := DefaultOptions()
-	options.CommandTimeout = 3 * time.Second
-	if got := heldFor(t, options, func(at time.Duration) time.Duration { return at }); got != 3040*ms {
+	if got := heldFor(t, 3*time.Second, func(at time.Duration) time.Duration { return at }); got != 3040*ms {
 		t.Errorf("held for %v", got)
 	}
 }
 
 func TestStoppedReceiveClockHidesNoSilence(t *testing.T) {
-	if got := heldFor(t, DefaultOptions(), func(time.Duration) time.Duration { return 0 }); got > 600*ms {
+	if got := heldFor(t, 0, func(time.Duration) time.Duration { return 0 }); got > 600*ms {
 		t.Errorf("with a clock that never ran, held for %v", got)
 	}
-	got := heldFor(t, DefaultOptions(), func(at time.Duration) time.Duration { return min(at, 10*time.Second) })
+	got := heldFor(t, 0, func(at time.Duration) time.Duration { return min(at, 10*time.Second) })
 	if got > DefaultTimeout+longestBurst+100*ms {
 		t.Errorf("with a clock that stopped, held for %v", got)
 	}
 }
 
 func TestBurstOfLateReadingsDoesNotExpireACommand(t *testing.T) {
-	r := newRobot(t, commanded(), DefaultOptions())
+	r := newRobot(t, commanded())
 	var next time.Duration // the stamp of the next reading to arrive
 	for now := time.Duration(0); now < 10*time.Second; now += 50 * ms {
 		r.put("/cmd_vel", now, velocity(1, 0))
@@ -60,7 +60,7 @@ func TestBurstOfLateReadingsDoesNotExpireACommand(t *testing.T) {
 			continue // the radio link stalls
 		}
 		for ; next <= now; next += 50 * ms {
-			if got := r.put("/odom", now+ms, Message{Stamp: time.Hour + next}); got.Command[0] != 1 {
+			if got := r.put("/odom", now+ms, sent{Stamp: time.Hour + next}); got.Command[0] != 1 {
 				t.Fatalf("the reading of %v lost its command", next)
 			}
 		}
@@ -68,21 +68,21 @@ func TestBurstOfLateReadingsDoesNotExpireACommand(t *testing.T) {
 }
 
 func TestHiccupInAFastSimulatorDoesNotExpireACommand(t *testing.T) {
-	r := newRobot(t, commanded(), DefaultOptions())
+	r := newRobot(t, commanded())
 	var now time.Duration
 	for k := range 100 {
 		r.put("/cmd_vel", now, velocity(1, 0))
 		if now += ms; k == 50 {
 			now += 2 * time.Second
 		}
-		if got := r.put("/odom", now, Message{Stamp: time.Duration(k) * 250 * ms}); got.Command[0] != 1 {
+		if got := r.put("/odom", now, sent{Stamp: time.Duration(k) * 250 * ms}); got.Command[0] != 1 {
 			t.Fatalf("step %d lost its command", k)
 		}
 	}
 }
 
 func TestCommandStillExpiresAcrossALoop(t *testing.T) {
-	r := newRobot(t, commanded(), DefaultOptions())
+	r := newRobot(t, commanded())
 	r.read(time.Minute)
 	r.put("/cmd_vel", time.Minute, velocity(1, 0))
 	var got *Reading

@@ -7,36 +7,20 @@
 package signal
 
 import (
-	"errors"
-	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/signal/msgdef"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // DefaultTimeout is that of diff_drive_controller and twist_mux.
 const DefaultTimeout = 500 * time.Millisecond
 
-// Options are the settings of an Aligner that a model does not fix.
-type Options struct {
-	// CommandTimeout is the silence after which a command counts as zero. It
-	// should be the base's own.
-	CommandTimeout time.Duration
-	// FeatureTimeout is the silence after which a feature's topic is stale.
-	FeatureTimeout time.Duration
-	// InhibitTimeout is the silence after which an inhibit lapses.
-	InhibitTimeout time.Duration
-	// Proposed, if it has a topic, is the policy that fills Sample.Proposed.
-	Proposed Input
-}
-
-// DefaultOptions sets every time-out to DefaultTimeout.
-func DefaultOptions() Options {
-	return Options{CommandTimeout: DefaultTimeout, FeatureTimeout: DefaultTimeout, InhibitTimeout: DefaultTimeout}
-}
+// firstCommandGrace is how long a robot may drive on a held command that nobody
+// heard, before that counts as time for which the monitor is blind.
+const firstCommandGrace = 10 * time.Second
 
 // Reading is a sample, and what was wrong with the messages behind it.
 type Reading struct {
@@ -46,186 +30,114 @@ type Reading struct {
 	Frame string
 	// WrongFrame is set where Frame and Layout.Frame are both known, and differ.
 	WrongFrame bool
-	// Stale names a feature's topic that has fallen silent, or is "". The values
-	// from such a topic are NaN.
+	// Stale names a topic that has fallen silent or lacks a field, or is "". The
+	// values that are missing are NaN.
 	Stale string
+	// Lacks is that field, or "" for silence.
+	Lacks string
+	// CommandAge is the driving time since the latest command, or since the first reading.
+	CommandAge time.Duration
+	// CandidateDistance is the Euclidean distance of Layout.Candidate's command
+	// from the one in force. Parked says that both are zero.
+	CandidateDistance float64
+	Parked            bool
 
-	staleCause string
-}
-
-// feature is where one value of a sample comes from. Disagreement has no port.
-type feature struct {
-	port *Port
-	axis int
-	// staleCause is worded ahead, so that a fault does not allocate.
 	staleCause string
 }
 
 // Aligner makes one Reading for each message on Layout.Readings. It does not
 // allocate after New, and is not safe for concurrent use.
 type Aligner struct {
-	options Options
-	frame   string
+	layout Layout
 
-	ports                       []*Port
-	readings, command, proposed *Port
-	inhibits, policies          []*Port
-	features                    []feature
+	ports, commandPorts []*Port
+	readings            *Port
+	arrivals            []*arrival
+	motion              *motion
+
+	features, commands, controls, proposed []*source
+	inhibits, candidate, driving           []*source
+	policies                               [][]*source
 
 	clock   clock
 	ager    ager
 	first   time.Duration // ager's driving time at the first reading
+	delay   delay
 	reading Reading
-}
-
-// New returns an Aligner for a layout. A feature with no topic comes from
-// Layout.Readings. With no command topic, Sample.Command is nil.
-func New(layout Layout, options Options) (*Aligner, error) {
-	if min(options.CommandTimeout, options.FeatureTimeout, options.InhibitTimeout) <= 0 {
-		return nil, errors.New("the command, feature and inhibit time-outs must be above zero")
-	}
-	a := &Aligner{options: options, frame: layout.Frame}
-	var err error
-	if a.readings, err = a.port(layout.Readings); err != nil {
-		return nil, fmt.Errorf("readings: %w", err)
-	}
-	if err := a.connectCommands(layout); err != nil {
-		return nil, err
-	}
-	for _, topic := range layout.Inhibit {
-		port, err := a.port(Input{Topic: topic, Type: Bool})
-		if err != nil {
-			return nil, fmt.Errorf("inhibit: %w", err)
-		}
-		a.inhibits = append(a.inhibits, port)
-	}
-	for _, f := range layout.Features {
-		if err := a.connectFeature(f); err != nil {
-			return nil, fmt.Errorf("feature %s: %w", f.Name, err)
-		}
-	}
-	a.reading.Values = make([]float64, len(a.features))
-	return a, nil
-}
-
-func (a *Aligner) connectCommands(layout Layout) (err error) {
-	if layout.Command.Topic != "" {
-		if a.command, err = a.commandPort(layout.Command); err != nil {
-			return err
-		}
-		a.reading.Command = make([]float64, len(layout.Features))
-	}
-	if a.options.Proposed.Topic != "" {
-		if a.proposed, err = a.commandPort(a.options.Proposed); err != nil {
-			return err
-		}
-		a.reading.Proposed = make([]float64, len(layout.Features))
-	}
-	for _, policy := range layout.Policies {
-		port, err := a.commandPort(policy)
-		if err != nil {
-			return err
-		}
-		a.policies = append(a.policies, port)
-	}
-	return nil
-}
-
-func (a *Aligner) connectFeature(f Feature) (err error) {
-	if f.Name == Disagreement {
-		if len(a.policies) < 2 {
-			return errors.New("it needs the topics of at least two policies")
-		}
-		a.features = append(a.features, feature{})
-		return nil
-	}
-	port := a.readings
-	if f.From.Topic != "" {
-		if port, err = a.port(f.From); err != nil {
-			return err
-		}
-	}
-	if !slices.Contains(AxesOf(port.Type), f.Name) {
-		return fmt.Errorf("%s is a %s, which has no %s", port.Topic, port.Type, f.Name)
-	}
-	a.features = append(a.features, feature{port, Axis(f.Name), fmt.Sprintf("%s: %s", ood.FaultStale, port.Topic)})
-	return nil
-}
-
-func (a *Aligner) commandPort(in Input) (*Port, error) {
-	if !IsCommand(in.Type) {
-		return nil, fmt.Errorf("%s is a %s, but a command is a %s or a %s", in.Topic, in.Type, Twist, TwistStamped)
-	}
-	if in.Topic == a.readings.Topic {
-		return nil, fmt.Errorf("%s cannot be both the readings and a command", in.Topic)
-	}
-	return a.port(in)
-}
-
-// port returns the one port of a topic, however many roles the topic has.
-func (a *Aligner) port(in Input) (*Port, error) {
-	if in.Topic == "" {
-		return nil, errors.New("no topic is named")
-	}
-	for _, p := range a.ports {
-		if p.Topic == in.Topic && p.Type != in.Type {
-			return nil, fmt.Errorf("%s cannot be both a %s and a %s", in.Topic, p.Type, in.Type)
-		}
-		if p.Input == in {
-			return p, nil
-		}
-	}
-	decoder, err := NewDecoder(in.Type)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", in.Topic, err)
-	}
-	p := &Port{Input: in, aligner: a, decoder: decoder}
-	a.ports = append(a.ports, p)
-	return p, nil
 }
 
 // Ports lists the topics to feed, each once, with the readings first.
 func (a *Aligner) Ports() []*Port { return a.ports }
 
+// Readings is the port that sets the pace.
+func (a *Aligner) Readings() *Port { return a.readings }
+
 // Restart forgets every message, as at the start of an episode. The next
 // reading's time is zero.
 func (a *Aligner) Restart() {
-	a.clock, a.ager = clock{}, ager{}
-	for _, p := range a.ports {
-		p.heard = false
+	a.clock, a.ager, a.delay = clock{}, ager{}, delay{}
+	a.motion.started, a.motion.known = false, false
+	for _, arrival := range a.arrivals {
+		arrival.heard = false
 	}
 }
 
 // read makes the Reading for the message that the readings' port just took.
-func (a *Aligner) read(received time.Duration) *Reading {
+func (a *Aligner) read(received time.Duration, repeat bool) *Reading {
 	message := &a.readings.message
-	a.advance(message.Stamp, received)
-
+	if !a.clock.repeats(message.Stamp, repeat) {
+		a.advance(message.Stamp, received)
+	}
 	r := &a.reading
 	r.Time = float64(a.clock.now) / float64(time.Second)
 	r.Frame = message.Frame
-	r.WrongFrame = !SameFrame(r.Frame, a.frame)
-	if !a.fillValues() {
+	r.WrongFrame = !SameFrame(r.Frame, a.layout.Frame)
+	r.Stale, r.Lacks = "", ""
+	if !a.motion.update(r.Time, message.Values) || !a.fillValues() {
 		return nil
 	}
-	a.fillCommand(r.Command, a.command)
-	a.fillCommand(r.Proposed, a.proposed)
-	r.Inhibited = slices.ContainsFunc(a.inhibits, func(p *Port) bool {
-		return p.message.Set && p.fresh(a.options.InhibitTimeout)
-	})
+	a.fillCommands(r.Command, a.commands)
+	a.fillCommands(r.Controls, a.controls)
+	a.fillCommands(r.Proposed, a.proposed)
+	r.Unaligned, r.Inhibited, r.CommandAge = a.delay.misaligns(a.ager.now), false, a.elapsed()
+	for _, p := range a.commandPorts {
+		if p.heard {
+			r.CommandAge = min(r.CommandAge, a.ager.now.driven-p.at.driven)
+		} else if timeout := a.layout.Timeouts.Command; timeout > DefaultTimeout && a.elapsed() <= timeout {
+			// The base may hold a command from before the start.
+			r.Unaligned, r.Inhibited = true, a.elapsed() <= firstCommandGrace
+		}
+	}
+	for _, s := range a.inhibits {
+		r.Inhibited = r.Inhibited || s.command() == 1
+	}
+	if a.candidate != nil {
+		r.CandidateDistance = distance(a.driving, a.candidate)
+		r.Parked = r.CandidateDistance == 0 && distance(a.driving, nil) == 0
+	}
 	return r
 }
+
+func (a *Aligner) elapsed() time.Duration { return a.ager.now.driven - a.first }
 
 // advance moves the clocks to a reading, and dates the messages before it.
 func (a *Aligner) advance(stamp, received time.Duration) {
 	first := !a.clock.started
-	a.ager.drive(a.clock.advance(stamp, received))
+	step := a.clock.advance(stamp, received)
+	var others, latest time.Duration
+	for _, p := range a.ports[1:] {
+		if p.heard && !p.placed && p.decides {
+			others, latest = max(others, p.at.received-p.since), max(latest, p.at.received)
+		}
+	}
+	a.delay.observe(&a.ager, step, others, latest)
+	a.ager.drive(step)
 	if first {
 		a.first = a.ager.now.driven
 	}
-	for _, p := range a.ports {
-		if p.heard && !p.placed {
-			p.arrived.driven, p.placed = a.ager.place(p.arrived.received), true
+	for _, arrival := range a.arrivals {
+		if arrival.heard && !arrival.placed {
+			arrival.at.driven, arrival.placed = a.ager.place(arrival.at.received), true
 		}
 	}
 }
@@ -233,48 +145,60 @@ func (a *Aligner) advance(stamp, received time.Duration) {
 // fillValues reports false while it is too early to call a topic silent.
 func (a *Aligner) fillValues() bool {
 	r := &a.reading
-	r.Stale = ""
-	for i, f := range a.features {
+	for i, s := range a.features {
 		switch {
-		case f.port == nil:
+		case s == nil:
 			r.Values[i] = a.disagreement()
-		case f.port.fresh(a.options.FeatureTimeout):
-			r.Values[i] = f.port.message.Velocity[f.axis]
-		case !f.port.heard && a.ager.now.driven-a.first <= a.options.FeatureTimeout:
+		case s.fresh():
+			r.Values[i] = a.present(s, s.get())
+		case !s.arrival.heard && a.elapsed() <= s.timeout:
 			return false
+		case s.port.heard && !a.ager.older(s.port.at, s.timeout):
+			r.Values[i] = a.present(s, msgdef.Absent())
 		default:
-			r.Values[i], r.Stale, r.staleCause = math.NaN(), f.port.Topic, f.staleCause
+			r.Values[i], r.Stale, r.Lacks, r.staleCause = math.NaN(), s.port.Topic, "", s.silent
 		}
 	}
 	return true
 }
 
-func (a *Aligner) fillCommand(dst []float64, from *Port) {
-	if from == nil {
-		return
+// present passes a value on, and names the fault if its message lacked it.
+func (a *Aligner) present(s *source, value float64) float64 {
+	if !msgdef.IsAbsent(value) {
+		return value
 	}
-	command := from.command()
-	for i, f := range a.features {
-		if f.port != nil {
-			dst[i] = command[f.axis]
-		}
+	r := &a.reading
+	r.Stale, r.Lacks, r.staleCause = s.port.Topic, s.port.Paths[s.slot], s.absent
+	return math.NaN()
+}
+
+func (a *Aligner) fillCommands(dst []float64, from []*source) {
+	for i := range dst {
+		dst[i] = a.present(from[i], from[i].command())
 	}
 }
 
-// disagreement is the largest Euclidean distance between two policies' commands.
-func (a *Aligner) disagreement() float64 {
-	var widest float64
+// disagreement is the largest distance between two policies' commands.
+func (a *Aligner) disagreement() (widest float64) {
 	for i, p := range a.policies {
 		for _, q := range a.policies[:i] {
-			u, v := p.command(), q.command()
-			var squares float64
-			for axis := range u {
-				squares += (u[axis] - v[axis]) * (u[axis] - v[axis])
-			}
-			widest = max(widest, math.Sqrt(squares))
+			widest = max(widest, distance(p, q))
 		}
 	}
 	return widest
+}
+
+// distance is the Euclidean one between two whole commands. A nil q is zero.
+func distance(p, q []*source) float64 {
+	var squares float64
+	for i := range p {
+		difference := p[i].command()
+		if q != nil {
+			difference -= q[i].command()
+		}
+		squares += difference * difference
+	}
+	return math.Sqrt(squares)
 }
 
 // SameFrame reports whether two frames may be one: either is unknown, or they

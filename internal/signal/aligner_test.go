@@ -3,6 +3,7 @@ package signal
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -27,9 +28,9 @@ type robot struct {
 	*Aligner
 }
 
-func newRobot(t *testing.T, layout Layout, options Options) robot {
+func newRobot(t *testing.T, layout Layout) robot {
 	t.Helper()
-	a, err := New(layout, options)
+	a, err := New(layout)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,25 +45,42 @@ func withGyro() Layout {
 	return Layout{Readings: odom, Features: []Feature{{Name: "vx", From: odom}, {Name: "wz", From: imu}}}
 }
 
-func (r robot) put(topic string, received time.Duration, m Message) *Reading {
+// sent is what a message holds, whatever its type.
+type sent struct {
+	Stamp  time.Duration
+	Frame  string
+	vx, wz float64
+	Set    bool
+	fields map[string]float64 // by path
+}
+
+func (r robot) put(topic string, received time.Duration, m sent) *Reading {
 	r.t.Helper()
 	i := slices.IndexFunc(r.Ports(), func(p *Port) bool { return p.Topic == topic })
 	if i < 0 {
 		r.t.Fatalf("no port for %s", topic)
 	}
-	return r.Ports()[i].Put(m, received)
+	port, message := r.Ports()[i], Message{Stamp: m.Stamp, Frame: m.Frame}
+	values := map[string]float64{UsualPath(port.Type, "vx"): m.vx, UsualPath(port.Type, "wz"): m.wz}
+	if maps.Copy(values, m.fields); m.Set {
+		values["data"] = 1
+	}
+	for _, path := range port.Paths {
+		message.Values = append(message.Values, values[path])
+	}
+	return port.Put(message, received)
 }
 
 // read sends a reading whose stamp is on another clock than its arrival.
 func (r robot) read(at time.Duration) *Reading {
 	r.t.Helper()
-	return r.put("/odom", at, Message{Stamp: 1_700_000_000*time.Second + at})
+	return r.put("/odom", at, sent{Stamp: 1_700_000_000*time.Second + at})
 }
 
-func velocity(vx, wz float64) Message { return Message{Velocity: [6]float64{0: vx, 5: wz}} }
+func velocity(vx, wz float64) sent { return sent{vx: vx, wz: wz} }
 
 func TestReadingCarriesTheCommandBeforeIt(t *testing.T) {
-	r := newRobot(t, commanded(), DefaultOptions())
+	r := newRobot(t, commanded())
 	if got := r.put("/odom", 0, velocity(1, 2)); !slices.Equal(got.Values, []float64{1, 2}) || !slices.Equal(got.Command, []float64{0, 0}) {
 		t.Errorf("before any command: %+v", got)
 	}
@@ -76,14 +94,14 @@ func TestReadingCarriesTheCommandBeforeIt(t *testing.T) {
 }
 
 func TestCommandIsNilWithoutItsTopic(t *testing.T) {
-	r := newRobot(t, Layout{Readings: odom, Features: []Feature{{Name: "vx"}}}, DefaultOptions())
+	r := newRobot(t, Layout{Readings: odom, Features: []Feature{{Name: "vx"}}})
 	if got := r.read(0); got.Command != nil {
 		t.Errorf("got %v", got.Command)
 	}
 }
 
 func TestGyroOnAnotherClockAndRateLinesUp(t *testing.T) {
-	r := newRobot(t, withGyro(), DefaultOptions())
+	r := newRobot(t, withGyro())
 	for at := time.Duration(0); at < 2*time.Second; at += 5 * ms {
 		m := velocity(0, at.Seconds())
 		m.Stamp = at + 770*ms
@@ -98,7 +116,7 @@ func TestGyroOnAnotherClockAndRateLinesUp(t *testing.T) {
 
 func TestSilentFeatureIsANamedFaultAndNeverHeld(t *testing.T) {
 	monitor := gaussianMonitor(t)
-	r := newRobot(t, withGyro(), DefaultOptions())
+	r := newRobot(t, withGyro())
 	r.put("/imu", 0, velocity(0, 0.1))
 	for at := time.Duration(0); at <= time.Second; at += 100 * ms {
 		got := r.read(at)
@@ -115,7 +133,7 @@ func TestSilentFeatureIsANamedFaultAndNeverHeld(t *testing.T) {
 }
 
 func TestFeatureGetsOneTimeoutToStart(t *testing.T) {
-	r := newRobot(t, withGyro(), DefaultOptions())
+	r := newRobot(t, withGyro())
 	for at := time.Hour; at <= time.Hour+DefaultTimeout; at += 100 * ms {
 		if got := r.read(at); got != nil {
 			t.Fatalf("at %v: %+v", at, got)
@@ -129,15 +147,15 @@ func TestFeatureGetsOneTimeoutToStart(t *testing.T) {
 func TestInhibitEndsOnFalseOrSilence(t *testing.T) {
 	layout := commanded()
 	layout.Inhibit = []string{"/estop", "/docked"}
-	r := newRobot(t, layout, DefaultOptions())
-	r.put("/estop", 0, Message{Set: true})
-	r.put("/docked", 0, Message{})
+	r := newRobot(t, layout)
+	r.put("/estop", 0, sent{Set: true})
+	r.put("/docked", 0, sent{})
 	if !r.read(100*ms).Inhibited || !r.read(500*ms).Inhibited || r.read(600*ms).Inhibited {
 		t.Error("an inhibit should hold for its time-out, and no longer")
 	}
-	r.put("/docked", 610*ms, Message{Set: true})
+	r.put("/docked", 610*ms, sent{Set: true})
 	held := r.read(700 * ms).Inhibited
-	r.put("/docked", 710*ms, Message{})
+	r.put("/docked", 710*ms, sent{})
 	if !held || r.read(800*ms).Inhibited {
 		t.Error("either topic should inhibit, until it says false")
 	}
@@ -147,7 +165,7 @@ func TestDisagreementIsTheWidestDistanceBetweenPolicies(t *testing.T) {
 	layout := commanded()
 	layout.Features = []Feature{{Name: "vx"}, {Name: Disagreement}}
 	layout.Policies = []Input{command, {"/b", TwistStamped}, {"/c", Twist}}
-	r := newRobot(t, layout, DefaultOptions())
+	r := newRobot(t, layout)
 	r.put("/cmd_vel", 0, velocity(1, 0))
 	r.put("/b", 0, velocity(4, 4))
 	r.put("/c", 0, velocity(2, 1))
@@ -161,9 +179,9 @@ func TestDisagreementIsTheWidestDistanceBetweenPolicies(t *testing.T) {
 }
 
 func TestProposedFollowsThePolicy(t *testing.T) {
-	options := DefaultOptions()
-	options.Proposed = Input{"/policy", Twist}
-	r := newRobot(t, commanded(), options)
+	layout := commanded()
+	layout.Proposed = Input{"/policy", Twist}
+	r := newRobot(t, layout)
 	r.put("/policy", 0, velocity(1, 2))
 	r.put("/cmd_vel", 0, velocity(0.1, 0.2))
 	if got := r.read(10 * ms); !slices.Equal(got.Proposed, []float64{1, 2}) || !slices.Equal(got.Command, []float64{0.1, 0.2}) {
@@ -175,7 +193,7 @@ func TestOnlyAKnownOtherFrameIsWrong(t *testing.T) {
 	layout := commanded()
 	layout.Frame = "base_link"
 	for frame, wrong := range map[string]bool{"base_link": false, "/base_link": false, "": false, "odom": true} {
-		got := newRobot(t, layout, DefaultOptions()).put("/odom", 0, Message{Frame: frame})
+		got := newRobot(t, layout).put("/odom", 0, sent{Frame: frame})
 		if status := got.Step(gaussianMonitor(t)); got.Frame != frame || got.WrongFrame != wrong || wrong != (status.Fault == ood.FaultFrame) {
 			t.Errorf("%q: %+v gave %+v", frame, got, status)
 		}
@@ -183,7 +201,7 @@ func TestOnlyAKnownOtherFrameIsWrong(t *testing.T) {
 }
 
 func TestRestartForgetsCommandsAndTime(t *testing.T) {
-	r := newRobot(t, commanded(), DefaultOptions())
+	r := newRobot(t, commanded())
 	r.read(0)
 	r.put("/cmd_vel", 10*ms, velocity(1, 1))
 	r.Restart()
@@ -193,26 +211,26 @@ func TestRestartForgetsCommandsAndTime(t *testing.T) {
 }
 
 func TestImpossibleLayoutsAreRefused(t *testing.T) {
-	for want, change := range map[string]func(*Layout, *Options){
-		"no topic":          func(l *Layout, _ *Options) { l.Readings = Input{} },
-		"not one of":        func(l *Layout, _ *Options) { l.Readings.Type = "std_msgs/msg/String" },
-		"has no vx":         func(l *Layout, _ *Options) { l.Readings = imu },
-		"a command is a":    func(l *Layout, _ *Options) { l.Command = imu },
-		"both the readings": func(l *Layout, _ *Options) { l.Readings = command },
-		"cannot be both a":  func(l *Layout, _ *Options) { l.Inhibit = []string{"/odom"} },
-		"two policies":      func(l *Layout, _ *Options) { l.Features[0].Name = Disagreement },
-		"above zero":        func(_ *Layout, o *Options) { o.CommandTimeout = 0 },
+	for want, change := range map[string]func(*Layout){
+		"no topic":                 func(l *Layout) { l.Readings = Input{} },
+		"is a std_msgs/msg/String": func(l *Layout) { l.Readings.Type = "std_msgs/msg/String" },
+		"has no vx":                func(l *Layout) { l.Readings = imu },
+		"a command is a":           func(l *Layout) { l.Command = imu },
+		"both the readings":        func(l *Layout) { l.Readings = command },
+		"cannot be both a":         func(l *Layout) { l.Inhibit = []string{"/odom"} },
+		"two policies":             func(l *Layout) { l.Features[0].Name = Disagreement },
+		"above zero":               func(l *Layout) { l.Timeouts.Command = -1 },
 	} {
-		layout, options := commanded(), DefaultOptions()
-		change(&layout, &options)
-		if _, err := New(layout, options); err == nil || !strings.Contains(err.Error(), want) {
+		layout := commanded()
+		change(&layout)
+		if _, err := New(layout); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
 }
 
 func TestMalformedPayloadNamesItsTopicAndChangesNothing(t *testing.T) {
-	r := newRobot(t, commanded(), DefaultOptions())
+	r := newRobot(t, commanded())
 	r.put("/cmd_vel", 0, velocity(1, 0))
 	if _, err := r.Ports()[1].Receive([]byte{0, 1, 0, 0, 9}, ms); !errors.Is(err, msgs.ErrMalformed) || !strings.Contains(err.Error(), "/cmd_vel") {
 		t.Errorf("got %v", err)
@@ -226,7 +244,7 @@ func TestReceiveDoesNotAllocate(t *testing.T) {
 	layout := withGyro()
 	layout.Features = append(layout.Features, Feature{Name: Disagreement})
 	layout.Command, layout.Inhibit, layout.Policies = command, []string{"/estop"}, []Input{command, {"/b", Twist}}
-	r := newRobot(t, layout, DefaultOptions())
+	r := newRobot(t, layout)
 	payloads := map[string][]byte{}
 	for _, m := range []msgs.Message{&msgs.Odometry{ChildFrameID: "base_link"}, &msgs.Imu{}, &msgs.Twist{}, &msgs.Bool{}} {
 		payloads[m.TypeName()] = bytes.Clone(new(msgs.Codec).Encode(m))

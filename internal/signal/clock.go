@@ -15,6 +15,20 @@ type clock struct {
 	received time.Duration // when that reading arrived
 	stamp    time.Duration // the latest usable stamp
 	stamped  time.Duration // the time given to the reading that bore it
+	shared   int           // the later readings that have borne it too
+}
+
+// mostRepeats tells a message that was delivered twice or thrice from a parked
+// robot whose stamps are stuck.
+const mostRepeats = 2
+
+// repeats reports whether a reading with the stamp and the values of the last one
+// is that message again, which leaves the clock where it is.
+func (c *clock) repeats(stamp time.Duration, same bool) bool {
+	if c.shared++; stamp != c.stamp || !c.started {
+		c.shared = 0
+	}
+	return same && stamp != 0 && c.shared <= mostRepeats
 }
 
 // advance moves the clock to a new reading and returns the step that it took.

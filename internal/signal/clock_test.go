@@ -35,7 +35,7 @@ func TestReadingsAreSpacedByUsableStamps(t *testing.T) {
 }
 
 func TestTimeKeepsNanoseconds(t *testing.T) {
-	r := newRobot(t, commanded(), DefaultOptions())
+	r := newRobot(t, commanded())
 	r.read(0)
 	if got := r.read(50*ms + 1).Time; got != 0.050000001 {
 		t.Errorf("got %v", got)

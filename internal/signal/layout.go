@@ -37,7 +37,8 @@ type Feature struct {
 	Path string
 	// Unit is empty where it is unknown, or is a velocity's.
 	Unit string
-	// Period is the usual time between values of a slow signal, or else zero.
+	// Period is the usual time between the values of a signal that is slow, or
+	// that only some of its topic's messages hold. Otherwise it is zero.
 	Period time.Duration
 }
 
@@ -98,7 +99,10 @@ type Layout struct {
 	Inhibit []string
 	// Policies are the command topics behind the Disagreement feature.
 	Policies []Input
-	Timeouts Timeouts
+	// Proposed, if it has a topic, is the policy that fills Sample.Proposed, and
+	// Candidate is one on trial. A model keeps neither.
+	Proposed, Candidate Input
+	Timeouts            Timeouts
 	// Definitions holds the .msg text, with its dependencies, of each type in
 	// which a Path is read.
 	Definitions map[string]string
@@ -151,22 +155,23 @@ func (l Layout) Signals() ood.Signals {
 	return signals
 }
 
-// stalePeriods lets a slow topic miss two messages, whatever the time-out.
-const stalePeriods = 3
-
-// StaleAfter is the silence after which a feature's value no longer counts.
+// StaleAfter is the silence after which a feature's value no longer counts. The
+// rule is that of the readings, at the feature's own pace if that is slower.
 func (l Layout) StaleAfter(f Feature) time.Duration {
-	period := f.Period
+	period := f.Period.Seconds()
 	if l.Rate > 0 {
-		period = max(period, time.Duration(min(1/l.Rate, 3600)*float64(time.Second)))
+		period = max(period, 1/l.Rate)
 	}
-	return max(cmp.Or(l.Timeouts.Feature, DefaultTimeout), stalePeriods*period)
+	return Timeout(ood.Options{Timeout: cmp.Or(l.Timeouts.Feature, DefaultTimeout).Seconds()}.Gap(period))
 }
 
 // UsualUnit is the unit that ROS gives a velocity or its command, or else "".
 func UsualUnit(name string) string {
 	if axis := Axis(Commanded(name)); axis >= 0 {
 		return [...]string{"m/s", "rad/s"}[axis/3]
+	}
+	if Commanded(name) == Steering {
+		return "rad"
 	}
 	return ""
 }

@@ -2,6 +2,14 @@ package signal
 
 import "github.com/ood-monitor/ood_monitor/ood"
 
+// Missing words what Stale and Lacks say.
+func (r *Reading) Missing() string {
+	if r.Lacks != "" {
+		return r.Stale + " had no " + r.Lacks
+	}
+	return r.Stale + " was silent"
+}
+
 // Step passes the reading and its faults to a monitor.
 func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
 	if r.WrongFrame {

@@ -91,7 +91,7 @@ func (d *drive) subscribe(n *ros.Node) error {
 
 // record logs odom and cmd_vel, as `ros2 bag record` would.
 func (d *drive) record(n *ros.Node) error {
-	aligner, err := signal.New(layout(), signal.DefaultOptions())
+	aligner, err := signal.New(layout())
 	if err != nil {
 		return err
 	}
