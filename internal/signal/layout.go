@@ -204,12 +204,12 @@ func (l Layout) For(model ood.Info) Layout {
 	return kept
 }
 
-var safeName = regexp.MustCompile(`^[\pL_][\pL\pN_]{0,63}$`)
+var safeName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
 // CheckName refuses what could not name a parameter and a column.
 func CheckName(name string) error {
-	if !safeName.MatchString(name) {
-		return fmt.Errorf("%.80q cannot name a signal: use up to 64 letters, digits and underscores, and no digit first", name)
+	if !safeName.MatchString(name) || len(name) > 128 {
+		return fmt.Errorf("%.80q cannot name a signal: use up to 128 bytes of letters, digits and underscores, and no digit first", name)
 	}
 	return nil
 }
