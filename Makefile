@@ -10,7 +10,7 @@ TEST_PACKAGES := $(BUILD_PACKAGES) cyclonedds-dev cyclonedds-tools libmujoco-dev
 # The shell finds the tags, since the packages may only just have been installed.
 FASTDDS := $$(scripts/fastdds-tags)
 
-.PHONY: demo oodctl mujoco build test test-ros lint mutation bench soak compare model dist clean
+.PHONY: demo oodctl mujoco build test test-ros lint mutation bench soak compare model dist deb clean
 
 demo:
 	$(GO) run ./oodctl demo
@@ -61,6 +61,12 @@ model: oodctl
 dist:
 	@[ -n "$$ROS_DISTRO" ] || scripts/need-packages $(BUILD_PACKAGES)
 	scripts/dist
+
+# The same as Debian packages. One for another architecture holds the nodes on Fast DDS.
+ARCHITECTURES ?= amd64 arm64
+deb:
+	@scripts/need-packages $(BUILD_PACKAGES)
+	for architecture in $(ARCHITECTURES); do scripts/deb $$architecture || exit; done
 
 clean:
 	rm -rf bin dist
