@@ -1,5 +1,10 @@
 package msgs
 
+import _ "embed" // for the definition
+
+//go:embed msg/Status.msg
+var statusDefinition string
+
 // Status is ood_monitor/msg/Status. msg/Status.msg documents its fields.
 type Status struct {
 	Header       Header
@@ -17,6 +22,9 @@ type Status struct {
 
 // TypeName implements Message.
 func (*Status) TypeName() string { return "ood_monitor/msg/Status" }
+
+// Definition returns the text of msg/Status.msg.
+func (*Status) Definition() string { return statusDefinition }
 
 func (m *Status) walk(c *Codec) {
 	c.header(&m.Header)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
+	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/internal/signal/msgdef"
 )
@@ -29,7 +30,7 @@ func openBag(path string, o *Options) (logFile, error) {
 		path: path, bag: b, library: msgdef.Library{Folders: o.MsgPath, Known: o.definitions},
 		types: make([]*msgdef.Type, len(b.Topics)), problems: make([]error, len(b.Topics)),
 	}
-	r := &recording{source: s, path: path, options: o}
+	r := &recording{source: s, path: path, options: o, facts: b.Metadata[mcap.BlackBox]}
 	for i, recorded := range b.Topics {
 		t := topic{Input: signal.Input{Topic: recorded.Name}, index: i, recorded: recorded.Type, count: recorded.Count}
 		if slices.Contains([]string{"cdr", "ros1", ""}, recorded.Encoding) {

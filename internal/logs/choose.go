@@ -27,7 +27,9 @@ type chooser struct {
 
 func (r *recording) layout(model *signal.Layout) (signal.Layout, error) {
 	c := &chooser{log: r, options: r.options, topics: r.topics, fitting: model == nil}
-	if model != nil {
+	if model != nil && r.facts != nil {
+		c.model = model.AsRecorded(r.facts)
+	} else if model != nil {
 		c.model = *model
 	}
 	c.layout = signal.Layout{

@@ -21,7 +21,7 @@ func (c *chooser) chooseCommand() error {
 		return c.withoutCommand()
 	}
 	chosen := candidates[0]
-	if c.options.Command == "" {
+	if recorded := c.log.facts != nil && chosen.Input == c.model.Command; c.options.Command == "" && !recorded {
 		var decided bool
 		if chosen, decided, err = c.explaining(candidates); err != nil {
 			return err

@@ -20,8 +20,8 @@ type plainLog struct {
 	options *Options
 	header  header
 
-	time, episode, inhibit int
-	unit                   time.Duration
+	time, episode, inhibit, clock int
+	unit                          time.Duration
 	// rows is the reader of eachRow, while that runs.
 	rows *table.Reader
 }
@@ -31,7 +31,7 @@ func openPlain(path string, o *Options) (logFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plainLog{path: path, options: o, header: h, episode: h.index(plaincsv.Episode), inhibit: h.index(plaincsv.Inhibit)}
+	p := &plainLog{path: path, options: o, header: h, episode: h.index(plaincsv.Episode), inhibit: h.index(plaincsv.Inhibit), clock: h.index(plaincsv.Clock)}
 	p.time, p.unit = h.time(o)
 	return p, rows.Close()
 }
@@ -97,7 +97,7 @@ func commandColumns(layout signal.Layout) (names []string) {
 
 // spare lists the columns that a layout does not read.
 func (p *plainLog) spare(layout signal.Layout) (columns []int) {
-	used := append(p.columns("", slices.Concat(layout.Names(), commandColumns(layout))), p.time, p.episode, p.inhibit)
+	used := append(p.columns("", slices.Concat(layout.Names(), commandColumns(layout))), p.time, p.episode, p.inhibit, p.clock)
 	for i, name := range p.header.names {
 		if name != "" && !slices.Contains(used, i) {
 			columns = append(columns, i)

@@ -182,6 +182,9 @@ func (p *plainLog) stream(layout signal.Layout, visit func(*Reading) error) erro
 	var blank, firstBlank int
 	err = p.eachRow(func(seconds float64, run string, first bool) error {
 		r.Time, r.line, r.Wall = clock.advance(seconds, first), p.rows.Line(), wallTime(time.Duration(seconds*float64(time.Second)))
+		if p.clock >= 0 && r.Wall.IsZero() {
+			r.Wall, _ = time.Parse(time.RFC3339, p.rows.Cell(p.clock)) // what is no date stays zero
+		}
 		if first {
 			rows.startRun(run)
 		}

@@ -77,6 +77,8 @@ type recording struct {
 	path    string
 	options *Options
 	topics  topicList
+	// facts is the metadata of a black box, and nil for any other log.
+	facts map[string]string
 	// split is set where one message may have become several events.
 	split bool
 	// settled is set where a fit will open the log again, and hear of its damage then.

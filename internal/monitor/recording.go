@@ -2,12 +2,14 @@ package monitor
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/monitor/blackbox"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
+	"github.com/ood-monitor/ood_monitor/internal/signal/msgdef"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -75,12 +77,30 @@ func (m *monitor) recordExtras(names []string) error {
 	return nil
 }
 
+// recordedTopic adds a topic. Its definition is a model's, or the sourced
+// workspace's, or a built-in one.
 func (m *monitor) recordedTopic(name, typeName string, budget int) *blackbox.Topic {
-	return m.blackBox.Topic(name, typeName, budget, func() string { return "" })
+	status, log := new(msgs.Status), m.node.Log
+	library := msgdef.Library{Known: map[string]string{status.TypeName(): status.Definition()}}
+	for _, w := range [...]*watch{m.watch, m.swap.incoming} {
+		if w != nil {
+			maps.Copy(library.Known, w.layout.Definitions)
+		}
+	}
+	return m.blackBox.Topic(name, typeName, budget, func() string {
+		definition, err := library.Parse(typeName, "", false)
+		if err != nil {
+			log.Warn().Err(err).Str("topic", name).Msg("the black box holds a topic without its definition")
+			return ""
+		}
+		return definition.Text()
+	})
 }
 
 func (m *monitor) recordedModel() blackbox.Model {
-	return blackbox.Model{Info: m.info, Facts: map[string]string{"model": m.model.Hash, "node": m.node.FullName()}}
+	facts := m.layout.Facts(m.fullName)
+	facts["model"], facts["node"] = m.model.Hash, m.node.FullName()
+	return blackbox.Model{Info: m.info, Facts: facts}
 }
 
 // arrival is the time on the clock by which messages are received.

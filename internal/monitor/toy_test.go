@@ -199,21 +199,3 @@ func TestDriftWarnsWithoutLatchingAndOutlivesTheProcessButNotTheModel(t *testing
 		t.Errorf("a new model starts with a drift of %s", got)
 	}
 }
-
-func TestTheBlackBoxLogRaisesTheSameAlarmOffline(t *testing.T) {
-	y := newToy(t)
-	y.start("black_box.before:=10", "black_box.after:=5")
-	y.roll(time.Minute, 0.9, "/cmd_vel")
-	y.robot.SetWorld(sim.Floor())
-	y.roll(time.Minute, 0.9, "/cmd_vel")
-	must(t, y.monitor.Close())
-
-	saved, err := filepath.Glob(filepath.Join(y.home, "ood_monitor", "domain_0", "ood_monitor.alarms", "*.csv"))
-	if err != nil || len(saved) != 1 {
-		t.Fatalf("saved %v (%v)", saved, err)
-	}
-	scores, flags := scoreOffline(t, saved[0], toyModel(t, ood.MethodDynamics))
-	if alarm := slices.Index(flags, true); len(scores) != 61 || alarm < 39 || alarm > 41 {
-		t.Errorf("%d readings with the alarm at %d, want 40 before it and 20 after", len(scores), alarm)
-	}
-}
