@@ -28,6 +28,7 @@ type commands struct {
 	Identify identifyCommand `cmd:"" group:"Your logs" help:"Measure a robot's gain, drag and command lag from its logs."`
 	Simulate simulateCommand `cmd:"" group:"The toy robot" help:"Drive a simulated robot, with or without the monitor."`
 	Train    trainCommand    `cmd:"" group:"The toy robot" help:"Search for a policy that holds up outside its simulator."`
+	Adapt    adaptCommand    `cmd:"" group:"The toy robot" help:"Train, roll out, and move the randomization until it matches the target."`
 	Stress   stressCommand   `cmd:"" group:"The toy robot" help:"Find where a policy fails, and whether the monitor notices."`
 	Transfer transferCommand `cmd:"" group:"The toy robot" help:"Compare the training strategies on the floor, delay by delay."`
 	Explore  exploreCommand  `cmd:"" group:"The toy robot" help:"Train unattended, with and without the look-ahead."`

@@ -1,13 +1,15 @@
 package main
 
 import (
-	"errors"
 	"fmt"
+	"io"
 	"text/tabwriter"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
+	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
 
 type trainCommand struct {
@@ -16,23 +18,91 @@ type trainCommand struct {
 	Output     string         `short:"o" placeholder:"FILE" help:"Write the policy to this file."`
 	Log        []string       `sep:"none" xor:"identified" placeholder:"LOG" help:"For calibrate and both: identify the world from this log. Repeatable."`
 	World      string         `xor:"identified" help:"For calibrate and both: a world file, or a built-in world, in place of --log."`
-	Ranges     string         `placeholder:"FILE" help:"For randomize, cvar, adversarial and spota: the ranges of the worlds (default: built in)."`
+	Ranges     string         `placeholder:"FILE" help:"For randomize, cvar, adversarial and spota: the ranges of the worlds (default: built in, or around the --robot)."`
 	Fraction   float64        `default:"0.1" help:"For cvar: the worst share of the worlds."`
 	Beta       float64        `default:"1" help:"For spota: the optimality gap to get below, in units of return."`
 	Confidence float64        `default:"0.95" help:"For spota: the confidence of the bound on the gap."`
 	JSON       bool           `help:"Print the result as JSON."`
+	DriveFlags
 	IdentifyFlags
 }
 
+// DriveFlags put a differential drive in the toy's place, to train for.
+type DriveFlags struct {
+	Robot    string  `group:"Your robot" placeholder:"FILE" help:"Train for this robot, from identify --robot, in the toy's place."`
+	TopSpeed float64 `group:"Your robot" default:"1.5" help:"The most that its policy may ask for, in m/s."`
+}
+
+// ranges allows that many times the usual margins around the robot, and reads a file over them.
+func (f *DriveFlags) ranges(margins float64, path string) (train.DriveRanges, error) {
+	robot, err := warehouse.LoadIdentified(f.Robot)
+	if err != nil {
+		return train.DriveRanges{}, err
+	}
+	return overlay(train.AroundDrive(robot, margins, f.TopSpeed), path)
+}
+
+// overlay reads a ranges file over some ranges, if one is named.
+func overlay[R train.Task[W, P], W, P any](ranges R, path string) (R, error) {
+	if path == "" {
+		return ranges, nil
+	}
+	return train.LoadRanges(path, ranges)
+}
+
+// policy is what a training finds, on either robot.
+type policy interface{ Encode(io.Writer) error }
+
+func writePolicy(path string, p policy) error {
+	if path == "" {
+		return nil
+	}
+	return writeOutput(path, p.Encode)
+}
+
 func (cmd *trainCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output}, append([]string{cmd.World, cmd.Ranges}, cmd.Log...)); err != nil {
+	if err := checkOutputs([]string{cmd.Output}, append([]string{cmd.World, cmd.Ranges, cmd.Robot}, cmd.Log...)); err != nil {
 		return err
 	}
-	options, err := cmd.trainOptions(c)
+	if cmd.Ranges != "" && (cmd.Strategy.Calibrated() || cmd.Strategy == train.Nominal) {
+		c.log.Warn().Msgf("the %s strategy does not use --ranges", cmd.Strategy)
+		cmd.Ranges = ""
+	}
+	if cmd.Robot != "" {
+		return cmd.trainDrive(c)
+	}
+	var identified sim.World
+	ranges, err := overlay(train.DefaultRanges(), cmd.Ranges)
 	if err != nil {
 		return err
 	}
-	result, err := train.Train(options)
+	if cmd.Strategy.Calibrated() {
+		if identified, err = cmd.identifiedWorld(c); err != nil {
+			return err
+		}
+	} else if len(cmd.Log) > 0 || cmd.World != "" {
+		c.log.Warn().Msgf("the %s strategy uses neither --log nor --world", cmd.Strategy)
+	}
+	return runTraining(c, cmd, cmd.Strategy.Worlds(identified, ranges))
+}
+
+func (cmd *trainCommand) trainDrive(c *console) error {
+	if len(cmd.Log) > 0 || cmd.World != "" {
+		return cli.Usagef("--log and --world are for the toy robot: identify --robot turns a log into a --robot")
+	}
+	margins := 1.0
+	if cmd.Strategy == train.Nominal || cmd.Strategy == train.Calibrate {
+		margins = 0
+	}
+	ranges, err := cmd.ranges(margins, cmd.Ranges)
+	if err != nil {
+		return err
+	}
+	return runTraining(c, cmd, ranges)
+}
+
+func runTraining[R train.Task[W, P], W any, P policy](c *console, cmd *trainCommand, ranges R) error {
+	result, err := train.Train(ranges, train.Options{Strategy: cmd.Strategy, Seed: cmd.Seed, Fraction: cmd.Fraction, Beta: cmd.Beta, Confidence: cmd.Confidence})
 	if err != nil {
 		return err
 	}
@@ -40,39 +110,17 @@ func (cmd *trainCommand) Run(c *console) error {
 		last := result.Rounds[n-1]
 		c.log.Warn().Msgf("gave up at %d worlds, with a bound of %.2g that is not below beta", last.Worlds, last.Bound)
 	}
-	if cmd.Output != "" {
-		if err := writeOutput(cmd.Output, result.Policy.Encode); err != nil {
-			return err
-		}
+	if result.FreshReturn < 0 {
+		c.log.Warn().Msg("the best policy that was found fails often in these worlds")
+	}
+	if err := writePolicy(cmd.Output, result.Policy); err != nil {
+		return err
 	}
 	if cmd.JSON {
 		return printJSON(c, result)
 	}
-	return cmd.print(c, result)
-}
-
-func (cmd *trainCommand) trainOptions(c *console) (options train.Options, err error) {
-	options = train.Options{
-		Strategy: cmd.Strategy, Seed: cmd.Seed, Ranges: train.DefaultRanges(),
-		Fraction: cmd.Fraction, Beta: cmd.Beta, Confidence: cmd.Confidence,
-	}
-	if cmd.Strategy.Calibrated() {
-		world, err := cmd.identifiedWorld(c)
-		if err != nil {
-			return options, err
-		}
-		options.Identified = &world
-	} else if len(cmd.Log) > 0 || cmd.World != "" {
-		c.log.Warn().Msgf("the %s strategy uses neither --log nor --world", cmd.Strategy)
-	}
-	switch {
-	case cmd.Ranges == "":
-	case cmd.Strategy.Calibrated() || cmd.Strategy == train.Nominal:
-		c.log.Warn().Msgf("the %s strategy does not use --ranges", cmd.Strategy)
-	default:
-		options.Ranges, err = train.LoadRanges(cmd.Ranges)
-	}
-	return options, err
+	c.printf("worlds  %v\n", ranges)
+	return printTraining(c, result.Outcome, cmd.Confidence)
 }
 
 func (cmd *trainCommand) identifiedWorld(c *console) (sim.World, error) {
@@ -80,7 +128,7 @@ func (cmd *trainCommand) identifiedWorld(c *console) (sim.World, error) {
 	case cmd.World != "":
 		return sim.LoadWorld(cmd.World)
 	case len(cmd.Log) == 0:
-		return sim.World{}, errors.New("this strategy trains in the robot's own world: give --log or --world")
+		return sim.World{}, cli.Usagef("this strategy trains in the robot's own world: give --log or --world")
 	}
 	result, err := cmd.identify(c, cmd.Log, "")
 	if err != nil {
@@ -89,8 +137,7 @@ func (cmd *trainCommand) identifiedWorld(c *console) (sim.World, error) {
 	return calibrate.Toy(result)
 }
 
-func (cmd *trainCommand) print(c *console, r train.Result) error {
-	c.printf("worlds  %v\n", r.Ranges)
+func printTraining[W, P any](c *console, r train.Outcome[W, P], confidence float64) error {
 	if r.WorstWorld != nil {
 		c.printf("worst   %v\n", *r.WorstWorld)
 	}
@@ -100,7 +147,7 @@ func (cmd *trainCommand) print(c *console, r train.Result) error {
 		return nil
 	}
 	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "\nworlds\tgap\t%.4g%% bound\toptimism\tcandidate\n", 100*cmd.Confidence)
+	fmt.Fprintf(table, "\nworlds\tgap\t%.4g%% bound\toptimism\tcandidate\n", 100*confidence)
 	for _, round := range r.Rounds {
 		fmt.Fprintf(table, "%d\t%.2f\t%.2f\t%.2f\t%v\n", round.Worlds, round.Gap, round.Bound, round.Optimism, round.Policy)
 	}

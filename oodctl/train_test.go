@@ -12,7 +12,7 @@ import (
 
 func TestTrainWritesThePolicyThatItReports(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "policy.yaml")
-	got := succeedJSON[train.Result](t, "train", "--strategy", "calibrate", "--seed", "2", "--log", excitedLog(t, "floor"), "-o", path)
+	got := succeedJSON[train.Result[train.Ranges, sim.World, sim.Policy]](t, "train", "--strategy", "calibrate", "--seed", "2", "--log", excitedLog(t, "floor"), "-o", path)
 	if written, err := sim.LoadPolicy(path); err != nil || written != got.Policy || got.Ranges.Delay != (train.Range{1, 1}) {
 		t.Errorf("reported %+v, and wrote %v, %v", got, written, err)
 	}

@@ -67,6 +67,15 @@ func Identify(log ood.Log, maxLag float64) (Result, error) {
 
 // Shared fits one response to those of the named axes that were fitted alone.
 func (r Result) Shared(names ...string) (Axis, error) {
+	s, err := r.series(names)
+	if err != nil {
+		return Axis{}, err
+	}
+	p := newProblem(s)
+	return p.axis(p.search()), nil
+}
+
+func (r Result) series(names []string) (series, error) {
 	var features []int
 	for feature, name := range r.features {
 		if _, fitted := r.Axes[name]; fitted && slices.Contains(names, name) {
@@ -74,14 +83,9 @@ func (r Result) Shared(names ...string) (Axis, error) {
 		}
 	}
 	if len(features) == 0 {
-		return Axis{}, fmt.Errorf("the log does not identify %s", strings.Join(names, " or "))
+		return series{}, fmt.Errorf("the log does not identify %s", strings.Join(names, " or "))
 	}
-	s, err := r.timeline.series(features...)
-	if err != nil {
-		return Axis{}, err
-	}
-	p := newProblem(s)
-	return p.axis(p.search()), nil
+	return r.timeline.series(features...)
 }
 
 // Last returns the last seconds of a log, counted back through its runs.

@@ -139,3 +139,18 @@ func likelyShare(measured, slope, standardError float64) float64 {
 	}
 	return sum / total
 }
+
+// Gap is how much farther from the log a response's trajectory lies than the best
+// fit's does, over the named axes: a root mean square, as a share of the readings'.
+func (r Result) Gap(response, best ood.Response, names ...string) (float64, error) {
+	s, err := r.series(names)
+	if err != nil {
+		return 0, err
+	}
+	power := func(r ood.Response) float64 {
+		e := s.residuals(nil, r)
+		return floats.Dot(e, e)
+	}
+	const unmoved = 1e-12
+	return math.Sqrt(max(0, power(response)-power(best)) / power(ood.Response{Gain: unmoved, TimeConstant: unmoved})), nil
+}

@@ -4,31 +4,23 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
-const (
-	// adversaryRounds is enough for the few corners of a box that matter: slow
-	// and late, and fast and late.
-	adversaryRounds = 5
-	// duelEpisodes are driven in each world, by either side. With fewer, luck
-	// hides a world that crashes one episode in ten.
-	duelEpisodes = 100
-)
+// adversaryRounds is enough for the few corners of a box that matter: slow and
+// late, and fast and late.
+const adversaryRounds = 5
 
 // trainAgainstAdversary alternates two searches: for the policy that does best
 // in the worst world found so far, and for a world that is worse still. Keeping
 // every world found stops the two from chasing each other in a circle.
-func trainAgainstAdversary(random *rand.Rand, ranges Ranges) Result {
-	found := ranges.draw(random, 1, duelEpisodes)
-	var result Result
+func trainAgainstAdversary[W, P any](task Task[W, P], random *rand.Rand) (result Outcome[W, P]) {
+	found := draw(task, random, 1, task.sizes().duel)
 	for range adversaryRounds {
-		best := bestPolicy(random, found.worst(0))
-		policy := policyAt(best.x)
-		world := worstWorld(random, ranges, policy)
-		fresh := batch{[]sim.World{world}, freshFactor * duelEpisodes, random.Uint64()}.mean(policy)
-		result = Result{Policy: policy, TrainingReturn: best.value, FreshReturn: fresh, WorstWorld: &world}
+		best := bestPolicy(task, random, found.worst(0))
+		policy := task.policyAt(best.x)
+		world := worstWorld(task, random, policy)
+		fresh := batch[W, P]{task, []W{world}, freshFactor * found.episodes, random.Uint64()}.mean(policy)
+		result = Outcome[W, P]{Policy: policy, TrainingReturn: best.value, FreshReturn: fresh, WorstWorld: &world}
 		if fresh > best.value-stepCost {
 			break
 		}
@@ -37,17 +29,17 @@ func trainAgainstAdversary(random *rand.Rand, ranges Ranges) Result {
 	return result
 }
 
-func worstWorld(random *rand.Rand, ranges Ranges, policy sim.Policy) sim.World {
+func worstWorld[W, P any](task Task[W, P], random *rand.Rand, policy P) W {
 	seed := random.Uint64()
 	harm := func(x []float64) float64 {
-		return -batch{[]sim.World{ranges.at(x)}, duelEpisodes, seed}.mean(policy)
+		return -batch[W, P]{task, []W{task.at(x)}, task.sizes().duel, seed}.mean(policy)
 	}
 	// A search from the centre tends to settle on the slow worlds, which cost a
 	// little everywhere, and to miss the one corner where the robot crashes.
-	starts := corners(worldDimensions)
+	starts := corners(task.sizes().dimensions)
 	start := starts[floats.MaxIdx(concurrently(harm)(starts))]
 	worst := search{population: 32, generations: 5}.maximize(random, start, wideSpread, concurrently(harm))
-	return ranges.at(worst.x)
+	return task.at(worst.x)
 }
 
 // corners lists those of the unit cube.

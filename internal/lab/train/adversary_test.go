@@ -8,16 +8,16 @@ import (
 
 func TestAdversaryFindsAWorseWorldThanChanceDoes(t *testing.T) {
 	ranges, policy := DefaultRanges(), sim.Policy{Clearance: 0.7, Kp: 0.5, Speed: 1}
-	world := worstWorld(newRandom(1), ranges, policy)
-	found := batch{[]sim.World{world}, 200, 1}.mean(policy)
-	if drawn := ranges.draw(newRandom(2), 100, 20).worst(0.1)(policy); found >= drawn || world.Delay != 3 {
+	world := worstWorld(ranges, newRandom(1), policy)
+	found := toyBatch{ranges, []sim.World{world}, 200, 1}.mean(policy)
+	if drawn := draw(ranges, newRandom(2), 100, 20).worst(0.1)(policy); found >= drawn || world.Delay != 3 {
 		t.Errorf("%v returns %g, and the worst tenth of random worlds %g", world, found, drawn)
 	}
 }
 
 func TestAdversarialPolicyDoesBetterInItsWorstCorner(t *testing.T) {
-	extremes := batch{episodes: 200}
-	for _, x := range corners(worldDimensions) {
+	extremes := toyBatch{task: Ranges{}, episodes: 200}
+	for _, x := range corners(DefaultRanges().sizes().dimensions) {
 		extremes.worlds = append(extremes.worlds, DefaultRanges().at(x))
 	}
 	worst := extremes.worst(0)

@@ -6,70 +6,67 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
-
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
-// The return of an episode. A goal is worth about 60 after its costs, so one
-// crash in 160 episodes weighs as much as one more step in each.
+// What every task's episodes return, before their own costs.
 const (
 	goalReward    = 100
 	failureReturn = -100
-	stepCost      = 1
-	// swerveCost is per metre off the straight line. A wide berth takes hardly
-	// any more steps, so without it caution would be free.
-	swerveCost = 10
+	// stepCost is for each step of the toy, or each second of a differential drive.
+	stepCost = 1
 )
 
-// episodeReturn judges the episode that the robot has just ended.
-func episodeReturn(robot *sim.Robot) float64 {
-	if robot.Outcome() != sim.Goal {
-		return failureReturn
-	}
-	return goalReward - stepCost*float64(robot.Steps()) - swerveCost*robot.Swerve()
+// Task is ranges of worlds W, with a family of policies P to drive in them:
+// Ranges or DriveRanges. The searches see both as unit cubes.
+type Task[W, P any] interface {
+	validate() error
+	sizes() sizes
+	at(x []float64) W
+	policyAt(x []float64) P
+	// firstGuess is where a search for a policy begins.
+	firstGuess() []float64
+	// returns gives a policy's mean return in each world, over that many episodes.
+	returns(p P, worlds []W, episodes int, seed uint64) []float64
+}
+
+// sizes say how much of a task it takes to tell a good policy from a lucky one.
+type sizes struct {
+	// dimensions counts a world's parameters.
+	dimensions int
+	// batch is the episodes that judge a policy, and risk those of them in each
+	// world, where a bad world must be told from a bad start.
+	batch, risk int
+	// duel is the episodes that either side drives in each of an adversary's worlds.
+	duel int
 }
 
 // batch is a fixed set of episodes. Every policy meets the same worlds, starts
 // and noise in it, so that differences of return are the policies' own.
-type batch struct {
-	worlds []sim.World
+type batch[W, P any] struct {
+	task   Task[W, P]
+	worlds []W
 	// episodes is the number in each world.
 	episodes int
 	seed     uint64
 }
 
-func (r Ranges) draw(random *rand.Rand, worlds, episodes int) batch {
-	b := batch{episodes: episodes, seed: random.Uint64()}
+func draw[W, P any](task Task[W, P], random *rand.Rand, worlds, episodes int) batch[W, P] {
+	b := batch[W, P]{task: task, episodes: episodes, seed: random.Uint64()}
 	for range worlds {
-		b.worlds = append(b.worlds, r.at(uniformPoint(random, worldDimensions)))
+		b.worlds = append(b.worlds, task.at(uniformPoint(random, task.sizes().dimensions)))
 	}
 	return b
 }
 
-// returns gives the policy's mean return in each world.
-func (b batch) returns(p sim.Policy) []float64 {
-	returns := make([]float64, len(b.worlds))
-	robot := sim.NewRobot(b.worlds[0], b.seed)
-	for i, world := range b.worlds {
-		robot.SetWorld(world)
-		for episode := range b.episodes {
-			robot.Start(i*b.episodes + episode)
-			robot.Drive(p)
-			returns[i] += episodeReturn(robot) / float64(b.episodes)
-		}
-	}
-	return returns
-}
-
-func (b batch) mean(p sim.Policy) float64 {
-	return stat.Mean(b.returns(p), nil)
+func (b batch[W, P]) mean(p P) float64 {
+	return stat.Mean(b.task.returns(p, b.worlds, b.episodes, b.seed), nil)
 }
 
 // worst returns the mean return over the worst fraction of the worlds, and at
 // least one: the conditional value at risk.
-func (b batch) worst(fraction float64) func(sim.Policy) float64 {
-	return func(p sim.Policy) float64 {
-		returns := b.returns(p)
+func (b batch[W, P]) worst(fraction float64) func(P) float64 {
+	return func(p P) float64 {
+		returns := b.task.returns(p, b.worlds, b.episodes, b.seed)
 		slices.Sort(returns)
 		return stat.Mean(returns[:max(1, int(math.Round(fraction*float64(len(returns)))))], nil)
 	}

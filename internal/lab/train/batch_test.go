@@ -7,9 +7,11 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
+type toyBatch = batch[sim.World, sim.Policy]
+
 func TestValueAtRiskAveragesTheWorstWorlds(t *testing.T) {
 	stuck := sim.World{Drag: 1}
-	b := batch{worlds: []sim.World{sim.Nominal(), stuck, sim.Nominal(), sim.Nominal()}, episodes: 5}
+	b := toyBatch{task: Ranges{}, worlds: []sim.World{sim.Nominal(), stuck, sim.Nominal(), sim.Nominal()}, episodes: 5}
 	policy := sim.Tight()
 	if got := b.worst(0)(policy); got != failureReturn {
 		t.Errorf("the worst world returns %g", got)
@@ -23,7 +25,7 @@ func TestValueAtRiskAveragesTheWorstWorlds(t *testing.T) {
 }
 
 func TestCautionHasAPriceWhereItIsNotNeeded(t *testing.T) {
-	safe, risky := exactly(sim.Nominal()).draw(newRandom(1), 100, 1), exactly(sim.Floor()).draw(newRandom(1), 100, 1)
+	safe, risky := draw(exactly(sim.Nominal()), newRandom(1), 100, 1), draw(exactly(sim.Floor()), newRandom(1), 100, 1)
 	if safe.mean(sim.Tight()) <= safe.mean(sim.Cautious()) || risky.mean(sim.Tight()) >= risky.mean(sim.Cautious()) {
 		t.Error("tight should return more on nominal, and cautious on the floor")
 	}

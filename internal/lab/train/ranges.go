@@ -3,6 +3,7 @@ package train
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
@@ -15,17 +16,44 @@ func (r Range) at(x float64) float64 {
 	return r[0] + x*(r[1]-r[0])
 }
 
-// Ranges is a box of worlds, from which they are drawn uniformly.
-type Ranges struct {
-	Gain         Range `json:"gain" yaml:"gain"`
-	Drag         Range `json:"drag" yaml:"drag"`
-	Delay        Range `json:"delay" yaml:"delay"`
-	SensorNoise  Range `json:"sensor_noise" yaml:"sensor_noise"`
-	ProcessNoise Range `json:"process_noise" yaml:"process_noise"`
+// String gives the range in words.
+func (r Range) String() string {
+	if r[0] < r[1]/1000 {
+		r[0] = min(r[0], 0) // what is left of a bound that has been moving to zero
+	}
+	if r[0] == r[1] {
+		return fmt.Sprintf("%.3g", r[0])
+	}
+	return fmt.Sprintf("%.3g to %.3g", r[0], r[1])
 }
 
-// worldDimensions counts the fields of Ranges.
-const worldDimensions = 5
+func checkOrder(ranges ...Range) error {
+	for _, pair := range ranges {
+		if !(pair[0] <= pair[1]) {
+			return fmt.Errorf("%v is not a range from low to high", [2]float64(pair))
+		}
+	}
+	return nil
+}
+
+// checkEnds validates the worlds at the low and at the high end of every range.
+func checkEnds[W interface{ Validate() error }, P any](task Task[W, P]) error {
+	for x, end := range []string{"low", "high"} {
+		if err := task.at(slices.Repeat([]float64{float64(x)}, task.sizes().dimensions)).Validate(); err != nil {
+			return fmt.Errorf("at the %s ends: %w", end, err)
+		}
+	}
+	return nil
+}
+
+// Ranges is a box of the toy's worlds, from which they are drawn uniformly.
+type Ranges struct {
+	Gain         Range `json:"gain" yaml:"gain,flow"`
+	Drag         Range `json:"drag" yaml:"drag,flow"`
+	Delay        Range `json:"delay" yaml:"delay,flow"`
+	SensorNoise  Range `json:"sensor_noise" yaml:"sensor_noise,flow"`
+	ProcessNoise Range `json:"process_noise" yaml:"process_noise,flow"`
+}
 
 // DefaultRanges holds every built-in world, and as much again on the strong side.
 func DefaultRanges() Ranges {
@@ -35,16 +63,15 @@ func DefaultRanges() Ranges {
 	}
 }
 
-// LoadRanges reads a YAML file of [low, high] pairs. A key that the file leaves
-// out keeps its default.
-func LoadRanges(path string) (Ranges, error) {
-	r := DefaultRanges()
+// LoadRanges reads a YAML file of [low, high] pairs over r. A key that the file
+// leaves out, or that is null, stays as it is.
+func LoadRanges[R Task[W, P], W, P any](path string, r R) (R, error) {
 	err := sim.ReadYAML(path, &r)
 	if err == nil {
 		err = r.validate()
 	}
 	if err != nil {
-		return Ranges{}, fmt.Errorf("ranges %s: %w", path, err)
+		return r, fmt.Errorf("ranges %s: %w", path, err)
 	}
 	return r, nil
 }
@@ -54,9 +81,9 @@ func exactly(w sim.World) Ranges {
 	return spread(w, 0, 0, 0)
 }
 
-// around allows for the error of an identified world: gain and drag within 15%,
+// Around allows for the error of an identified world: gain and drag within 15%,
 // the delay within a step, and half to one and a half times the noise.
-func around(w sim.World) Ranges {
+func Around(w sim.World) Ranges {
 	return spread(w, 0.15, 1, 0.5)
 }
 
@@ -79,31 +106,17 @@ func (r Ranges) at(x []float64) sim.World {
 }
 
 func (r Ranges) validate() error {
-	for _, pair := range []Range{r.Gain, r.Drag, r.Delay, r.SensorNoise, r.ProcessNoise} {
-		if !(pair[0] <= pair[1]) {
-			return fmt.Errorf("%v is not a range from low to high", pair)
-		}
+	if err := checkOrder(r.Gain, r.Drag, r.Delay, r.SensorNoise, r.ProcessNoise); err != nil {
+		return err
 	}
 	if r.Delay[0] != math.Trunc(r.Delay[0]) || r.Delay[1] != math.Trunc(r.Delay[1]) {
 		return fmt.Errorf("delay is %v, but must be whole numbers of steps", r.Delay)
 	}
-	if err := r.at([]float64{0, 0, 0, 0, 0}).Validate(); err != nil {
-		return fmt.Errorf("at the low ends: %w", err)
-	}
-	if err := r.at([]float64{1, 1, 1, 1, 1}).Validate(); err != nil {
-		return fmt.Errorf("at the high ends: %w", err)
-	}
-	return nil
+	return checkEnds(r)
 }
 
 // String gives the ranges in one line.
 func (r Ranges) String() string {
-	text := func(x Range) string {
-		if x[0] == x[1] {
-			return fmt.Sprintf("%.3g", x[0])
-		}
-		return fmt.Sprintf("%.3g to %.3g", x[0], x[1])
-	}
 	return fmt.Sprintf("gain %s, drag %s, delay %s, sensor noise %s, process noise %s",
-		text(r.Gain), text(r.Drag), text(r.Delay), text(r.SensorNoise), text(r.ProcessNoise))
+		r.Gain, r.Drag, r.Delay, r.SensorNoise, r.ProcessNoise)
 }

@@ -18,7 +18,7 @@ func rangesFrom(t *testing.T, text string) (Ranges, error) {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return LoadRanges(path)
+	return LoadRanges(path, DefaultRanges())
 }
 
 func TestFileReplacesOnlyTheRangesThatItGives(t *testing.T) {
@@ -42,17 +42,17 @@ func TestBadRangesNameTheCause(t *testing.T) {
 
 func TestRangesAroundAWorld(t *testing.T) {
 	want := Ranges{Range{2.125, 2.875}, Range{2.975, 4.025}, Range{0, 1}, Range{0.01, 0.03}, Range{0.005, 0.015}}
-	if diff := cmp.Diff(want, around(sim.Nominal()), cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+	if diff := cmp.Diff(want, Around(sim.Nominal()), cmpopts.EquateApprox(1e-12, 0)); diff != "" {
 		t.Error(diff)
 	}
-	if got := around(sim.Floor()).Delay; got != (Range{0, 2}) {
+	if got := Around(sim.Floor()).Delay; got != (Range{0, 2}) {
 		t.Errorf("the floor's delays are %v", got)
 	}
 }
 
 func TestEveryDelayIsDrawnEquallyOften(t *testing.T) {
 	counts := map[int]int{}
-	for _, world := range DefaultRanges().draw(newRandom(1), 4000, 1).worlds {
+	for _, world := range draw(DefaultRanges(), newRandom(1), 4000, 1).worlds {
 		counts[world.Delay]++
 	}
 	for delay := range 4 {

@@ -7,8 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
-
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
 // search is the cross-entropy method on the unit cube: sample a population, and
@@ -94,22 +92,11 @@ func normalPoint(random *rand.Rand, mean, spreads []float64) []float64 {
 	return x
 }
 
-// policyAt maps the unit cube onto the policy family. Beyond these ranges a
-// policy meets the walls, oscillates or runs out of time.
-func policyAt(x []float64) sim.Policy {
-	return sim.Policy{Clearance: Range{0.05, 1.4}.at(x[0]), Kp: Range{0, 2}.at(x[1]), Speed: Range{0.4, 1}.at(x[2])}
-}
-
-// firstGuess is where a search for a policy begins: mid-range, and fast.
-func firstGuess() []float64 {
-	return []float64{0.5, 0.5, 0.8}
-}
-
 // bestPolicy searches the whole family.
-func bestPolicy(random *rand.Rand, objective func(sim.Policy) float64) optimum {
-	return search{population: 24, generations: 9}.maximize(random, firstGuess(), wideSpread, overPolicies(objective))
+func bestPolicy[W, P any](task Task[W, P], random *rand.Rand, objective func(P) float64) optimum {
+	return search{population: 24, generations: 9}.maximize(random, task.firstGuess(), wideSpread, overPolicies(task, objective))
 }
 
-func overPolicies(objective func(sim.Policy) float64) func([][]float64) []float64 {
-	return concurrently(func(x []float64) float64 { return objective(policyAt(x)) })
+func overPolicies[W, P any](task Task[W, P], objective func(P) float64) func([][]float64) []float64 {
+	return concurrently(func(x []float64) float64 { return objective(task.policyAt(x)) })
 }

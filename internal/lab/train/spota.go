@@ -5,13 +5,11 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
-
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
 const (
 	// The number of worlds doubles from firstWorlds. It stops at lastWorlds,
-	// which keeps a training within a few seconds.
+	// which keeps a training of the toy within a few seconds.
 	firstWorlds = 16
 	lastWorlds  = 512
 	// references is the number of gaps that the bootstrap resamples.
@@ -23,10 +21,10 @@ const (
 )
 
 // Round is one candidate of SPOTA.
-type Round struct {
+type Round[P any] struct {
 	// Worlds is the number that the candidate and each reference trained on.
-	Worlds int        `json:"worlds"`
-	Policy sim.Policy `json:"policy"`
+	Worlds int `json:"worlds"`
+	Policy P   `json:"policy"`
 	// Gap estimates how much return the best policy has over the candidate, and
 	// Bound is its upper confidence bound.
 	Gap   float64 `json:"gap"`
@@ -39,19 +37,18 @@ type Round struct {
 // transferability assessment. A reference policy is judged on the worlds it was
 // trained on, so in expectation it overstates the best policy's return, and its
 // lead over the candidate overstates the candidate's optimality gap.
-func trainSPOTA(random *rand.Rand, ranges Ranges, beta, confidence float64) Result {
-	var result Result
+func trainSPOTA[W, P any](task Task[W, P], random *rand.Rand, beta, confidence float64) (result Outcome[W, P]) {
 	for n := firstWorlds; n <= lastWorlds; n *= 2 {
-		candidate := bestPolicy(random, ranges.draw(random, n, 1).mean)
+		candidate := bestPolicy(task, random, draw(task, random, n, 1).mean)
 		gaps, fresh := make([]float64, references), make([]float64, references)
 		for i := range gaps {
-			worlds := ranges.draw(random, n, 1)
-			reference := search{population: 12, generations: 3}.maximize(random, candidate.x, referenceSpread, overPolicies(worlds.mean))
-			fresh[i] = worlds.mean(policyAt(candidate.x))
+			worlds := draw(task, random, n, 1)
+			reference := search{population: 12, generations: 3}.maximize(random, candidate.x, referenceSpread, overPolicies(task, worlds.mean))
+			fresh[i] = worlds.mean(task.policyAt(candidate.x))
 			gaps[i] = reference.value - fresh[i]
 		}
-		result.Policy, result.TrainingReturn, result.FreshReturn = policyAt(candidate.x), candidate.value, stat.Mean(fresh, nil)
-		round := Round{
+		result.Policy, result.TrainingReturn, result.FreshReturn = task.policyAt(candidate.x), candidate.value, stat.Mean(fresh, nil)
+		round := Round[P]{
 			Worlds: n, Policy: result.Policy, Gap: stat.Mean(gaps, nil), Bound: upperBound(random, gaps, confidence),
 			Optimism: result.TrainingReturn - result.FreshReturn,
 		}

@@ -49,7 +49,7 @@ func bruteForce(worlds int) func(sim.Policy) float64 {
 			}
 		}
 	}
-	screen, judge := DefaultRanges().draw(random, worlds/20, 1), DefaultRanges().draw(random, worlds, 1)
+	screen, judge := draw(DefaultRanges(), random, worlds/20, 1), draw(DefaultRanges(), random, worlds, 1)
 	screened := map[sim.Policy]float64{}
 	for _, p := range grid {
 		screened[p] = screen.mean(p)
@@ -65,7 +65,7 @@ func bruteForce(worlds int) func(sim.Policy) float64 {
 // coverage counts the rounds whose bound covers the brute-force gap.
 type coverage struct{ rounds, covered, lastRounds, lastCovered int }
 
-func (c *coverage) add(result Result, gap func(sim.Policy) float64) {
+func (c *coverage) add(result toyResult, gap func(sim.Policy) float64) {
 	var covers int
 	for _, round := range result.Rounds {
 		if covers = 0; round.Bound >= gap(round.Policy) {

@@ -1,13 +1,13 @@
-// Package train searches the toy robot's policy family for a policy that will
-// hold up outside the world it was trained in.
+// Package train searches a family of policies, the toy's or a differential
+// drive's, for one that will hold up outside the world it was trained in.
 package train
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
@@ -30,30 +30,19 @@ func Strategies() []Strategy {
 	return []Strategy{Nominal, Calibrate, Randomize, Both, CVaR, Adversarial, SPOTA}
 }
 
-// Calibrated reports whether the strategy needs Options.Identified.
+// Calibrated reports whether the strategy needs an identified world.
 func (s Strategy) Calibrated() bool {
 	return s == Calibrate || s == Both
 }
 
-const (
-	// batchEpisodes make one crash cost a third of a step, which is about what
-	// the clearance that avoids it costs.
-	batchEpisodes = 500
-	// riskEpisodes in each world tell a bad world from a bad start.
-	riskEpisodes = 5
-	// freshFactor makes the batch that checks a result larger than the one that
-	// trained it, which is cheap since it is driven once.
-	freshFactor = 10
-)
+// freshFactor makes the batch that checks a result larger than the one that
+// trained it, which is cheap since it is driven once.
+const freshFactor = 10
 
 // Options are the settings of Train. Start from DefaultOptions.
 type Options struct {
 	Strategy Strategy
 	Seed     uint64
-	// Ranges are the worlds of Randomize, CVaR, Adversarial and SPOTA.
-	Ranges Ranges
-	// Identified is the world of Calibrate and Both.
-	Identified *sim.World
 	// Fraction is the share of the worlds that CVaR attends to.
 	Fraction float64
 	// Beta is the optimality gap, in return, that SPOTA must bound with this
@@ -61,49 +50,54 @@ type Options struct {
 	Beta, Confidence float64
 }
 
-// DefaultOptions returns the built-in ranges, the worst tenth for CVaR, and for
-// SPOTA a gap of one step's cost at 95%.
+// DefaultOptions returns the worst tenth for CVaR, and for SPOTA a gap of one
+// step's cost at 95%.
 func DefaultOptions() Options {
-	return Options{Strategy: Randomize, Ranges: DefaultRanges(), Fraction: 0.1, Beta: stepCost, Confidence: 0.95}
+	return Options{Strategy: Randomize, Fraction: 0.1, Beta: stepCost, Confidence: 0.95}
 }
 
 // Result is a trained policy and what is known of it.
-type Result struct {
-	Strategy Strategy   `json:"strategy"`
-	Seed     uint64     `json:"seed"`
-	Policy   sim.Policy `json:"policy"`
+type Result[R Task[W, P], W, P any] struct {
+	Strategy Strategy `json:"strategy"`
+	Seed     uint64   `json:"seed"`
 	// Ranges are the worlds that it was trained for.
-	Ranges Ranges `json:"ranges"`
+	Ranges R `json:"ranges"`
+	Outcome[W, P]
+}
+
+// Outcome is what a strategy finds.
+type Outcome[W, P any] struct {
+	Policy P `json:"policy"`
 	// TrainingReturn is the strategy's objective on the episodes it trained on,
 	// FreshReturn the same on new ones, and Optimism the difference.
 	TrainingReturn float64 `json:"training_return"`
 	FreshReturn    float64 `json:"fresh_return"`
 	Optimism       float64 `json:"optimism"`
 	// WorstWorld is set by Adversarial.
-	WorstWorld *sim.World `json:"worst_world,omitempty"`
+	WorstWorld *W `json:"worst_world,omitempty"`
 	// Rounds are SPOTA's. The last one's bound exceeds Beta if it gave up.
-	Rounds []Round `json:"rounds,omitempty"`
+	Rounds []Round[P] `json:"rounds,omitempty"`
 }
 
-// Train runs one strategy. The result depends only on the options.
-func Train(o Options) (Result, error) {
-	ranges, err := o.worlds()
-	if err != nil {
-		return Result{}, err
+// Train runs a strategy in the given worlds. The result depends on nothing else.
+func Train[R Task[W, P], W, P any](ranges R, o Options) (Result[R, W, P], error) {
+	result := Result[R, W, P]{Strategy: o.Strategy, Seed: o.Seed, Ranges: ranges}
+	if err := o.validate(); err != nil {
+		return result, cli.Usage(err)
 	}
-	random := newRandom(o.Seed)
-	var result Result
-	switch o.Strategy {
+	if err := ranges.validate(); err != nil {
+		return result, fmt.Errorf("the worlds to train in: %w", err)
+	}
+	switch random := newRandom(o.Seed); o.Strategy {
 	case CVaR:
-		result = trainOnDraws(random, ranges, riskEpisodes, o.Fraction)
+		result.Outcome = trainOnDraws(ranges, random, ranges.sizes().risk, o.Fraction)
 	case Adversarial:
-		result = trainAgainstAdversary(random, ranges)
+		result.Outcome = trainAgainstAdversary(ranges, random)
 	case SPOTA:
-		result = trainSPOTA(random, ranges, o.Beta, o.Confidence)
+		result.Outcome = trainSPOTA(ranges, random, o.Beta, o.Confidence)
 	default:
-		result = trainOnDraws(random, ranges, 1, 1)
+		result.Outcome = trainOnDraws(ranges, random, 1, 1)
 	}
-	result.Strategy, result.Seed, result.Ranges = o.Strategy, o.Seed, ranges
 	result.Optimism = result.TrainingReturn - result.FreshReturn
 	return result, nil
 }
@@ -114,39 +108,41 @@ func newRandom(seed uint64) *rand.Rand {
 	return rand.New(rand.NewPCG(seed, 0))
 }
 
-// worlds checks the options and returns the strategy's worlds.
-func (o Options) worlds() (Ranges, error) {
-	ranges := o.Ranges
+func (o Options) validate() error {
 	switch {
 	case !slices.Contains(Strategies(), o.Strategy):
-		return Ranges{}, fmt.Errorf("the strategy %q is not one of %v", o.Strategy, Strategies())
+		return fmt.Errorf("the strategy %q is not one of %v", o.Strategy, Strategies())
 	case !(o.Fraction > 0 && o.Fraction <= 1):
-		return Ranges{}, fmt.Errorf("the fraction must be above 0 and at most 1, not %g", o.Fraction)
+		return fmt.Errorf("the fraction must be above 0 and at most 1, not %g", o.Fraction)
 	case !(o.Confidence >= 0.5 && o.Confidence < 1):
-		return Ranges{}, fmt.Errorf("the confidence must be at least 0.5 and below 1, not %g", o.Confidence)
+		return fmt.Errorf("the confidence must be at least 0.5 and below 1, not %g", o.Confidence)
 	case !(o.Beta > 0):
-		return Ranges{}, fmt.Errorf("beta must be positive, not %g", o.Beta)
-	case o.Strategy.Calibrated() && o.Identified == nil:
-		return Ranges{}, errors.New("the strategy needs an identified world")
-	case o.Strategy == Nominal:
-		ranges = exactly(sim.Nominal())
-	case o.Strategy == Calibrate:
-		ranges = exactly(*o.Identified)
-	case o.Strategy == Both:
-		ranges = around(*o.Identified)
+		return fmt.Errorf("beta must be positive, not %g", o.Beta)
 	}
-	if err := ranges.validate(); err != nil {
-		return Ranges{}, fmt.Errorf("the worlds to train in: %w", err)
+	return nil
+}
+
+// Worlds returns the toy's worlds that the strategy trains in. Only a Calibrated
+// one uses the identified world, and only the others but Nominal use the ranges.
+func (s Strategy) Worlds(identified sim.World, ranges Ranges) Ranges {
+	switch s {
+	case Nominal:
+		return exactly(sim.Nominal())
+	case Calibrate:
+		return exactly(identified)
+	case Both:
+		return Around(identified)
+	default:
+		return ranges
 	}
-	return ranges, nil
 }
 
 // trainOnDraws maximises the mean return of the worst fraction of drawn worlds,
 // each driven that many times.
-func trainOnDraws(random *rand.Rand, ranges Ranges, episodes int, fraction float64) Result {
-	worlds := batchEpisodes / episodes
-	best := bestPolicy(random, ranges.draw(random, worlds, episodes).worst(fraction))
-	policy := policyAt(best.x)
-	fresh := ranges.draw(random, freshFactor*worlds, episodes).worst(fraction)
-	return Result{Policy: policy, TrainingReturn: best.value, FreshReturn: fresh(policy)}
+func trainOnDraws[W, P any](task Task[W, P], random *rand.Rand, episodes int, fraction float64) Outcome[W, P] {
+	worlds := task.sizes().batch / episodes
+	best := bestPolicy(task, random, draw(task, random, worlds, episodes).worst(fraction))
+	policy := task.policyAt(best.x)
+	fresh := draw(task, random, freshFactor*worlds, episodes).worst(fraction)
+	return Outcome[W, P]{Policy: policy, TrainingReturn: best.value, FreshReturn: fresh(policy)}
 }

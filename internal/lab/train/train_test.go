@@ -10,18 +10,31 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
-func trained(t testing.TB, strategy Strategy, seed uint64, edits ...func(*Options)) Result {
+type toyResult = Result[Ranges, sim.World, sim.Policy]
+
+func trainAnew(t testing.TB, o Options) toyResult {
 	t.Helper()
-	options := DefaultOptions()
-	options.Strategy, options.Seed, options.Identified = strategy, seed, new(sim.Floor())
-	for _, edit := range edits {
-		edit(&options)
-	}
-	result, err := Train(options)
+	result, err := Train(o.Strategy.Worlds(sim.Floor(), DefaultRanges()), o)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return result
+}
+
+// trainings spares the tests from repeating one.
+var trainings = map[Options]toyResult{}
+
+func trained(t testing.TB, strategy Strategy, seed uint64, edits ...func(*Options)) toyResult {
+	t.Helper()
+	options := DefaultOptions()
+	options.Strategy, options.Seed = strategy, seed
+	for _, edit := range edits {
+		edit(&options)
+	}
+	if _, done := trainings[options]; !done {
+		trainings[options] = trainAnew(t, options)
+	}
+	return trainings[options]
 }
 
 func goals(t *testing.T, world sim.World, policy sim.Policy) int {
@@ -35,7 +48,7 @@ func goals(t *testing.T, world sim.World, policy sim.Policy) int {
 
 func TestOnlyNominalTrainingFailsOnTheFloor(t *testing.T) {
 	for _, strategy := range Strategies() {
-		policy := trained(t, strategy, 1).Policy
+		policy := trained(t, strategy, 2).Policy
 		home, floor := goals(t, sim.Nominal(), policy), goals(t, sim.Floor(), policy)
 		if home < 195 || strategy == Nominal && floor > 170 || strategy != Nominal && floor < 190 {
 			t.Errorf("%s: %v makes %d goals on nominal and %d on the floor", strategy, policy, home, floor)
@@ -44,29 +57,31 @@ func TestOnlyNominalTrainingFailsOnTheFloor(t *testing.T) {
 }
 
 func TestResultDependsOnTheSeedAndNotOnTheCores(t *testing.T) {
-	first := trained(t, Both, 2)
+	first, options := trained(t, Both, 2), DefaultOptions()
+	options.Strategy, options.Seed = Both, 2
 	if other := trained(t, Both, 3); other.Policy == first.Policy {
 		t.Error("two seeds gave one policy")
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	if diff := cmp.Diff(first, trained(t, Both, 2)); diff != "" {
+	if diff := cmp.Diff(first, trainAnew(t, options)); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestBadOptionsNameTheCause(t *testing.T) {
 	for want, edit := range map[string]func(*Options){
-		"magic":            func(o *Options) { o.Strategy = "magic" },
-		"fraction":         func(o *Options) { o.Fraction = 0 },
-		"confidence":       func(o *Options) { o.Confidence = 95 },
-		"beta":             func(o *Options) { o.Beta = -1 },
-		"identified world": func(o *Options) { o.Strategy = Calibrate },
-		"stable":           func(o *Options) { o.Strategy, o.Identified = Both, &sim.World{Thrust: 2, Drag: 7.5} },
+		"magic":      func(o *Options) { o.Strategy = "magic" },
+		"fraction":   func(o *Options) { o.Fraction = 0 },
+		"confidence": func(o *Options) { o.Confidence = 95 },
+		"beta":       func(o *Options) { o.Beta = -1 },
 	} {
 		options := DefaultOptions()
 		edit(&options)
-		if _, err := Train(options); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Train(DefaultRanges(), options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+	if _, err := Train(Around(sim.World{Thrust: 2, Drag: 7.5}), DefaultOptions()); err == nil || !strings.Contains(err.Error(), "stable") {
+		t.Errorf("got %v for an unstable world", err)
 	}
 }

@@ -89,8 +89,8 @@ func trainFor(floor sim.World, strategy train.Strategy, seed uint64) (sim.Policy
 		return sim.Policy{}, err
 	}
 	options := train.DefaultOptions()
-	options.Strategy, options.Seed, options.Identified = strategy, seed, &identified
-	result, err := train.Train(options)
+	options.Strategy, options.Seed = strategy, seed
+	result, err := train.Train(strategy.Worlds(identified, train.DefaultRanges()), options)
 	return result.Policy, err
 }
 

@@ -1,0 +1,112 @@
+// Package adapt is adaptive domain randomization: train in ranges of worlds, roll
+// the policy out on the target, move the ranges towards what was seen, and repeat
+// until simulated and real trajectories agree.
+package adapt
+
+import (
+	"fmt"
+
+	"github.com/ood-monitor/ood_monitor/internal/cli"
+	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/lab/identify"
+	"github.com/ood-monitor/ood_monitor/internal/lab/train"
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+const (
+	// Agreement is the gap below which the loop ends.
+	Agreement = 0.05
+	// stride is the share of the way that the ranges move in a round. The rest keeps
+	// one unlucky roll-out from throwing away what was known.
+	stride = 0.75
+	// maxLag, in seconds, is the longest delay that a Response holds.
+	maxLag = 2
+)
+
+// Target drives a policy on the robot that counts, and records that if asked. Each
+// seed gives other episodes.
+type Target[P any] func(policy P, seed uint64, episodes int, record bool) (log ood.Log, goals int, err error)
+
+// Update compares the centre of some ranges with a log, and moves them towards it.
+// The gap is how much worse than the best fit that centre reproduces the log, as a
+// share of the robot's speed.
+type Update[R any] func(ranges R, seen identify.Result) (moved R, gap float64, err error)
+
+// Loop trains for ranges R of worlds W, in a family of policies P.
+type Loop[R train.Task[W, P], W, P any] struct {
+	Update Update[R]
+	Target Target[P]
+	Seed   uint64
+	// Rounds is the most that are run, each with RollOuts episodes on the target.
+	// Episodes more judge the first and the last policy.
+	Rounds, RollOuts, Episodes int
+}
+
+// Round is a training and its roll-outs.
+type Round[R, P any] struct {
+	Ranges R             `json:"ranges"`
+	Policy P             `json:"policy"`
+	Goals  interval.Rate `json:"goals"`
+	// Gap is that of the ranges, on all roll-outs so far.
+	Gap float64 `json:"gap"`
+}
+
+// Result is the record of a loop. Its last round holds the policy to use.
+type Result[R, P any] struct {
+	Rounds []Round[R, P] `json:"rounds"`
+	Agreed bool          `json:"agreed"`
+	// Static and Adapted are the first and the last policy's goals, on the same
+	// fresh episodes of the target.
+	Static  interval.Rate `json:"static"`
+	Adapted interval.Rate `json:"adapted"`
+}
+
+// Run starts from some ranges.
+func (l Loop[R, W, P]) Run(ranges R) (result Result[R, P], err error) {
+	if min(l.Rounds, l.RollOuts, l.Episodes) < 1 {
+		return result, cli.Usagef("the rounds, roll-outs and episodes must each be at least 1, not %d, %d and %d", l.Rounds, l.RollOuts, l.Episodes)
+	}
+	var seen ood.Log
+	for n := 1; n <= l.Rounds && !result.Agreed; n++ {
+		round := Round[R, P]{Ranges: ranges}
+		if round.Policy, err = l.Train(ranges); err != nil {
+			return result, fmt.Errorf("round %d: %w", n, err)
+		}
+		log, goals, err := l.Target(round.Policy, l.Seed+uint64(n), l.RollOuts, true)
+		if err != nil {
+			return result, err
+		}
+		log.Runs = append(seen.Runs, log.Runs...)
+		seen, round.Goals = log, interval.NewRate(goals, l.RollOuts)
+		identified, err := identify.Identify(seen, maxLag)
+		if err == nil {
+			ranges, round.Gap, err = l.Update(ranges, identified)
+		}
+		if err != nil {
+			return result, fmt.Errorf("the roll-outs of round %d: %w", n, err)
+		}
+		result.Rounds, result.Agreed = append(result.Rounds, round), round.Gap < Agreement
+	}
+	if result.Static, err = l.judge(result.Rounds[0].Policy); err != nil {
+		return result, err
+	}
+	result.Adapted, err = l.judge(result.Rounds[len(result.Rounds)-1].Policy)
+	return result, err
+}
+
+// Train finds the policy with the best mean return in the ranges.
+func (l Loop[R, W, P]) Train(ranges R) (P, error) {
+	options := train.DefaultOptions()
+	options.Seed = l.Seed
+	trained, err := train.Train(ranges, options)
+	return trained.Policy, err
+}
+
+func (l Loop[R, W, P]) judge(policy P) (interval.Rate, error) {
+	_, goals, err := l.Target(policy, l.Seed, l.Episodes, false)
+	return interval.NewRate(goals, l.Episodes), err
+}
+
+func towards(from, to train.Range) train.Range {
+	return train.Range{from[0] + stride*(to[0]-from[0]), from[1] + stride*(to[1]-from[1])}
+}

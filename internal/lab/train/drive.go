@@ -1,0 +1,145 @@
+package train
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+const (
+	// closenessCost is per metre by which the robot comes closer to a shelf than a
+	// perfect drive would. Without it the best policy would just graze them.
+	closenessCost = 40
+	// The margins of an identified drive: what a real one varies by from day to day,
+	// and what a Response leaves out, such as two wheels sharing the work of a turn.
+	gainMargin, limitMargin = 0.05, 0.2
+	secondsMargin           = 0.05
+	// quickest is a time constant, in seconds, that no simulation can tell from none.
+	quickest = 1e-4
+)
+
+// AxisRanges is a box of ood.Response. A limit of zero is none.
+type AxisRanges struct {
+	Gain         Range `json:"gain" yaml:"gain,flow"`
+	Delay        Range `json:"delay" yaml:"delay,flow"`
+	TimeConstant Range `json:"time_constant" yaml:"time_constant,flow"`
+	Slew         Range `json:"slew" yaml:"slew,flow"`
+	Brake        Range `json:"brake" yaml:"brake,flow"`
+}
+
+// AroundResponse allows that many times the usual margins.
+func AroundResponse(r ood.Response, margins float64) AxisRanges {
+	share := func(x, margin float64) Range { return Range{x * (1 - margins*margin), x * (1 + margins*margin)} }
+	seconds := func(x float64) Range { return Range{max(0, x-margins*secondsMargin), x + margins*secondsMargin} }
+	return AxisRanges{
+		share(r.Gain, gainMargin), seconds(r.Delay), seconds(r.TimeConstant), share(r.Slew, limitMargin), share(cmp.Or(r.Brake, r.Slew), limitMargin),
+	}
+}
+
+// List returns the ranges in the order of a Response's fields.
+func (a *AxisRanges) List() []*Range {
+	return []*Range{&a.Gain, &a.Delay, &a.TimeConstant, &a.Slew, &a.Brake}
+}
+
+// Centre is the response that the ranges are around. A time's range is cut off at
+// zero, so that is not always their middle.
+func (a AxisRanges) Centre() ood.Response {
+	for _, r := range []*Range{&a.Delay, &a.TimeConstant} {
+		if r[0] < secondsMargin/10 {
+			r[1] = max(r[0], min(r[1], 2*(r[1]-secondsMargin)-r[0]))
+		}
+	}
+	return a.at([]float64{0.5, 0.5, 0.5, 0.5, 0.5})
+}
+
+func (a AxisRanges) at(x []float64) ood.Response {
+	return ood.Response{
+		Gain: a.Gain.at(x[0]), Delay: a.Delay.at(x[1]), TimeConstant: max(quickest, a.TimeConstant.at(x[2])),
+		Slew: a.Slew.at(x[3]), Brake: a.Brake.at(x[4]),
+	}
+}
+
+func (a AxisRanges) validate() error {
+	if a.TimeConstant[0] < 0 {
+		return fmt.Errorf("time_constant is %v, but cannot be negative", a.TimeConstant)
+	}
+	return checkOrder(a.Gain, a.Delay, a.TimeConstant, a.Slew, a.Brake)
+}
+
+// String gives the ranges in one line.
+func (a AxisRanges) String() string {
+	return fmt.Sprintf("gain %v, delay %v s, time constant %v s, slew %v, brake %v", a.Gain, a.Delay, a.TimeConstant, a.Slew, a.Brake)
+}
+
+// DriveRanges is a box of differential drives, in the form that identify writes.
+type DriveRanges struct {
+	Forward AxisRanges `json:"vx" yaml:"vx"`
+	Turn    AxisRanges `json:"wz" yaml:"wz"`
+	// Sideways lets a holonomic robot's file load. The course does not use it.
+	Sideways AxisRanges `json:"-" yaml:"vy,omitempty"`
+	// Robot gives the rate and the noise, and TopSpeed, in m/s, bounds the policy's.
+	Robot    warehouse.Identified `json:"-" yaml:"-"`
+	TopSpeed float64              `json:"-" yaml:"-"`
+}
+
+// AroundDrive allows that many times the usual margins: gain within 5%, times
+// within 0.05 s, and limits within 20%.
+func AroundDrive(robot warehouse.Identified, margins, topSpeed float64) DriveRanges {
+	return DriveRanges{Forward: AroundResponse(robot.Forward, margins), Turn: AroundResponse(robot.Turn, margins), Robot: robot, TopSpeed: topSpeed}
+}
+
+// Draw returns a robot from anywhere in the ranges.
+func (d DriveRanges) Draw(random *rand.Rand) warehouse.Identified {
+	return d.at(uniformPoint(random, d.sizes().dimensions))
+}
+
+// An episode's fate lies in its world and hardly in its noise, so few will do.
+func (DriveRanges) sizes() sizes { return sizes{dimensions: 10, batch: 20, risk: 1, duel: 1} }
+
+func (d DriveRanges) at(x []float64) warehouse.Identified {
+	robot := d.Robot
+	robot.Forward, robot.Turn = d.Forward.at(x[:5]), d.Turn.at(x[5:])
+	return robot
+}
+
+func (d DriveRanges) policyAt(x []float64) warehouse.Follower {
+	return warehouse.Follower{
+		Speed: Range{max(0.1, d.TopSpeed/4), d.TopSpeed}.at(x[0]), Braking: Range{0.1, 2}.at(x[1]), Cornering: Range{0.05, 1.2}.at(x[2]),
+		Reaction: Range{0, 1}.at(x[3]), Steering: Range{0.3, 2}.at(x[4]),
+	}
+}
+
+// The first guess is slow enough to reach the goal, since all crashes look alike.
+func (DriveRanges) firstGuess() []float64 { return []float64{0.5, 0.2, 0.2, 0.4, 0.4} }
+
+func (d DriveRanges) returns(p warehouse.Follower, worlds []warehouse.Identified, episodes int, seed uint64) []float64 {
+	returns := make([]float64, len(worlds))
+	for i, world := range worlds {
+		trial := warehouse.Trial{Robot: world.Robot(seed), Policy: p}
+		for episode := range episodes {
+			value := float64(failureReturn)
+			// Only a guard gives an error, and there is none. Time costs a robot
+			// slower than 1 m/s less, or it would rather crash.
+			if e, _ := trial.Episode(i*episodes + episode); e.Outcome == sim.Goal {
+				value = goalReward - stepCost*e.Seconds*min(1, d.TopSpeed) - closenessCost*max(0, warehouse.StationGap-e.Clearance)
+			}
+			returns[i] += value / float64(episodes)
+		}
+	}
+	return returns
+}
+
+func (d DriveRanges) validate() error {
+	if err := errors.Join(d.Forward.validate(), d.Turn.validate(), sim.Within("the top speed", d.TopSpeed, 0.1, 5)); err != nil {
+		return err
+	}
+	return checkEnds(d)
+}
+
+// String gives each axis's ranges on a line.
+func (d DriveRanges) String() string { return fmt.Sprintf("vx %v\n        wz %v", d.Forward, d.Turn) }
