@@ -117,12 +117,13 @@ func FuzzCSV(f *testing.F) {
 	f.Add(rows("__time,/a/cmd_vel/linear/x,/a/odom/twist/twist/angular/z,/b/data", "S.N,C,V,1", 2))
 	f.Add(rows("%time,field.header.stamp,field.header.frame_id,field.angular_velocity.z", "SN,SN,imu,V", 2))
 	f.Add(rows("", "S,N,base,V,0,0,0,0,0", 2))
+	f.Add(rows("elapsed time,receive time,header.stamp,topic,value", "0,S.N,S.N,/odom.twist.twist.linear.x,V", 2))
 	f.Add([]byte("header.stamp.sec,vx\n0,1\n"))
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, text []byte) {
 		path := bagtest.SaveIn(t, folder, "fuzzed.csv", text)
-		_, inspectErr := Inspect(path, DefaultOptions())
-		log, _, loadErr := Load([]string{path}, DefaultOptions())
+		_, inspectErr := Inspect(path, Options{Fields: true})
+		log, _, loadErr := Load([]string{path}, Options{Signals: []string{Auto}})
 		for _, err := range []error{inspectErr, loadErr} {
 			if err != nil && !strings.Contains(err.Error(), "fuzzed.csv") {
 				t.Errorf("the error does not name the file: %v", err)

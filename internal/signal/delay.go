@@ -12,6 +12,7 @@ const usualDelay = 100 * time.Millisecond
 type delay struct {
 	behind time.Duration // how late the latest reading is; zero when in step
 	until  time.Duration // the driving time at which a lasting delay becomes the usual one
+	pace   float64       // receive time for a unit of driving time
 	others time.Duration // when another topic was last heard
 }
 
@@ -22,7 +23,10 @@ func (d *delay) observe(g *ager, step, span, latest time.Duration) {
 	if step <= 0 || g.drivenSum == 0 {
 		return
 	}
-	due := time.Duration(float64(step) * min(g.receivedSum/g.drivenSum, 1e3))
+	if d.behind == 0 { // the wait for a late reading says nothing of the pace
+		d.pace = min(g.receivedSum/g.drivenSum, 1e3)
+	}
+	due := time.Duration(float64(step) * d.pace)
 	late := g.now.received - g.latest.received - due
 	switch {
 	case d.behind > 0:

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -151,6 +152,10 @@ func Encode(w io.Writer, file File) error {
 	if _, err := FromParams(table.Values()); err != nil {
 		return err
 	}
+	// A time-out that was left to the default would read as 0, which elsewhere means none.
+	table = slices.DeleteFunc(table, func(p param.Param) bool {
+		return strings.HasSuffix(p.Descriptor().Name, "_timeout") && p.Value().Double == 0
+	})
 	_, err := w.Write(table.Marshal(heading))
 	return err
 }
