@@ -139,7 +139,9 @@ func (c *chooser) chooseReadings() (err error) {
 	if as.types = append(as.types, signal.PoseStamped, signal.PoseWithCovarianceStamped); optional {
 		as.types = nil
 	}
-	measured := c.topics.filled().where(func(t topic) bool { return readingsRole().fits(t) && !t.looksLikeCommand() })
+	measured := c.topics.filled().where(func(t topic) bool {
+		return readingsRole().fits(t) && !t.looksLikeCommand() && !c.options.commandsFrom(t)
+	})
 	var found bool
 	if c.options.Readings == NoCommands && optional {
 		return nil
@@ -149,7 +151,9 @@ func (c *chooser) chooseReadings() (err error) {
 		if optional && (!c.fitting || len(measured) == 0) {
 			return nil
 		}
-		candidates := c.topics.where(func(t topic) bool { return !slices.ContainsFunc(c.options.namedTopics(), t.answersTo) })
+		candidates := c.topics.where(func(t topic) bool {
+			return !slices.ContainsFunc(c.options.namedTopics(), t.answersTo) && !c.options.commandsFrom(t)
+		})
 		if c.model.Readings.Type == signal.Imu && len(candidates.ofType(signal.Imu)) > 0 {
 			candidates = candidates.ofType(signal.Imu)
 		}

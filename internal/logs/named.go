@@ -41,6 +41,15 @@ func (o *Options) names(feature string) bool {
 	})
 }
 
+// commandsFrom reports whether a --command reads a topic.
+func (o *Options) commandsFrom(t topic) bool {
+	return slices.ContainsFunc(o.requests(), func(r request) bool {
+		_, source := r.split()
+		name, _, _ := strings.Cut(source, ":")
+		return r.command && t.answersTo(name)
+	})
+}
+
 func (o *Options) auto() bool { return slices.Contains(o.Signals, Auto) }
 
 func (r request) flag() string {
@@ -85,7 +94,7 @@ func newSignal(title string) (f signal.Feature) {
 // checkFeatureName refuses a name that a plain CSV log of the signal could not hold.
 func checkFeatureName(name string) error {
 	lower := strings.ToLower(name)
-	if slices.Contains([]string{plaincsv.Time, plaincsv.Episode, plaincsv.Inhibit}, lower) || strings.HasPrefix(lower, signal.CommandPrefix) {
+	if slices.Contains([]string{plaincsv.Time, plaincsv.Episode, plaincsv.Inhibit, plaincsv.Clock}, lower) || strings.HasPrefix(lower, signal.CommandPrefix) {
 		return fmt.Errorf("%s cannot name a measured signal, since it has a meaning in CSV logs", name)
 	}
 	return signal.CheckName(name)
@@ -133,4 +142,13 @@ func freeName(layout *signal.Layout, name string) string {
 		free = fmt.Sprintf("%s_%d", name, n)
 	}
 	return free
+}
+
+// warnOfUnknown names the requests that a model has no signal for.
+func (o *Options) warnOfUnknown(model *signal.Layout) {
+	for _, r := range o.requests() {
+		if f, _ := r.split(); model != nil && signal.Find(slices.Concat(model.Features, model.Commands), f.Name) < 0 {
+			o.Log.Warn().Msgf("%s does not apply, since the model has no %s: only a fit adds signals", r, f.Name)
+		}
+	}
 }

@@ -52,6 +52,7 @@ func recogniseAll(paths []string, model *signal.Layout, o *Options) ([]entry, er
 		return nil, errors.New("no log was named")
 	}
 	o.remember(model)
+	o.warnOfUnknown(model)
 	var entries []entry
 	for _, path := range paths {
 		found, err := recognise(path, o)

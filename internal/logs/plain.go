@@ -211,12 +211,12 @@ func (p *plainLog) follow(model signal.Layout) (signal.Layout, error) {
 			p.warn("the model takes %s from the column %s, which is not here; reading the column %[1]s in its place", name, column)
 		}
 	}
-	if p.options.Command == NoCommands {
+	if p.options.Command == NoCommands && len(p.options.Commands) == 0 {
 		return layout, nil
 	}
 	wanted := slices.Clone(model.Commands)
 	for _, name := range model.Names() {
-		if signal.Axis(name) >= 0 && signal.Find(wanted, name) < 0 {
+		if signal.Axis(name) >= 0 && signal.Find(wanted, name) < 0 && p.options.Command != NoCommands {
 			wanted = append(wanted, signal.Feature{Name: commandColumn(name)})
 		}
 	}

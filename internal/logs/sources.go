@@ -29,13 +29,12 @@ func (c *chooser) chooseNamed() error {
 		}
 		requested[request{signal.Commanded(f.Name), r.command}] = true
 	}
-	for command, list := range map[bool][]signal.Feature{false: c.layout.Features, true: c.layout.Commands} {
+	for k, list := range [][]signal.Feature{c.layout.Features, c.layout.Commands} {
 		for i, f := range list {
-			if requested[request{signal.Commanded(f.Name), command}] {
-				continue
-			}
-			if err := c.follow(&list[i], request{f.Name, command}); err != nil {
-				return err
+			if command := k == 1; !requested[request{signal.Commanded(f.Name), command}] {
+				if err := c.follow(&list[i], request{f.Name, command}); err != nil {
+					return err
+				}
 			}
 		}
 	}

@@ -169,3 +169,20 @@ func TestEchoedYAMLIsNamed(t *testing.T) {
 	text := strings.Repeat("linear:\n  x: 0.5\n  y: 0.0\n---\n", 3)
 	wantText(t, loadError(nil, saveText(t, text)), "is YAML, as `ros2 topic echo` prints it", "ros2 bag record")
 }
+
+func TestAckermannCommandsAreFoundWithNoFlag(t *testing.T) {
+	drive := &msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 2, SteeringAngle: 0.25}}
+	got := load(t, planar, saveBag(t, bagtest.Record("/drive", time.Second, drive), bagtest.Odometry("/odom", 1100*ms, 1, 3)))
+	wantSamples(t, got.Log, []ood.Sample{{Values: []float64{1, 3}, Command: []float64{2, 0}, Controls: []float64{0.25}}})
+	if control := got.Signals[2]; control != (ood.Signal{Name: "cmd_steering_angle", Unit: "rad", Role: ood.RoleControl}) {
+		t.Errorf("got %+v", control)
+	}
+}
+
+func TestASignalThatTheModelLacksIsNotTakenInSilence(t *testing.T) {
+	var said strings.Builder
+	if _, err := loadFor([]string{saveText(t, "time,vx,amps\n0,1,2\n")}, features("vx"), listening(&said, signals("amps"))); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, said.String(), "WRN", "--signal amps does not apply")
+}
