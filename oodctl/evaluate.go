@@ -52,7 +52,7 @@ func (cmd *evaluateCommand) Run(c *console) error {
 	if err := checkOutputs([]string{cmd.Report}, inputs); err != nil {
 		return err
 	}
-	file, err := modelfile.Read(cmd.Model)
+	file, err := cmd.readModel(cmd.Model)
 	if err != nil {
 		return err
 	}

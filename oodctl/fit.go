@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/advice"
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -29,9 +31,23 @@ type fitCommand struct {
 	LogFlags
 }
 
+// Validate is called by kong, which makes its errors usage errors.
+func (f *fitCommand) Validate() error {
+	window := valueOr(f.Window, ood.DefaultGaussianOptions().Window)
+	switch count, fpr, rate := valueOr(f.Count, 1), valueOr(f.FPR, 0.5), valueOr(f.FalseAlarmsPerHour, 1); {
+	case count < 1 || count > window:
+		return fmt.Errorf("the alarm needs 1 <= count <= window, not count %d and window %d", count, window)
+	case !(fpr > 0 && fpr < 1):
+		return fmt.Errorf("--fpr must lie between 0 and 1, not %g", fpr)
+	case !(rate > 0) || math.IsInf(rate, 0):
+		return fmt.Errorf("false alarms per hour must be positive and finite, not %g", rate)
+	}
+	return nil
+}
+
 func (f *fitCommand) Run(c *console) error {
 	if f.Output == "" {
-		return errors.New("-o needs a file name")
+		return cli.Usagef("-o needs a file name")
 	}
 	if err := checkOutputs([]string{f.Output}, f.Logs); err != nil {
 		return err
@@ -79,7 +95,7 @@ func (f *fitCommand) askedMethod() (string, error) {
 	dynamics := method == ood.MethodDynamics || f.FalseAlarmsPerHour != nil || f.IgnoreVibration
 	switch {
 	case gaussian && dynamics:
-		return "", errors.New("the flags mix two methods: --fpr, --window and --count are for gaussian, " +
+		return "", cli.Usagef("the flags mix two methods: --fpr, --window and --count are for gaussian, " +
 			"and --false-alarms-per-hour and --ignore-vibration for dynamics")
 	case gaussian:
 		return ood.MethodGaussian, nil

@@ -57,14 +57,11 @@ func TestFitChoosesTheMethod(t *testing.T) {
 func TestFitRefusesAndKeepsTheOldModel(t *testing.T) {
 	bare := rowsCSV(t, "vx", func(x, _ float64) string { return fmt.Sprint(x) })
 	for want, args := range map[string][]string{
-		"open_loop":          {rowsCSV(t, "vx,cmd_vx", func(_, u float64) string { return fmt.Sprint(u, ",", u) })},
-		"wz is collinear":    {rowsCSV(t, "vx,wz", func(x, _ float64) string { return fmt.Sprint(x, ",", 2*x) })},
-		"not finite":         {rowsCSV(t, "vx", func(float64, float64) string { return "nan" })},
-		"--method gaussian":  {rowsCSV(t, "vx,cmd_vx", func(x, _ float64) string { return fmt.Sprint(x, ",0") })},
-		"command":            {bare, "--false-alarms-per-hour", "1"},
-		"mix two methods":    {bare, "--method", "dynamics", "--fpr", "0.1"},
-		"fpr must lie":       {bare, "--fpr", "0"},
-		"count 6 and window": {bare, "--count", "6"},
+		"open_loop":         {rowsCSV(t, "vx,cmd_vx", func(_, u float64) string { return fmt.Sprint(u, ",", u) })},
+		"wz is collinear":   {rowsCSV(t, "vx,wz", func(x, _ float64) string { return fmt.Sprint(x, ",", 2*x) })},
+		"not finite":        {rowsCSV(t, "vx", func(float64, float64) string { return "nan" })},
+		"--method gaussian": {rowsCSV(t, "vx,cmd_vx", func(x, _ float64) string { return fmt.Sprint(x, ",0") })},
+		"command":           {bare, "--false-alarms-per-hour", "1"},
 	} {
 		path := filepath.Join(t.TempDir(), "model.yaml")
 		if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {

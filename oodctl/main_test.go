@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -60,8 +61,31 @@ func TestCompletesCommandsFlagsAndChoices(t *testing.T) {
 	}
 }
 
-func TestUnknownCommandIsAUsageError(t *testing.T) {
-	if got := oodctl("fly"); got.status != exitUsage || !strings.Contains(got.stderr, "fly") {
-		t.Errorf("got %+v", got)
+func TestAWrongCommandLineIsAUsageErrorAndWritesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "simulate", "--episodes", "5", "-o", "a.csv")
+	succeed(t, "fit", "a.csv", "--method", "gaussian", "-o", "m.yaml")
+	const fit, score = "fit a.csv -o out ", "score a.csv --model m.yaml -o out "
+	for args, want := range map[string]string{
+		"fly": "fly", "fit a.csv": "--output",
+		fit + "--method dynamics --fpr 0.1": "mix two methods",
+		fit + "--fpr 0":                     "fpr must lie",
+		fit + "--count 6":                   "count 6 and window",
+		fit + "--false-alarms-per-hour nan": "must be positive",
+		fit + "--axes speed":                "not a velocity",
+		fit + "--start 5 --end 1":           "leave no time",
+		score + "--timeout 0":               "time-out must be positive",
+		score + "--report out":              "two outputs",
+		"evaluate --model m.yaml --nominal a.csv --rate-tolerance 0.5": "rate tolerance",
+		"simulate --episodes 0 -o out":                                 "at least 1",
+		"simulate --delay 99 -o out":                                   "delay is 99",
+		"explore --margin 9 -o out":                                    "margin is 9",
+		"train --fraction 2 -o out":                                    "fraction",
+		"transfer --seeds 0":                                           "at least 1",
+	} {
+		got := oodctl(strings.Fields(args)...)
+		if _, err := os.Stat("out"); got.status != exitUsage || !strings.Contains(got.stderr, want) || err == nil {
+			t.Errorf("%s: got %+v", args, got)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/logs"
 	"github.com/ood-monitor/ood_monitor/internal/report"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
@@ -45,6 +46,16 @@ func (f *ScoringFlags) monitorOptions() ood.Options {
 	return options
 }
 
+// readModel loads a model, and checks the flags against it.
+func (f *ScoringFlags) readModel(path string) (modelfile.File, error) {
+	file, err := modelfile.Read(path)
+	if err != nil {
+		return file, err
+	}
+	_, err = ood.NewMonitor(file.Model, f.monitorOptions())
+	return file, cli.Usage(err)
+}
+
 // replay streams logs through a monitor of the model, into the sinks.
 func (f *ScoringFlags) replay(c *console, paths []string, file modelfile.File, sinks ...report.Sink) error {
 	scorer := report.NewScorer(file.Model, f.monitorOptions(), sinks...)
@@ -66,7 +77,7 @@ func (cmd *scoreCommand) Run(c *console) error {
 	if err := checkOutputs([]string{cmd.Output, cmd.Report}, append([]string{cmd.Model}, cmd.Logs...)); err != nil {
 		return err
 	}
-	file, err := modelfile.Read(cmd.Model)
+	file, err := cmd.readModel(cmd.Model)
 	if err != nil {
 		return err
 	}

@@ -140,7 +140,6 @@ func TestFailedScoreNamesTheCauseAndChangesNoFile(t *testing.T) {
 		"overwrite the input model.yaml": {"--report", "model.yaml"},
 		"cannot write no/page.html":      {"-o", "old.csv", "--report", "no/page.html"},
 		"vx":                             {"turn.csv", "-o", "old.csv", "--report", "page.html"},
-		"time-out must be positive":      {"--timeout", "0", "-o", "old.csv"},
 	} {
 		got := oodctl(append([]string{"score", "--model", "model.yaml", "log.csv"}, args...)...)
 		if got.status != exitFailed || !strings.Contains(got.stderr, cause) || got.stdout != "" {

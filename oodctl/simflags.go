@@ -143,5 +143,5 @@ func loadWorld(nameOrPath string, delay *int) (sim.World, error) {
 	if delay != nil {
 		world.Delay = *delay
 	}
-	return world, world.Validate()
+	return world, cli.Usage(world.Validate())
 }

@@ -2,10 +2,11 @@ package sim
 
 import (
 	"errors"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/spatial/r2"
+
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 )
 
 // Lookahead switches policies ahead of danger, after Yang et al., "Safe
@@ -41,7 +42,7 @@ func (l *Lookahead) Validate() error {
 		Within("max speed", l.MaxSpeed, slowest, maxThrust),
 	)
 	if err != nil {
-		return fmt.Errorf("look-ahead: %w", err)
+		return cli.Usagef("look-ahead: %w", err)
 	}
 	return nil
 }

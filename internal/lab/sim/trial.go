@@ -3,12 +3,12 @@ package sim
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"strconv"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -60,7 +60,7 @@ type Episode struct {
 // Run drives episodes 0 to n-1.
 func (t Trial) Run(n int) ([]Episode, error) {
 	if n < 1 {
-		return nil, fmt.Errorf("the number of episodes must be at least 1, not %d", n)
+		return nil, cli.Usagef("the number of episodes must be at least 1, not %d", n)
 	}
 	if err := t.validate(); err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (t Trial) Run(n int) ([]Episode, error) {
 
 func (t Trial) validate() error {
 	if e := t.Excitation; e != nil && (e.Hold < 1 || e.Steps < 1) {
-		return fmt.Errorf("an excitation needs a hold and a length of at least 1 step, not %d and %d", e.Hold, e.Steps)
+		return cli.Usagef("an excitation needs a hold and a length of at least 1 step, not %d and %d", e.Hold, e.Steps)
 	}
 	if t.Lookahead != nil {
 		if err := t.Lookahead.Validate(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
@@ -48,7 +49,7 @@ func (t Toy) with(parameter string, value float64) (sim.World, error) {
 		w.Drag = value
 	case "delay":
 		if w.Delay = int(value); value != math.Trunc(value) {
-			return w, fmt.Errorf("delay is %g, but must be a whole number of steps", value)
+			return w, cli.Usagef("delay is %g, but must be a whole number of steps", value)
 		}
 	case "sensor_noise":
 		w.SensorNoise = value

@@ -3,12 +3,12 @@
 package transfer
 
 import (
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/interval"
 	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
@@ -45,7 +45,7 @@ type Cell struct {
 // calls progress after each seed.
 func Measure(strategy train.Strategy, seeds int, progress func()) (Row, error) {
 	if seeds < 1 {
-		return Row{}, fmt.Errorf("the number of seeds must be at least 1, not %d", seeds)
+		return Row{}, cli.Usagef("the number of seeds must be at least 1, not %d", seeds)
 	}
 	row := Row{Strategy: strategy, Cells: make([]Cell, MaxDelay), Course: course(strategy)}
 	for seed := range uint64(seeds) {
