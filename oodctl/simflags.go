@@ -5,6 +5,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/governor"
 	"github.com/ood-monitor/ood_monitor/internal/lab/guard"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
+	"github.com/ood-monitor/ood_monitor/internal/lab/neural"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -89,7 +90,7 @@ func (f *WarehouseFlags) warehouseTrial(shared *TrialFlags) (trial warehouse.Tri
 	if trial.Robot, err = f.robot(shared.World, shared.Seed); err != nil {
 		return trial, err
 	}
-	if trial.Policy, err = warehouse.LoadFollower(shared.Policy); err != nil {
+	if trial.Policy, err = neural.Load(shared.Policy); err != nil {
 		return trial, err
 	}
 	model, err := optionalModel(shared.Model)

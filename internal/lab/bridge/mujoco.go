@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
+	"github.com/ood-monitor/ood_monitor/internal/lab/neural"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
@@ -19,27 +20,36 @@ const coastSeconds = 3
 // base is the MuJoCo robot among its shelves.
 type base struct {
 	*mujoco.Robot
-	route            *warehouse.Course
-	policy, cautious warehouse.Follower
+	route    *warehouse.Course
+	policy   warehouse.Policy
+	cautious warehouse.Follower
+	// offered are their answers to the latest reading.
+	offered commands
 
 	imu    *ros.Topic[*msgs.Imu]
 	joints *ros.Topic[*msgs.JointState]
 	ground *ros.Topic[*msgs.TwistStamped]
+	// uncertainty is nil unless the policy has one.
+	uncertainty *ros.Topic[*msgs.Float64]
 }
 
 func newBase(n *ros.Node, c *config) (robot, error) {
-	policy, policyErr := warehouse.LoadFollower(c.policy)
+	policy, policyErr := neural.Load(c.policy)
 	cautious, cautiousErr := warehouse.LoadFollower(c.cautious)
 	physical, err := mujoco.New(uint64(c.seed), mujoco.Change{})
 	if err := errors.Join(err, policyErr, cautiousErr); err != nil {
 		return nil, err
 	}
-	return &base{
+	b := &base{
 		Robot: physical, route: warehouse.NewCourse(0, physical.Rate()), policy: policy, cautious: cautious,
 		imu:    ros.Advertise[msgs.Imu](n, "imu", ros.Reliable(depth)),
 		joints: ros.Advertise[msgs.JointState](n, "joint_states", ros.Reliable(depth)),
 		ground: ros.Advertise[msgs.TwistStamped](n, "ground_velocity", ros.Reliable(depth)),
-	}, nil
+	}
+	if _, ok := policy.(warehouse.Uncertain); ok {
+		b.uncertainty = ros.Advertise[msgs.Float64](n, "policy_uncertainty", ros.Reliable(depth))
+	}
+	return b, policy.Start(0)
 }
 
 func (b *base) loadWorld(name string) (*world, error) {
@@ -58,6 +68,7 @@ func (b *base) park()                      { b.Step(r2.Vec{}) }
 
 func (b *base) start(episode int) {
 	b.Start(episode)
+	_ = b.policy.Start(episode) // it has started once, and so is valid
 	b.route = warehouse.NewCourse(episode, b.Rate())
 }
 
@@ -66,12 +77,20 @@ func (b *base) step(command r2.Vec) sim.Outcome {
 	return b.route.Advance(b.Pose())
 }
 
-func (b *base) commands() commands {
+func (b *base) commands() commands { return b.offered }
+
+// decide asks the policies, and publishes the uncertainty that belongs to this reading.
+func (b *base) decide() {
 	seen := b.route.Observe(b.Read())
-	return commands{b.policy.Follow(seen), b.cautious.Follow(seen)}
+	command, _ := b.policy.Command(seen) // neither a follower nor a network fails
+	b.offered = commands{command, b.cautious.Follow(seen)}
+	if policy, ok := b.policy.(warehouse.Uncertain); ok {
+		b.uncertainty.Publish(&msgs.Float64{Data: policy.Uncertainty()})
+	}
 }
 
 func (b *base) read(stamp msgs.Time) (msgs.Pose, r2.Vec) {
+	b.decide()
 	header, reading := msgs.Header{Stamp: stamp, FrameID: robotFrame}, b.Read()
 	b.imu.Publish(&msgs.Imu{
 		Header: header, OrientationCovariance: [9]float64{-1}, // it has no orientation
