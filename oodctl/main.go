@@ -25,6 +25,7 @@ type commands struct {
 	Score    scoreCommand    `cmd:"" group:"Your logs" help:"Score logs against a model, as the live monitor would."`
 	Evaluate evaluateCommand `cmd:"" group:"Your logs" help:"Measure a model's false alarms and detections, on labelled logs or in simulation."`
 	Fleet    fleetCommand    `cmd:"" group:"Your logs" help:"Rank a fleet by wear, and judge a policy that some of its robots run."`
+	Plan     planCommand     `cmd:"" group:"Your logs" help:"Plan the short drive that would teach a model most. It drives nothing."`
 	Identify identifyCommand `cmd:"" group:"Your logs" help:"Measure a robot's gain, drag and command lag from its logs."`
 	Simulate simulateCommand `cmd:"" group:"The toy robot" help:"Drive a simulated robot, with or without the monitor."`
 	Train    trainCommand    `cmd:"" group:"The toy robot" help:"Search for a policy that holds up outside its simulator."`
@@ -33,6 +34,7 @@ type commands struct {
 	Transfer transferCommand `cmd:"" group:"The toy robot" help:"Compare the training strategies on the floor, delay by delay."`
 	Explore  exploreCommand  `cmd:"" group:"The toy robot" help:"Train unattended, with and without the look-ahead."`
 
+	Neural    neuralCommand    `cmd:"" group:"The MuJoCo robot" help:"A neural policy that says how unsure it is."`
 	Fallbacks fallbacksCommand `cmd:"" group:"The MuJoCo robot" help:"Compare crashes and time with no monitor, a fixed limit and the governor."`
 
 	Completion completionCommand `cmd:"" group:"Set up" help:"Print a shell's set-up for tab completion, as in: source <(oodctl completion bash)"`

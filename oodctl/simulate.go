@@ -15,15 +15,19 @@ import (
 type simulateCommand struct {
 	TrialFlags
 	WarehouseFlags
-	Excite *int   `placeholder:"STEPS" help:"Drive on open ground with random commands, each held this long, for identify."`
+	Plan   string `xor:"commands" placeholder:"FILE" help:"Rehearse the manoeuvres from oodctl plan, once, on open ground."`
+	Excite *int   `xor:"commands" placeholder:"STEPS" help:"Drive on open ground with random commands, each held this long, for identify."`
 	Steps  int    `default:"400" help:"Length of an episode under --excite."`
 	Output string `short:"o" placeholder:"FILE" help:"Write the readings and commands as a CSV log."`
 	JSON   bool   `help:"Print the result as JSON."`
 }
 
 func (cmd *simulateCommand) Run(c *console) error {
-	if err := checkOverlap([]string{cmd.Output}, []string{cmd.World, cmd.Policy, cmd.Model, cmd.Lookahead, cmd.Robot}); err != nil {
+	if err := checkOverlap([]string{cmd.Output}, []string{cmd.World, cmd.Policy, cmd.Model, cmd.Lookahead, cmd.Robot, cmd.Plan}); err != nil {
 		return err
+	}
+	if cmd.Plan != "" {
+		return cmd.rehearse(c)
 	}
 	if cmd.Robot != toyRobot {
 		return cmd.driveWarehouse(c)

@@ -1,0 +1,147 @@
+package collect
+
+import (
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+func base(seed uint64) warehouse.Robot {
+	return warehouse.Identified{
+		Rate: 10, ForwardNoise: 0.005, TurnNoise: 0.01,
+		Forward: ood.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.1, Slew: 1.5},
+		Turn:    ood.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.1},
+	}.Robot(seed)
+}
+
+func hall() Limits {
+	return Limits{Forward: 1.5, Reverse: 0.3, Turn: 1, Length: 12, Width: 8, Seconds: 120}
+}
+
+// route is slow driving among the shelves.
+var route = sync.OnceValue(func() ood.Log {
+	trial := warehouse.Trial{Robot: base(1), Policy: warehouse.Cautious(), Record: true}
+	episodes, _ := trial.Run(4)
+	return trial.Log(episodes)
+})
+
+func fitted(t *testing.T, more ...ood.Run) ood.Model {
+	t.Helper()
+	log := route()
+	log.Runs = slices.Concat(log.Runs, more)
+	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model
+}
+
+func planned(t *testing.T, model ood.Model, limits Limits) Plan {
+	t.Helper()
+	plan, err := New(model, limits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func rehearsed(t *testing.T, plan Plan, seed uint64) ood.Run {
+	t.Helper()
+	log, err := plan.Rehearse(base(seed))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return log.Runs[0]
+}
+
+// atRandom holds commands from anywhere in the hall's speed limits, for 2 s each.
+// Unlike a plan, it has all the space that it likes.
+func atRandom(seconds int, seed uint64) (plan Plan) {
+	random, l := rand.New(rand.NewPCG(seed, 7)), hall()
+	for range seconds / 2 {
+		plan.Manoeuvres = append(plan.Manoeuvres, Manoeuvre{Seconds: 2, Forward: (l.Forward+l.Reverse)*random.Float64() - l.Reverse, Turn: l.Turn * (2*random.Float64() - 1)})
+	}
+	return plan
+}
+
+func TestPlanKeepsToItsLimitsAndEndsAtRest(t *testing.T) {
+	model := fitted(t)
+	for _, l := range []Limits{hall(), {Forward: 1, Turn: 0.8, Length: 3, Width: 2, Seconds: 60}, {Forward: 0.9, Reverse: 0.5, Length: 6, Width: 0.5, Seconds: 30}} {
+		plan, robot := planned(t, model, l), base(3)
+		var seconds float64
+		robot.Start(0)
+		for _, s := range rehearsed(t, plan, 3).Samples[1:] {
+			seconds = s.Time
+			robot.Step(r2.Vec{X: s.Command[0], Y: s.Command[1]})
+			if p := robot.Pose().Position; math.Abs(p.X) > l.Length/2 || math.Abs(p.Y) > l.Width/2 || s.Command[0] > l.Forward || s.Command[0] < -l.Reverse || math.Abs(s.Command[1]) > l.Turn {
+				t.Fatalf("%+v: at %g s the robot is at %v, under %v", l, s.Time, p, s.Command)
+			}
+		}
+		if seconds > l.Seconds || seconds < 0.9*l.Seconds || math.Abs(robot.Read()[0]) > 0.03 {
+			t.Errorf("%+v: ends after %g s at %v", l, seconds, robot.Read())
+		}
+	}
+}
+
+func TestNothingIsPlannedWhereAllIsFamiliar(t *testing.T) {
+	if plan := planned(t, fitted(t), Limits{Forward: 0.5, Length: 5, Width: 5, Seconds: 60}); plan.Unfamiliar > 0 || len(plan.Manoeuvres) > 0 {
+		t.Errorf("got %+v", plan)
+	}
+}
+
+func TestWhatCannotBePlannedSaysWhy(t *testing.T) {
+	model := fitted(t)
+	for want, edit := range map[string]func(*Limits){
+		"highest speed":  func(l *Limits) { l.Forward = math.NaN() },
+		"width":          func(l *Limits) { l.Width = 0 },
+		"of the drive":   func(l *Limits) { l.Seconds = math.Inf(1) },
+		"no motion":      func(l *Limits) { l.Forward, l.Reverse, l.Turn, l.Sideways = 0, 0, 0, 1 },
+		"fits the space": func(l *Limits) { l.Turn, l.Reverse, l.Length = 0, 0, 0.1 },
+	} {
+		limits := hall()
+		edit(&limits)
+		if _, err := New(model, limits); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if _, err := New(&ood.Gaussian{Features: []string{"vx"}}, hall()); err == nil || !strings.Contains(err.Error(), "dynamics model") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPlansFileReadsBackAndABadOneIsRefused(t *testing.T) {
+	load := func(text string) (Plan, error) {
+		path := filepath.Join(t.TempDir(), "plan.yaml")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return Load(path)
+	}
+	want, text := atRandom(6, 1), new(strings.Builder)
+	want.Version = 1
+	if err := want.Encode(text); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := load(text.String()); err != nil || !cmp.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for _, text := range []string{"manoeuvres: [{seconds: 1, vx: .nan}]", "manoeuvres: [{seconds: 1e9}]", "format_version: 2", "speed: 1"} {
+		if _, err := load(text); err == nil {
+			t.Errorf("accepted %q", text)
+		}
+	}
+	if _, err := (Plan{Manoeuvres: []Manoeuvre{{Seconds: 1, Sideways: 1}}}).Rehearse(base(1)); err == nil {
+		t.Error("drove a differential drive sideways")
+	}
+}
