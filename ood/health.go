@@ -51,8 +51,9 @@ func (h *health) raise(fault Fault) {
 	h.fault, h.healthy = fault, 0
 }
 
-// observe takes each admission. Of several faults, the last and most specific stands.
-func (h *health) observe(a admission) {
+// observe takes each admission, and whether anything is missed if it is no evidence.
+// Of several faults, the last and most specific stands.
+func (h *health) observe(a admission, missed bool) {
 	switch a.order {
 	case opening:
 	case afterGap:
@@ -64,7 +65,7 @@ func (h *health) observe(a admission) {
 		if h.healthy += a.dt; h.healthy > h.healthyWindow {
 			h.fault = FaultNone
 		}
-		if h.coverage.add(a.dt, a.lost) > coverageSeconds/2 {
+		if h.coverage.add(a.dt, a.suspend && missed) > coverageSeconds/2 {
 			h.raise(FaultCoverage)
 		}
 		h.checkRate(a)
@@ -104,14 +105,16 @@ type coverage struct {
 	lost   float64
 }
 
-// add notes that lost of the last dt seconds went unscored, and returns the sum.
-func (c *coverage) add(dt, lost float64) float64 {
+// add notes the last dt seconds, and returns the sum.
+func (c *coverage) add(dt float64, lost bool) float64 {
 	const slot = coverageSeconds / coverageSlots
 	for c.filled = min(c.filled+dt, coverageSeconds); c.filled >= slot; c.filled -= slot {
 		c.newest = (c.newest + 1) % coverageSlots
 		c.lost, c.slots[c.newest] = c.lost-c.slots[c.newest], 0
 	}
-	c.slots[c.newest] += lost
-	c.lost += lost
+	if lost {
+		c.slots[c.newest] += dt
+		c.lost += dt
+	}
 	return c.lost
 }

@@ -150,10 +150,8 @@ func (m *Monitor) admit(s Sample) admission {
 	a := m.screen.admit(s)
 	m.inhibited, m.status.Withheld = s.Inhibited, a.suspend
 	// Nothing is missed under an e-stop, or while a parked robot's command is unknown.
-	if s.Inhibited || s.Unaligned && !commanded(s.Command) && !m.moving(s) {
-		a.lost = 0
-	}
-	m.health.observe(a)
+	idle := s.Inhibited || s.Unaligned && !commanded(s.Command) && !m.moving(s)
+	m.health.observe(a, !idle)
 	// A window of single readings must not span a bag's loop. Accumulated evidence
 	// stays, or a clock that keeps jumping would hide every change.
 	if a.order == afterJump && m.screen.timeless {

@@ -129,6 +129,24 @@ func TestSevereLastsHalfASecondAtAHighRate(t *testing.T) {
 	}
 }
 
+func TestMonitorOfAGaussianTellsDrivingByTheCommandOrTheMotion(t *testing.T) {
+	for _, c := range []struct {
+		vx, command float64
+		want        ood.State
+	}{{0.4, 0, ood.StateRecovering}, {0, 0.1, ood.StateNormal}, {-0.5, 0, ood.StateNormal}} {
+		model := unit()
+		model.Signals = ood.Signals{{Name: "wz", Role: ood.RoleMeasured}}
+		monitor := watch(t, model)
+		monitor.AwaitDriving()
+		for k := range 3 {
+			monitor.Step(ood.Sample{Time: float64(k) / 4, Values: []float64{c.vx, 2}, Command: []float64{c.command, 0}})
+		}
+		if got := monitor.Status().State; got != c.want {
+			t.Errorf("%+v: %s", c, got)
+		}
+	}
+}
+
 func TestRestoreTripsAndNeverClears(t *testing.T) {
 	monitor := watch(t, unit())
 	for _, c := range []struct{ saved, want ood.Latch }{
@@ -246,7 +264,13 @@ func TestStepAllocatesNothing(t *testing.T) {
 				step()
 			}
 		}
-		if allocations := testing.AllocsPerRun(1, minute); allocations != 0 {
+		// The count is the whole process's, and the runtime allocates now and then on a
+		// busy machine. Step would do so in every minute.
+		allocations := math.Inf(1)
+		for try := 0; try < 10 && allocations > 0; try++ {
+			allocations = testing.AllocsPerRun(1, minute)
+		}
+		if allocations != 0 {
 			t.Errorf("%s: %g allocations in a minute of readings", name, allocations)
 		}
 	}

@@ -64,8 +64,6 @@ type admission struct {
 	// skip keeps the reading from the detector, resync precedes it, and suspend
 	// makes it no evidence.
 	skip, resync, suspend bool
-	// lost is the part of dt that trouble with the input keeps from being scored.
-	lost float64
 	// impossible counts the readings in a row that have held an impossible value.
 	impossible int
 }
@@ -126,9 +124,6 @@ func (c *screen) admit(s Sample) admission {
 	if c.timeless {
 		a.suspend = a.impossible > 0
 	}
-	if a.suspend {
-		a.lost = a.dt
-	}
 	return a
 }
 
@@ -162,7 +157,7 @@ func (c *screen) checkTiming(s Sample, a *admission) {
 	if a.order == afterGap || a.order == afterJump {
 		interrupt(c.gap)
 	} else if a.dt > hole {
-		a.lost, c.settling = a.dt-period, max(c.settling, period/2)
+		c.settling = max(c.settling, period/2)
 		if a.dt > bridgeSeconds || !slices.Equal(s.Command, c.command) || !slices.Equal(s.Controls, c.control) {
 			interrupt(a.dt)
 		}

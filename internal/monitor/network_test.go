@@ -17,7 +17,7 @@ const maxDelay = 300 * time.Millisecond
 type network struct {
 	random                 *rand.Rand
 	loss, delay, duplicate float64 // the chance of each, for one delivery
-	watcher                *oracle
+	watcher                *oracle // with none, nothing that a node publishes is carried
 
 	now      time.Duration
 	wall     time.Time
@@ -104,7 +104,7 @@ func (n *network) nextTimer() (due *timer) {
 	return due
 }
 
-func (p *process) running() bool { return !p.dead && !p.suspended }
+func (p *process) running() bool { return p != nil && !p.dead && !p.suspended }
 
 func (p *process) deliver(message packet) {
 	switch {
@@ -112,7 +112,9 @@ func (p *process) deliver(message packet) {
 	case p.suspended:
 		p.backlog = append(p.backlog, message)
 	default:
-		p.network.watcher.delivered(message)
+		if p.network.watcher != nil {
+			p.network.watcher.delivered(message)
+		}
 		p.handlers[slices.Index(p.topics, message.topic)](message.payload)
 	}
 }
@@ -136,8 +138,10 @@ type outlet struct {
 }
 
 func (o outlet) Publish(payload []byte) error {
-	o.from.network.watcher.published(o.topic, payload)
-	o.from.network.send(o.topic, payload)
+	if n := o.from.network; n.watcher != nil {
+		n.watcher.published(o.topic, payload)
+		n.send(o.topic, payload)
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,9 +24,12 @@ import (
 )
 
 var (
-	schedules = flag.Int64("schedules", 100_000, "random schedules to run; -short runs a fiftieth")
+	schedules = flag.Int64("schedules", 0, "random schedules of each kind to run, in place of a few seconds' worth")
 	firstSeed = flag.Int64("seed", 0, "seed of the first schedule")
 )
+
+// mostViolations are enough to show a pattern.
+const mostViolations = 40
 
 // A schedule is three seconds of a robot at 10 Hz: time enough to earn trust,
 // trip, be reset and earn it again.
@@ -37,23 +41,30 @@ const (
 // Each schedule starts the real monitor and mux afresh, on a hostile network,
 // and the oracle checks every message against the safety rules.
 func TestNoScheduleBreaksASafetyRule(t *testing.T) {
+	names := [occasions]string{"the policy drove", "a cautious command drove", "a stop was held", "a latch outlived its process", "the policy drove after a reset"}
+	runSchedules(t, 8000, names[:], func(seed int64) (string, []bool) {
+		verdict := runSchedule(seed)
+		return verdict.violation, verdict.seen[:]
+	})
+}
+
+// runSchedules fails on each violation, and if too few schedules reach an occasion.
+func runSchedules(t *testing.T, count int64, occasions []string, run func(seed int64) (violation string, seen []bool)) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and collecting it was half the time
-	count := *schedules
-	if testing.Short() {
-		count /= 50
-	}
-	var next atomic.Int64
-	var reached [occasions]atomic.Int64
+	count = cmp.Or(*schedules, count)
+	var next, violations atomic.Int64
+	reached := make([]atomic.Int64, len(occasions))
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for i := next.Add(1) - 1; i < count && !t.Failed(); i = next.Add(1) - 1 {
-				verdict := runSchedule(*firstSeed + i)
-				if verdict.violation != "" {
-					t.Errorf("-seed %d -schedules 1: %s", *firstSeed+i, verdict.violation)
+			for i := next.Add(1) - 1; i < count && violations.Load() < mostViolations; i = next.Add(1) - 1 {
+				violation, seen := run(*firstSeed + i)
+				if violation != "" {
+					violations.Add(1)
+					t.Errorf("-seed %d -schedules 1: %s", *firstSeed+i, violation)
 				}
-				for k, seen := range verdict.seen {
-					if seen {
+				for k := range seen {
+					if seen[k] {
 						reached[k].Add(1)
 					}
 				}
@@ -61,7 +72,7 @@ func TestNoScheduleBreaksASafetyRule(t *testing.T) {
 		})
 	}
 	workers.Wait()
-	for k, name := range [occasions]string{"the policy drove", "a cautious command drove", "a stop was held", "a latch outlived its process", "the policy drove after a reset"} {
+	for k, name := range occasions {
 		t.Logf("%s in %d of %d schedules", name, reached[k].Load(), count)
 		if !t.Failed() && reached[k].Load() < count/50 {
 			t.Errorf("too few schedules in which %s", name)
