@@ -78,7 +78,7 @@ func TestTroubleWithTheInputIsNoAlarmAndHidesNone(t *testing.T) {
 		{hiccups, "hiccups/hole.csv", ""},
 		{hiccups, "hiccups/stall.csv", ""},
 		{hiccups, "hiccups/held_up.mcap", ""},
-		{hiccups, "hiccups/whole_seconds.csv", "stale input"},
+		{hiccups, "hiccups/whole_seconds.csv", ""},
 		{fitTo(t, wrap), "smeared_wrap/test.csv", "impossible values"},
 		{fitTo(t, wrap, "--method", "gaussian"), "smeared_wrap/test.csv", "impossible values"},
 		{fitTo(t, in("smeared_wrap/test.csv")), "smeared_wrap/train.csv", ""},
