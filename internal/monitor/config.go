@@ -28,13 +28,14 @@ const (
 )
 
 type config struct {
-	shadow    bool
-	stateFile string
-	modelFile string
-	grace     time.Duration
-	options   ood.Options
-	envelope  ood.Envelope
-	governor  governorConfig
+	shadow         bool
+	stateFile      string
+	metricsAddress string
+	modelFile      string
+	grace          time.Duration
+	options        ood.Options
+	envelope       ood.Envelope
+	governor       governorConfig
 
 	odomType, commandType, policyType          string
 	featureTopics, policyTopics, inhibitTopics []string
@@ -65,6 +66,8 @@ func (c *config) decisionTable() param.Table {
 			"Score, report and count would-be alarms, but publish no flag and keep no state file."),
 		param.Bind("state_file", &c.stateFile, auto,
 			"Where the latch and the drift trend outlive the process. `auto` is `$ROS_HOME/ood_monitor/domain_ID/NAMESPACE/NODE.state`. With \"\" there is none, and a restart clears an alarm."),
+		param.Bind("metrics_address", &c.metricsAddress, "",
+			"`PORT` or `HOST:PORT` on which to serve Prometheus metrics. With no host, only loopback."),
 		param.Bind("timeout", &c.options.Timeout, preset.Timeout,
 			"Seconds without a reading before the input is stale. It is never taken as less than three of the model's periods.", param.Between(0.001, 3600)),
 		param.Bind("healthy_window", &c.options.HealthyWindow, preset.HealthyWindow,

@@ -33,6 +33,9 @@ func (m *monitor) diagnose() msgs.DiagnosticStatus {
 	if w := m.swap.incoming; w != nil {
 		note(msgs.LevelWarn, "model "+w.model.Hash+" is waiting for its first good reading")
 	}
+	if m.exporter.err != nil {
+		note(msgs.LevelWarn, "no metrics: "+m.exporter.err.Error())
+	}
 	if m.swap.err != nil {
 		note(msgs.LevelError, "a restart may not keep the model last in force: "+m.swap.err.Error())
 	}

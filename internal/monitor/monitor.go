@@ -50,6 +50,7 @@ type monitor struct {
 	outputs    outputs
 	speedLimit speedLimit
 	keeper     keeper
+	exporter   exporter
 	recording  recording
 	blackBox   *blackbox.Recorder // nil for none
 	candidate  *candidate         // nil for none
@@ -91,6 +92,9 @@ func (m *monitor) setup(n *ros.Node, model history.Model, open storeOpener) erro
 	if err := m.openBlackBox(paths.blackBox); err != nil {
 		return err
 	}
+	if err := m.export(); err != nil {
+		return err
+	}
 	ros.Serve(n, "~/reset", m.reset)
 	ros.Serve(n, "~/rollback", m.rollback)
 	n.Every(heartbeatPeriod, m.heartbeat)
@@ -122,6 +126,7 @@ func (m *monitor) score(r *signal.Reading, now time.Duration) {
 	m.govern(&r.Sample, &status)
 	m.decide(status)
 	m.publishScore(status)
+	m.exporter.count(&status, 1/m.info.Rate)
 	m.recordVerdict(status, now)
 	if m.candidate != nil {
 		m.candidate.compare(r)

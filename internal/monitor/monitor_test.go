@@ -177,6 +177,7 @@ func (r *rig) policies() {
 func TestRefusesToStartOnBadSettings(t *testing.T) {
 	r := newRig(t, testModel())
 	for want, args := range map[string][]string{
+		"HOST:PORT":      r.args("metrics_address:=robot"),
 		"no model":       nil,
 		"severe score":   r.args("severe_score:=2"),
 		"rate tolerance": r.args("rate_tolerance:=0.5"),

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -29,14 +30,22 @@ func toyLog(t *testing.T, trial sim.Trial, episodes int) ood.Log {
 	return sim.Log(driven)
 }
 
+// toyFits spares each test the fit of a dynamics model, which none of them changes.
+var toyFits sync.Map
+
 func toyModel(t *testing.T, method string) modelfile.File {
-	log := toyLog(t, sim.Trial{World: sim.Nominal(), Seed: 1}, 60)
 	file := modelfile.File{Layout: signal.Layout{Features: []signal.Feature{{Name: "vx"}, {Name: "vy"}}}}
+	if fitted, ok := toyFits.Load(method); ok {
+		file.Model = fitted.(ood.Model)
+		return file
+	}
+	log := toyLog(t, sim.Trial{World: sim.Nominal(), Seed: 1}, 60)
 	var err error
 	if method == ood.MethodGaussian {
 		file.Model, _, err = ood.FitGaussian(log, ood.DefaultGaussianOptions())
 	} else {
 		file.Model, _, err = ood.FitDynamics(log, ood.DefaultDynamicsOptions())
+		toyFits.Store(method, file.Model)
 	}
 	must(t, err)
 	return file

@@ -159,3 +159,13 @@ func TestTwoMonitorsCannotShareAFile(t *testing.T) {
 	must(t, first.Close())
 	must(t, open(t, path).Close())
 }
+
+func TestTwoMonitorsCannotShareADamagedFileEither(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "robot.state")
+	must(t, os.WriteFile(path, []byte("damaged"), 0o644))
+	first := open(t, path)
+	defer first.Close()
+	if _, err := Open(path); !errors.Is(err, ErrInUse) {
+		t.Errorf("the second monitor got %v", err)
+	}
+}
