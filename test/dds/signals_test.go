@@ -43,15 +43,9 @@ func TestEachNodeCanBeKilledOrSuspendedWithoutAnAlarm(t *testing.T) {
 				react(r, fault)
 
 				repair := time.Now()
-				switch {
-				case signal == syscall.SIGSTOP:
+				if signal == syscall.SIGSTOP {
 					node.Signal(syscall.SIGCONT)
-				case name == muxNode:
-					// A new mux may find the base before it finds the monitor,
-					// which then rightly alarms at a robot that moves unbidden.
-					r.staysQuiet()
-					return
-				default:
+				} else {
 					node.Wait()
 					r.start(name, args[name])
 				}

@@ -82,20 +82,33 @@ func (p *Peer) NextVelocity(topic string) (v Velocity) {
 // Trigger calls a std_srvs/srv/Trigger service as rmw_cyclonedds does.
 func (p *Peer) Trigger(service string) (success bool, message string) {
 	p.tb.Helper()
+	return p.call(service, "", "")()
+}
+
+// SetString asks a node to set a string parameter, and returns the wait for its answer.
+func (p *Peer) SetString(node, name, value string) (answer func() (success bool, reason string)) {
+	p.tb.Helper()
+	return p.call(node+"/set_parameters", "Set", name+" "+value)
+}
+
+func (p *Peer) call(service string, kind Type, fields string) func() (bool, string) {
+	p.tb.Helper()
 	requests, replies := "rq"+service+"Request", "rr"+service+"Reply"
 	if p.calls[service] == 0 {
-		p.open("read", replies, "Response", ros.Reliable(10))
-		p.open("write", requests, "Request", ros.Reliable(10))
+		p.open("read", replies, kind+"Response", ros.Reliable(10))
+		p.open("write", requests, kind+"Request", ros.Reliable(10))
 		p.await("matched " + replies)
 		p.await("matched " + requests)
 	}
 	p.calls[service]++
 	header := fmt.Sprint(p.Process.Pid, p.calls[service])
-	p.command("send", requests, header)
-	for {
-		if reply, ours := strings.CutPrefix(p.await("message "+replies), header+" "); ours {
-			flag, message, _ := strings.Cut(reply, " ")
-			return flag == "1", message
+	p.command("send", requests, header, fields)
+	return func() (bool, string) {
+		for {
+			if reply, ours := strings.CutPrefix(p.await("message "+replies), header+" "); ours {
+				flag, message, _ := strings.Cut(reply, " ")
+				return flag == "1", message
+			}
 		}
 	}
 }

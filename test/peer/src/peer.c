@@ -16,7 +16,7 @@
 
 #include "types.h"
 
-enum type { BOOL, FLOAT64, TWIST, ODOMETRY, REQUEST, RESPONSE, TYPE_COUNT };
+enum type { BOOL, FLOAT64, TWIST, ODOMETRY, REQUEST, RESPONSE, SET_REQUEST, SET_RESPONSE, TYPE_COUNT };
 enum { MAX_ENDPOINTS = 64, MAX_WORD = 256, MAX_LINE = 1024 };
 
 static const struct {
@@ -29,6 +29,8 @@ static const struct {
     [ODOMETRY] = {"Odometry", &nav_msgs_msg_dds__Odometry__desc},
     [REQUEST] = {"Request", &std_srvs_srv_dds__Trigger_Request__desc},
     [RESPONSE] = {"Response", &std_srvs_srv_dds__Trigger_Response__desc},
+    [SET_REQUEST] = {"SetRequest", &rcl_interfaces_srv_dds__SetParameters_Request__desc},
+    [SET_RESPONSE] = {"SetResponse", &rcl_interfaces_srv_dds__SetParameters_Response__desc},
 };
 
 static struct endpoint {
@@ -52,6 +54,7 @@ static dds_return_t checked(dds_return_t result) {
 static void print_message(const struct endpoint *e, const void *sample) {
   const geometry_msgs_msg_dds__Twist_ *twist = sample;
   const std_srvs_srv_dds__Trigger_Response_ *response = sample;
+  const rcl_interfaces_srv_dds__SetParameters_Response_ *set = sample;
   switch (e->type) {
     case BOOL:
       printf("message %s %d\n", e->topic, ((const std_msgs_msg_dds__Bool_ *)sample)->data);
@@ -67,6 +70,10 @@ static void print_message(const struct endpoint *e, const void *sample) {
     case RESPONSE:
       printf("message %s %" PRIu64 " %" PRId64 " %d %s\n", e->topic, response->header.client, response->header.number,
              response->success, response->message);
+      break;
+    case SET_RESPONSE:
+      printf("message %s %" PRIu64 " %" PRId64 " %d %s\n", e->topic, set->header.client, set->header.number,
+             set->successful, set->reason);
       break;
     default:
       require(false, "cannot read this type");
@@ -127,6 +134,8 @@ static void send_message(const struct endpoint *e, const char *fields) {
   nav_msgs_msg_dds__Odometry_ odometry = {.header.frame_id = "odom", .child_frame_id = frame, .orientation.w = 1};
   geometry_msgs_msg_dds__Twist_ *twist = &odometry.twist;
   std_srvs_srv_dds__Trigger_Request_ request = {0};
+  char name[MAX_WORD], text[MAX_WORD];
+  rcl_interfaces_srv_dds__SetParameters_Request_ set = {.count = 1, .parameter = {.name = name, .type = 4, .string_value = text}};
   switch (e->type) {
     case ODOMETRY:
       require(sscanf(fields, "%" SCNd32 " %" SCNu32 " %lf %lf %lf %255s", &odometry.header.sec, &odometry.header.nanosec,
@@ -138,6 +147,11 @@ static void send_message(const struct endpoint *e, const char *fields) {
       require(sscanf(fields, "%" SCNu64 " %" SCNd64, &request.header.client, &request.header.number) == 2,
               "want CLIENT NUMBER");
       checked(dds_write(e->writer, &request));
+      break;
+    case SET_REQUEST:
+      require(sscanf(fields, "%" SCNu64 " %" SCNd64 " %255s %255s", &set.header.client, &set.header.number, name, text) == 4,
+              "want CLIENT NUMBER NAME STRING");
+      checked(dds_write(e->writer, &set));
       break;
     default:
       require(false, "cannot write this type");
