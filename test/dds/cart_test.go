@@ -62,7 +62,7 @@ type cart struct {
 	motor
 	policy   bool
 	joystick float64 // drives the base directly, unless it is zero
-	// unheard counts the mux's next commands that reach the base alone.
+	// unheard counts the mux's next commands to move that reach the base alone.
 	unheard int
 }
 
@@ -78,7 +78,7 @@ func drivingCart(t *testing.T, monitorArgs string) *cart {
 	var command msgs.Twist
 	var stamp, commandedAt time.Duration
 	stack.Subscribe(s.Probe, "/cmd_vel_base", func(m msgs.Twist) {
-		if command, commandedAt = m, stamp; c.unheard > 0 {
+		if command, commandedAt = m, stamp; c.unheard > 0 && m != (msgs.Twist{}) {
 			c.unheard--
 		} else {
 			wheels.Send(&m)

@@ -59,7 +59,7 @@ func TestARestartedMuxThatFindsTheBaseFirstLatchesNothing(t *testing.T) {
 	c := drivingCart(t, "")
 	c.mux.Kill()
 	c.odom.Await("a standstill", time.Now(), func(m msgs.Odometry) bool { return m.Twist.Twist.Linear.X < 0 })
-	restart := c.Do(func() { c.unheard = 20 })
+	restart := c.Do(func() { c.unheard = 30 })
 	c.start(muxNode, cartMux)
 	c.awaitPolicy(c.wheels.AwaitCount(40, restart)[39].At)
 	c.staysQuiet()
