@@ -62,8 +62,8 @@ type cart struct {
 	motor
 	policy   bool
 	joystick float64 // drives the base directly, unless it is zero
-	// unheard counts the mux's next commands to move that reach the base alone.
-	unheard int
+	// Until then the mux's commands reach the base alone.
+	unheardUntil time.Time
 }
 
 // drivingCart returns a cart whose policy has the wheels.
@@ -78,9 +78,7 @@ func drivingCart(t *testing.T, monitorArgs string) *cart {
 	var command msgs.Twist
 	var stamp, commandedAt time.Duration
 	stack.Subscribe(s.Probe, "/cmd_vel_base", func(m msgs.Twist) {
-		if command, commandedAt = m, stamp; c.unheard > 0 && m != (msgs.Twist{}) {
-			c.unheard--
-		} else {
+		if command, commandedAt = m, stamp; time.Now().After(c.unheardUntil) {
 			wheels.Send(&m)
 		}
 	})
