@@ -10,7 +10,7 @@ TEST_PACKAGES := $(BUILD_PACKAGES) cyclonedds-dev cyclonedds-tools libmujoco-dev
 # The shell finds the tags, since the packages may only just have been installed.
 FASTDDS := $$(scripts/fastdds-tags)
 
-.PHONY: demo oodctl mujoco build test test-ros lint mutation bench soak compare model dist deb clean
+.PHONY: demo oodctl mujoco build test test-ros lint mutation schedules bench soak compare model dist deb clean
 
 demo:
 	$(GO) run ./oodctl demo
@@ -40,6 +40,10 @@ lint:
 
 mutation:
 	test/mutation.sh
+
+# A million random schedules of each kind.
+schedules:
+	$(GO) test ./internal/monitor -run NoSchedule -v -timeout 0 -schedules 1000000
 
 bench: build
 	$(GO) test -run '^$$' -bench Step -benchmem ./ood

@@ -26,6 +26,11 @@ func DefaultOptions() Options {
 	return Options{Timeout: 0.5, HealthyWindow: 1, RateTolerance: 1.5}
 }
 
+// Gap is the silence, in seconds, after which an input with the given period is
+// stale: the Timeout, or longer for a slow one. The rule is the same for the
+// readings and for the topics behind them.
+func (o Options) Gap(period float64) float64 { return longestInterval(o.Timeout, period) }
+
 func (o Options) validate(threshold float64) error {
 	switch {
 	case !positive(o.Timeout):

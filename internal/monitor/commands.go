@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -9,35 +10,41 @@ import (
 const (
 	// discoveryTime is how much sooner than the monitor a new mux may find the base.
 	discoveryTime = 3 * time.Second
-	// The command topic is silent after this many of its usual intervals, which are
+	// A command is overdue after this many of the usual intervals, which are
 	// averaged over about commandMemory messages.
-	silentIntervals = 3
-	commandMemory   = 8
-	// The robot does what no command explains when its score passes this many
-	// thresholds, or the evidence has grown by this much since the last command.
-	unexplainedScore    = 2
+	overdueIntervals = 1.25
+	commandMemory    = 8
+	// The robot does what no command explains when, since one became overdue, its
+	// score has grown by a threshold, from at least half of one, or the evidence by this much.
 	unexplainedEvidence = 0.2
+	// lingerReadings are doubted after the commands return, which makes a break in
+	// the readings, so that the prediction starts afresh.
+	lingerReadings = 3
 )
 
-// commandWatch tells when silence on the command topic may not mean zero. A
-// publisher that has just started reaches each subscriber at another moment, so
-// the base may be driven by commands that the monitor cannot hear yet.
+// commandWatch tells when the base may have had commands that the monitor has not.
+// They may be held up on the way, and a publisher that has just started reaches
+// each subscriber at another moment.
 type commandWatch struct {
 	needed            bool // by the model
 	timeout, patience time.Duration
 
-	heard          bool
-	heardAt, usual time.Duration
-	evidence       float64 // as the silence began
+	heard           bool
+	heardAt, usual  time.Duration
+	score, evidence float64 // before a command was overdue
 	// doubtEnds is zero until the robot has moved unbidden in this silence.
 	doubtEnds time.Duration
+	linger    int
 }
 
 func (c *commandWatch) hear(now time.Duration) {
 	if interval := min(now-c.heardAt, c.timeout); c.usual > 0 {
-		c.usual += (interval - c.usual) / commandMemory
+		c.usual += (min(interval, 2*c.usual) - c.usual) / commandMemory
 	} else if c.heard {
 		c.usual = interval
+	}
+	if now < c.doubtEnds {
+		c.linger = lingerReadings
 	}
 	c.heard, c.heardAt, c.doubtEnds = true, now, 0
 }
@@ -45,17 +52,21 @@ func (c *commandWatch) hear(now time.Duration) {
 // awaited reports that a model that predicts from commands has heard none.
 func (c *commandWatch) awaited() bool { return c.needed && !c.heard }
 
-// observe takes the verdict on each reading. Motion that nothing explains, while
-// the topic is silent, gets the benefit of the doubt once. If it lasts, it is a runaway.
+// observe takes the verdict on each reading. Motion that nothing explains, while a
+// command is overdue, gets the benefit of the doubt once. If it lasts, it is a runaway.
 func (c *commandWatch) observe(status *ood.Status, now time.Duration) {
-	if c.heard && now-c.heardAt <= min(silentIntervals*c.usual, c.timeout) {
-		c.evidence = status.Evidence
+	c.linger = max(0, c.linger-1)
+	due := min(cmp.Or(time.Duration(overdueIntervals*float64(c.usual)), c.timeout), c.timeout)
+	if c.heard && now-c.heardAt <= due {
+		c.score, c.evidence = status.Score, status.Evidence
 		return
 	}
-	unexplained := status.Score > unexplainedScore*status.Threshold || status.Evidence-c.evidence > unexplainedEvidence
+	unexplained := status.Score > max(c.score, status.Threshold/2)+status.Threshold || status.Evidence-c.evidence > unexplainedEvidence
 	if c.needed && c.doubtEnds == 0 && unexplained {
 		c.doubtEnds = now + c.patience
+	} else if now < c.doubtEnds && !unexplained && status.Score < status.Threshold {
+		c.doubtEnds = 0 // it was noise or a nudge, which must not use up the doubt
 	}
 }
 
-func (c *commandWatch) doubted(now time.Duration) bool { return now < c.doubtEnds }
+func (c *commandWatch) doubted(now time.Duration) bool { return now < c.doubtEnds || c.linger > 0 }

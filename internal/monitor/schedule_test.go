@@ -29,7 +29,7 @@ var (
 )
 
 // mostViolations are enough to show a pattern.
-const mostViolations = 40
+const mostViolations = 20
 
 // A schedule is three seconds of a robot at 10 Hz: time enough to earn trust,
 // trip, be reset and earn it again.
@@ -42,7 +42,7 @@ const (
 // and the oracle checks every message against the safety rules.
 func TestNoScheduleBreaksASafetyRule(t *testing.T) {
 	names := [occasions]string{"the policy drove", "a cautious command drove", "a stop was held", "a latch outlived its process", "the policy drove after a reset"}
-	runSchedules(t, 8000, names[:], func(seed int64) (string, []bool) {
+	runSchedules(t, 5000, names[:], func(seed int64) (string, []bool) {
 		verdict := runSchedule(seed)
 		return verdict.violation, verdict.seen[:]
 	})

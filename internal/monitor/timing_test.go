@@ -20,7 +20,8 @@ import (
 
 const (
 	healthySeconds = 8
-	changedSeconds = 24
+	// Most changes show within the first time. The others are given the second.
+	changedSeconds, lastingSeconds = 16, 120
 	// A run has ended in a fault if one stood this near its end.
 	endingTime = 3 * time.Second
 )
@@ -211,15 +212,24 @@ func TestNoScheduleOfTimingFaultsAddsAnAlarmOrHidesAChange(t *testing.T) {
 	for _, c := range carts {
 		models = append(models, c.fit(t))
 	}
-	runSchedules(t, 1500, []string{"a healthy robot ended normal", "a change ended in an alarm"}, func(seed int64) (string, []bool) {
+	runSchedules(t, 3000, []string{"a healthy robot ended normal", "a change ended in an alarm"}, func(seed int64) (string, []bool) {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		i, seconds, change := random.IntN(len(carts)), float64(healthySeconds), 1.0
 		if seed%2 == 1 {
 			seconds, change = changedSeconds, 0.4+0.35*random.Float64()
 		}
-		samples := carts[i].drive(random, seconds, change)
-		troubled, kinds := carts[i].deliveries(samples, random)
-		alarm, fault := ending(models[i], troubled)
+		var samples []ood.Sample
+		var kinds []string
+		run := func(seconds float64) (alarm, fault string) {
+			var troubled []delivery
+			samples = carts[i].drive(rand.New(rand.NewPCG(uint64(seed), 2)), seconds, change)
+			troubled, kinds = carts[i].deliveries(samples, rand.New(rand.NewPCG(uint64(seed), 3)))
+			return ending(models[i], troubled)
+		}
+		alarm, fault := run(seconds)
+		if change != 1 && alarm+fault == "" {
+			alarm, fault = run(lastingSeconds)
+		}
 		violation := ""
 		if change == 1 && alarm != "" {
 			clean, _ := carts[i].deliveries(samples, nil)

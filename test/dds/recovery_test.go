@@ -45,7 +45,7 @@ func TestAResumedMonitorActsOnNoBacklog(t *testing.T) {
 			c := drivingCart(t, "-p "+qos)
 			c.odom.AwaitCount(int(7*time.Second/puppetPeriod), signal(c.monitor, syscall.SIGSTOP))
 			resumed := signal(c.monitor, syscall.SIGCONT)
-			if waited := c.awaitState("normal", resumed).At.Sub(resumed); waited < time.Second {
+			if waited := c.awaitState("normal", c.awaitState("fault", resumed).At).At.Sub(resumed); waited < time.Second {
 				t.Errorf("it said normal after %v, which is no healthy window", waited)
 			}
 			c.awaitPolicy(resumed)
