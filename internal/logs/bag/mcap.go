@@ -39,7 +39,8 @@ type mcapFile struct {
 
 func addMCAP(p *part) error {
 	f := &mcapFile{part: p, schemas: map[uint16]unique.Handle[Topic]{}, total: -1}
-	if err := f.forgiveCut(f.walk()); err != nil {
+	at, err := f.walk()
+	if err := f.forgiveCut(at, len(f.chunks), err); err != nil {
 		return err
 	}
 	counted := f.useStatistics()

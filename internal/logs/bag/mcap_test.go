@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
@@ -67,6 +68,15 @@ func TestRefusesMCAPLengthsBeyondTheLimit(t *testing.T) {
 		file := bagtest.MCAP(t, bagtest.Layout{PerChunk: 4, Compression: "zstd"}, bagtest.Drive(6))
 		binary.LittleEndian.PutUint64(file[at:], 1<<63)
 		wantError(t, bagtest.Save(t, "a.mcap", file), "a.mcap", "a "+name+" claims 9223372036854775808 bytes", "limit")
+	}
+}
+
+func TestAWildLengthCostsOnlyWhatFollowsIt(t *testing.T) {
+	messages := bagtest.Drive(6)
+	file := bagtest.MCAP(t, bagtest.Layout{PerChunk: 4}, messages)
+	file[len(file)-len(mcap.Magic)-21] = 1 // the top of the footer's length
+	if got := read(t, bagtest.Save(t, "a.mcap", file)); len(got.messages) != len(messages) || !strings.Contains(got.warnings, "limit") {
+		t.Errorf("got %d messages and warnings %q", len(got.messages), got.warnings)
 	}
 }
 

@@ -105,7 +105,8 @@ type ros1File struct {
 
 func addROS1(p *part) error {
 	f := &ros1File{part: p, index: map[int64]ros1Index{}}
-	if err := f.forgiveCut(f.walk()); err != nil {
+	at, err := f.walk()
+	if err := f.forgiveCut(at, len(f.chunks), err); err != nil {
 		return err
 	}
 	for i, k := range f.chunks {
@@ -159,13 +160,15 @@ func (f *ros1File) walkRecord(c *cursor) error {
 	case ros1ChunkInfo:
 		err = f.addIndex(c, h, end)
 	case ros1Chunk:
+		if err := checkSize("chunk", uint64(h.size)); err != nil {
+			return err
+		}
 		size := f.size
 		if end == c.pos && f.header.indexAt == 0 {
 			end = size + 1 // the recorder fills in the length when it closes a chunk
 		}
 		k := chunk{offset: c.pos, length: min(end, size) - c.pos, compression: h.compression, cut: end > size}
 		f.chunks, f.positions = append(f.chunks, k), append(f.positions, at)
-		err = checkSize("chunk", uint64(h.size))
 	}
 	if err != nil {
 		return err

@@ -31,6 +31,20 @@ func TestDatabaseCutInsideItsLastPageGivesNoZeroedMessage(t *testing.T) {
 	}
 }
 
+func TestRowsThatADamagedTreeHidesAreRecovered(t *testing.T) {
+	const pageSize, innerPage, cellCountAt = 4096, 0x05, 4
+	messages := bagtest.Drive(60)
+	file := bagtest.SQLite(t, messages)
+	for page := range slices.Chunk(file, pageSize) {
+		if page[0] == innerPage {
+			page[cellCountAt] /= 2
+		}
+	}
+	if n := wantIntactPart(t, "a.db3", file, messages); n != len(messages) {
+		t.Errorf("got %d messages", n)
+	}
+}
+
 func TestDatabaseWithoutItsTopicsIsRefused(t *testing.T) {
 	wantError(t, bagtest.Save(t, "a.db3", bagtest.SQLite(t, bagtest.Drive(5))[:3000]), "a.db3", "damaged")
 }

@@ -72,13 +72,19 @@ func addSQLite(p *part) error {
 	if err != nil {
 		return err
 	}
+	// The recorder's index of times has an entry for each row.
+	indexed := int64(-1)
 	if !pages.cut {
-		if err := f.surveyTable(); !isCorrupt(err) {
+		_ = f.row("SELECT count(timestamp) FROM messages INDEXED BY timestamp_idx", &indexed) // it may be absent
+		if err := f.surveyTable(indexed); !isCorrupt(err) {
 			return err
 		}
 	}
 	f.warn("truncated or damaged, as after a power loss; reading the intact pages")
-	return f.salvage(pages)
+	if err = f.salvage(pages); indexed >= 0 {
+		f.expect(indexed)
+	}
+	return err
 }
 
 // isCorrupt reports whether SQLite, or a check of its answers, found damage.
@@ -164,8 +170,8 @@ func (f *sqliteFile) readDefinitions() map[string]Definition {
 }
 
 // surveyTable divides the messages into blocks, and counts them. It changes the
-// bag only if the whole table is readable.
-func (f *sqliteFile) surveyTable() error {
+// bag only if the whole table is readable, with as many rows as are indexed, or -1.
+func (f *sqliteFile) surveyTable(indexed int64) error {
 	var lowest, highest sql.NullInt64
 	if err := f.row("SELECT (SELECT min(id) FROM messages), (SELECT max(id) FROM messages)", &lowest, &highest); err != nil {
 		return err
@@ -191,23 +197,19 @@ func (f *sqliteFile) surveyTable() error {
 		}
 		blocks = append(blocks, block)
 	}
-	maps.DeleteFunc(counts, func(id, count int64) bool {
-		_, known := f.channels[id]
-		if known {
-			f.surveyed += count
-		}
-		return !known
-	})
-	f.countAll(counts)
-	f.bag.Blocks = append(f.bag.Blocks, blocks...)
-
-	// The recorder's index of times has an entry for each row. Without one, a
-	// deleted row cannot be told from a lost one.
-	var rows int64
-	if f.row("SELECT count(timestamp) FROM messages INDEXED BY timestamp_idx", &rows) != nil && highest.Valid {
-		rows = highest.Int64 - lowest.Int64 + 1
+	maps.DeleteFunc(counts, func(id, _ int64) bool { return f.channels[id] == channel{} })
+	var found int64
+	for _, count := range counts {
+		found += count
 	}
-	f.expect(rows)
+	if indexed >= 0 && found != indexed {
+		return damaged("the table and its index differ")
+	}
+	f.countAll(counts)
+	f.surveyed, f.bag.Blocks = found, append(f.bag.Blocks, blocks...)
+	if indexed < 0 && highest.Valid { // then a deleted row cannot be told from a lost one
+		f.expect(highest.Int64 - lowest.Int64 + 1)
+	}
 	return nil
 }
 
