@@ -15,6 +15,7 @@ import (
 type latencyCommand struct {
 	Binaries binaries `embed:""`
 	Relay    string   `type:"existingfile" help:"The bare relay, built on the nodes' transport. By default it is this program, on Fast DDS."`
+	Baseline string   `type:"existingdir" help:"Folder with another build's nodes and oodctl, such as the last release's, to compare with."`
 	Pings    int      `default:"2000" help:"Round trips to time through each node."`
 }
 
@@ -26,6 +27,8 @@ const (
 	ourMonitor   = "ood_monitor_node"
 	theirMonitor = "rclpy and numpy monitor"
 	readingRelay = "bare relay of readings"
+	oldMux       = "baseline mux"
+	oldMonitor   = "baseline monitor"
 )
 
 // ratio compares the medians of two contenders. A target of 0 is none.
@@ -40,6 +43,8 @@ func ratios() []ratio {
 		{ourMux, commandRelay, 0},
 		{ourMonitor, readingRelay, 1.25},
 		{ourMonitor, theirMonitor, 0.5},
+		{ourMux, oldMux, 0},
+		{ourMonitor, oldMonitor, 0},
 	}
 }
 
@@ -58,11 +63,16 @@ func (c *latencyCommand) Run(ctx context.Context) error {
 	}
 	for i, contender := range contenders {
 		contender.namespace = fmt.Sprintf("/n%d", i)
-		s.start(contender.namespace, contender.process)
+		contender.memory = footprint{name: contender.name, pid: s.start(contender.namespace, contender.process)}
 	}
 	r := race{contenders: contenders, drive: s.training, pings: c.Pings}
 	if err := s.drive(r.setup); err != nil {
 		return err
+	}
+	for _, contender := range contenders {
+		if err := contender.memory.sample(); err != nil {
+			return err
+		}
 	}
 	return printLatencies(os.Stdout, contenders)
 }
@@ -80,6 +90,15 @@ func (c *latencyCommand) contenders(s *stage) ([]*contender, error) {
 	}
 	if p, found := twistMux(); found {
 		contenders = slices.Insert(contenders, 2, &contender{name: theirMux, process: p})
+	}
+	if old := (binaries{c.Baseline}); old.Bin != "" {
+		model, err := old.fit(s)
+		if err != nil {
+			return nil, err
+		}
+		contenders = append(contenders,
+			&contender{name: oldMux, process: old.mux("-p", "ramp_time:=0")},
+			&contender{name: oldMonitor, process: old.monitor(model, "-r", "~/score:=score"), scores: true})
 	}
 	if hasRclpy() {
 		p, err := pythonMonitor(s.training)
@@ -104,10 +123,10 @@ func (c *contender) quantile(p float64) float64 {
 func printLatencies(out io.Writer, contenders []*contender) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	medians := map[string]float64{}
-	fmt.Fprintln(table, "round trip through\tmedian µs\tp99 µs\ttimed\tlost")
+	fmt.Fprintln(table, "round trip through\tmedian µs\tp99 µs\ttimed\tlost\tresident MB")
 	for _, c := range contenders {
 		medians[c.name] = c.quantile(0.5)
-		fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%d\t%d\n", c.name, medians[c.name], c.quantile(0.99), len(c.times), c.lost)
+		fmt.Fprintf(table, "%s\t%.0f\t%.0f\t%d\t%d\t%.1f\n", c.name, medians[c.name], c.quantile(0.99), len(c.times), c.lost, c.memory.samples[0])
 	}
 	fmt.Fprintln(table, "\nratio of medians\tmeasured\ttarget")
 	for _, r := range ratios() {
@@ -119,7 +138,7 @@ func printLatencies(out io.Writer, contenders []*contender) error {
 func (r ratio) verdict(medians map[string]float64) string {
 	theirs, ran := medians[r.theirs]
 	if !ran {
-		return "-\tleft out: source a ROS 2 that has it"
+		return "-\tleft out: it needs a sourced ROS 2 that has it, or --baseline"
 	}
 	measured := medians[r.ours] / theirs
 	switch {

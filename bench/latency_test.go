@@ -8,7 +8,7 @@ import (
 
 func TestReportsRatiosAndSaysWhatWasLeftOut(t *testing.T) {
 	timed := func(name string, median time.Duration) *contender {
-		return &contender{name: name, times: []time.Duration{time.Second, 0, median * time.Microsecond}}
+		return &contender{name: name, times: []time.Duration{time.Second, 0, median * time.Microsecond}, memory: footprint{samples: []float64{20}}}
 	}
 	var out strings.Builder
 	err := printLatencies(&out, []*contender{
@@ -20,7 +20,7 @@ func TestReportsRatiosAndSaysWhatWasLeftOut(t *testing.T) {
 	}
 	got := strings.Join(strings.Fields(out.String()), " ")
 	for _, want := range []string{
-		"mux_node 110 1000000 3 0",
+		"mux_node 110 1000000 3 0 20.0",
 		"mux_node / twist_mux - left out",
 		"of commands 1.10 -",
 		"of readings 1.30 at most 1.25: MISSED",

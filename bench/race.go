@@ -37,6 +37,7 @@ type contender struct {
 	answers int
 	times   []time.Duration
 	lost    int
+	memory  footprint
 }
 
 // race pings the contenders one at a time, in a fresh order each round, so that
