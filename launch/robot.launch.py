@@ -1,7 +1,9 @@
 """The monitor and the mux on a robot. docs/robot.md shows the wiring."""
 
+import json
 import os
 import sys
+from collections import namedtuple
 from pathlib import Path
 
 from launch import LaunchDescription
@@ -26,6 +28,9 @@ NEVER_STARTED = (1, 2, 127)
 # Seconds before a node comes back. It keeps one that keeps failing from flooding the log.
 RESPAWN_DELAY = 2.0
 
+# Parameters are files and dictionaries, of which a later one wins.
+Program = namedtuple('Program', 'executable name remappings parameters')
+
 
 def generate_launch_description():
     return LaunchDescription([
@@ -49,6 +54,9 @@ def generate_launch_description():
         Argument('stamped', description='Both types are twist_stamped.', **SWITCH),
         Argument('use_sim_time', description='Take ROS time from /clock.', **SWITCH),
         Argument('shadow', description='Only watch: no flag, no latch file and no mux.', **SWITCH),
+        Argument('check', description='Start nothing, but check the live robot for these arguments.', **SWITCH),
+        Argument('enclave', default_value='',
+                 description="With ROS 2 security, where the nodes' enclaves are: /ood in config/security.xml."),
         Argument('plot', description='Open rqt_plot.', **SWITCH),
         OpaqueFunction(function=nodes),
         IncludeLaunchDescription(str(SHARE / 'launch' / 'plot.launch.py'),
@@ -67,22 +75,25 @@ def nodes(context):
     stack = ood_wiring.stack_wiring(args['stack'], os.environ.get('ROS_DISTRO'), args['controller'], 'shadow' in on)
     wiring = ood_wiring.wire(given, stack, ood_wiring.model_wiring(model, args['namespace']))
 
-    actions = [monitor(args, on, wiring, model)]
-    if 'shadow' in on:
-        return actions
-    if not (ood_wiring.takes_twist(model) or any(args[name] for name in MUX_ARGUMENTS)):
-        return [*actions, LogInfo(msg='This robot takes no twist, so there is no mux: act on ood_monitor/fallback.')]
-    if wiring.step:
-        actions.append(LogInfo(msg='For the mux to be in charge, ' + wiring.step.format(**vars(wiring)) + '.'))
-    return [*actions, mux(args, on, wiring, given)]
+    programs, notes = [monitor(args, on, wiring, model)], []
+    if 'shadow' not in on:
+        if ood_wiring.takes_twist(model) or any(args[name] for name in MUX_ARGUMENTS):
+            programs.append(mux(args, on, wiring, given))
+            if wiring.step:
+                notes.append(LogInfo(msg='For the mux to be in charge, ' + wiring.step.format(**vars(wiring)) + '.'))
+        else:
+            notes.append(LogInfo(msg='This robot takes no twist, so there is no mux: act on ood_monitor/fallback.'))
+    if args['check'].lower() == 'true':
+        return [*notes, check(args, programs)]
+    return [*notes, *(node(args, program) for program in programs)]
 
 
 def monitor(args, on, wiring, model):
     remappings = [(name, getattr(wiring, name)) for name in ('odom', 'cmd_vel', 'cmd_vel_policy')]
     command = ood_wiring.MESSAGES.get(wiring.output_type, 'auto')
     defaults = {'command_type': 'auto' if command == model.get('command_type') else command.split('/')[-1]}
-    return node('ood_monitor_node', 'ood_monitor', args, remappings,
-                [existing(args, 'model'), defaults, existing(args, 'params'), on])
+    return Program('ood_monitor_node', 'ood_monitor', remappings,
+                   [existing(args, 'model'), defaults, existing(args, 'params'), on])
 
 
 def mux(args, on, wiring, given):
@@ -100,21 +111,47 @@ def mux(args, on, wiring, given):
     if args['cmd_vel_cautious']:
         switches['cautious_source'] = 'topic'
         remappings.append(('cmd_vel_cautious', args['cmd_vel_cautious']))
-    return node('mux_node', 'ood_mux', args, remappings, [defaults, existing(args, 'params'), switches])
+    return Program('mux_node', 'ood_mux', remappings, [defaults, existing(args, 'params'), switches])
 
 
-def node(executable, name, args, remappings, parameters):
+def node(args, program):
     """Return a node that ends the launch if it cannot start, and otherwise always comes back."""
     exits = []
 
     def on_exit(event, context):
         exits.append(event.returncode)
         if len(exits) == 1 and event.returncode in NEVER_STARTED and not context.is_shutdown:
-            raise RuntimeError(f'{name} could not start; its own message, above, says why')
+            raise RuntimeError(f'{program.name} could not start; its own message, above, says why')
 
-    return Node(package='ood_monitor', executable=executable, name=name, namespace=args['namespace'],
-                parameters=[source for source in parameters if source], remappings=remappings, output='screen',
+    return Node(package='ood_monitor', executable=program.executable, name=program.name, namespace=args['namespace'],
+                parameters=[source for source in program.parameters if source], remappings=program.remappings,
+                ros_arguments=enclave(args, program), output='screen',
                 respawn=True, respawn_delay=RESPAWN_DELAY, on_exit=on_exit)
+
+
+def check(args, programs):
+    """Return ood_check, with the command lines that the nodes would get. A problem fails the launch."""
+    words = []
+    for program in programs:
+        words += ['--mux'] if words else []
+        words += ['-r', '__ns:=/' + args['namespace'].strip('/'), *enclave(args, program)]
+        for source in program.parameters:
+            if isinstance(source, Path):
+                words += ['--params-file', str(source)]
+            else:
+                words += [word for name, value in source.items() for word in ('-p', f'{name}:={json.dumps(value)}')]
+        words += [word for name, topic in program.remappings for word in ('-r', f'{name}:={topic}')]
+
+    def on_exit(event, context):
+        if event.returncode != 0 and not context.is_shutdown:
+            raise RuntimeError('the robot is not ready for arming; the check, above, says why')
+
+    return Node(package='ood_monitor', executable='ood_check', arguments=words,
+                output='screen', output_format='{line}', on_exit=on_exit)
+
+
+def enclave(args, program):
+    return ['--enclave', f"{args['enclave'].rstrip('/')}/{program.name}"] if args['enclave'] else []
 
 
 def existing(args, name):

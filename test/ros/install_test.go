@@ -5,17 +5,22 @@ package ros
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
 func TestColconBuildsOnTheChosenTransport(t *testing.T) {
-	for transport, library := range map[string]string{"rclgo": "[librcl.so]", "fastdds": "[libfast"} {
+	for transport, library := range map[string]string{"auto": "[librcl.so]", "rcl": "[librcl.so]", "fastdds": "[libfast"} {
 		t.Run(transport, func(t *testing.T) {
 			t.Parallel()
 			nodes := filepath.Join(build(t, transport).prefix, "lib", "ood_monitor")
-			for _, node := range []string{"ood_monitor_node", "mux_node", "sim_bridge"} {
+			for _, node := range []string{"ood_monitor_node", "mux_node", "sim_bridge", "ood_check"} {
 				contains(t, mustRun(t, nodes, nil, "readelf", "--dynamic", node), library)
+			}
+			modules := mustRun(t, nodes, nil, "go", "version", "-m", "mux_node")
+			if want := transport == "auto" && os.Getenv("ROS_DISTRO") <= "jazzy"; strings.Contains(modules, "tiiuae/rclgo") != want {
+				t.Errorf("want rclgo: %v, but the mux holds:\n%s", want, modules)
 			}
 			if changes := mustRun(t, clone(), nil, "git", "status", "--short", "--ignored"); changes != "" {
 				t.Errorf("the build wrote into the clone:\n%s", changes)
@@ -24,12 +29,14 @@ func TestColconBuildsOnTheChosenTransport(t *testing.T) {
 	}
 }
 
-func TestRclgoPassesTheConformanceSuite(t *testing.T) {
-	needHumble(t)
-	for _, rmw := range []string{fastRTPS, cycloneDDS} {
-		t.Run(rmw, func(t *testing.T) {
-			mustRun(t, "../../rclgo", []string{"RMW_IMPLEMENTATION=" + rmw}, "go", "test", "-count=1", "./...")
-		})
+func TestEachBindingPassesTheConformanceSuite(t *testing.T) {
+	for binding, flags := range map[string][]string{"auto": nil, "rcl": {"-tags=rcl"}} {
+		for _, rmw := range []string{fastRTPS, cycloneDDS} {
+			t.Run(binding+"/"+rmw, func(t *testing.T) {
+				test := slices.Concat([]string{"go", "test", "-count=1", "-trimpath"}, flags, []string{"./internal/..."})
+				mustRun(t, filepath.Join(clone(), "rclgo"), []string{"RMW_IMPLEMENTATION=" + rmw}, "../scripts/with-rcl", test...)
+			})
+		}
 	}
 }
 

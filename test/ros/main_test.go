@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -32,7 +33,7 @@ func prepare() (err error) {
 	if os.Getenv("ROS_DISTRO") == "" {
 		return errors.New("no ROS 2 is sourced; run `source /opt/ros/humble/setup.bash` first")
 	}
-	for _, tool := range []string{"ros2", "colcon", "git", "Xvfb"} {
+	for _, tool := range []string{"ros2", "colcon", "git"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			return fmt.Errorf("these checks need %s: %w", tool, err)
 		}
@@ -102,14 +103,15 @@ func sourced(prefix, setup string) (installation, error) {
 
 // builds has each transport's colcon build, made when a test first needs it.
 var builds = map[string]func() (installation, error){
-	"rclgo":   colconBuild("rclgo"), // the default on Humble
+	"auto":    colconBuild("auto"), // rclgo where it compiles, and else rcl
+	"rcl":     colconBuild("rcl", "--cmake-args", "-DOOD_TRANSPORT=rcl"),
 	"fastdds": colconBuild("fastdds", "--cmake-args", "-DOOD_TRANSPORT=fastdds"),
 }
 
 func colconBuild(name string, args ...string) func() (installation, error) {
 	return sync.OnceValues(func() (installation, error) {
 		install := filepath.Join(work, "install-"+name)
-		args = append([]string{"build", "--build-base", "build-" + name, "--install-base", install}, args...)
+		args = append([]string{"build", "--base-paths", clone(), "--build-base", "build-" + name, "--install-base", install}, args...)
 		if _, err := run(work, nil, "colcon", args...); err != nil {
 			return installation{}, err
 		}
@@ -117,18 +119,25 @@ func colconBuild(name string, args ...string) func() (installation, error) {
 	})
 }
 
-func needHumble(t *testing.T) {
+// need skips a test of something that the sourced ROS 2 lacks.
+func need(t *testing.T, packages ...string) {
 	t.Helper()
-	if os.Getenv("ROS_DISTRO") != "humble" {
-		t.Skip("rclgo supports only Humble")
+	for _, name := range packages {
+		if !installed(name) {
+			t.Skipf("%s is not installed", name)
+		}
 	}
+}
+
+func installed(name string) bool {
+	return slices.ContainsFunc(filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")), func(prefix string) bool {
+		_, err := os.Stat(filepath.Join(prefix, "share", "ament_index", "resource_index", "packages", name))
+		return err == nil
+	})
 }
 
 func build(t *testing.T, transport string) installation {
 	t.Helper()
-	if transport == "rclgo" {
-		needHumble(t)
-	}
 	in, err := builds[transport]()
 	must(t, err)
 	return in
@@ -138,7 +147,7 @@ const fastRTPS, cycloneDDS = "rmw_fastrtps_cpp", "rmw_cyclonedds_cpp"
 
 // everywhere runs a test for each build under each rmw.
 func everywhere(t *testing.T, test func(*shell)) {
-	for _, transport := range []string{"rclgo", "fastdds"} {
+	for _, transport := range []string{"auto", "fastdds"} {
 		for _, rmw := range []string{fastRTPS, cycloneDDS} {
 			t.Run(transport+"/"+rmw, func(t *testing.T) {
 				t.Parallel()

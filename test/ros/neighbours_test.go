@@ -18,11 +18,7 @@ import (
 // beside returns a shell for a test with another project's real nodes.
 func beside(t *testing.T, packages ...string) *shell {
 	t.Helper()
-	for _, name := range packages {
-		if _, err := run("", nil, "ros2", "pkg", "prefix", name); err != nil {
-			t.Skipf("%s is not installed", name)
-		}
-	}
+	need(t, packages...)
 	return newShell(t, build(t, "fastdds"), fastRTPS)
 }
 

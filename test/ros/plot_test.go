@@ -22,12 +22,14 @@ import (
 )
 
 func TestRqtPlotDrawsScoreThresholdAndFallback(t *testing.T) {
+	need(t, "rqt_plot")
 	everywhere(t, func(s *shell) { plots(s, "simulation") })
 }
 
 // The toy's model does not fit a TurtleBot3, so the flag is up. At zero, the axis
 // would hide it.
 func TestRqtPlotOpensFromTheOtherLaunchFiles(t *testing.T) {
+	need(t, "rqt_plot")
 	t.Run("replay", func(t *testing.T) {
 		s := newShell(t, build(t, "fastdds"), fastRTPS)
 		bag, model := playedBag(s), s.config("toy_model.yaml")

@@ -69,11 +69,8 @@ func TestRobotLaunchNamesAMistake(t *testing.T) {
 
 // The wiring is that of docs/robot.md, with twist_mux's own example file.
 func TestJoystickOverridesThroughTwistMux(t *testing.T) {
-	s := newShell(t, build(t, "fastdds"), fastRTPS)
-	share, err := run("", s.env, "ros2", "pkg", "prefix", "--share", "twist_mux")
-	if err != nil {
-		t.Skip("twist_mux is not installed")
-	}
+	s := beside(t, "twist_mux")
+	share := s.ros2("pkg", "prefix", "--share", "twist_mux")
 	s.start("run", "twist_mux", "twist_mux", "--ros-args", "-p", "use_stamped:=false",
 		"--params-file", filepath.Join(strings.TrimSpace(share), "config", "twist_mux_topics.yaml"))
 	launch := s.launch("robot", "model:="+s.config("toy_model.yaml"), "cmd_vel_policy:=cmd_vel", "cmd_vel_out:=nav_vel", "cmd_vel:=cmd_vel_out")
