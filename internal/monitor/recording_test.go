@@ -1,0 +1,112 @@
+package monitor
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/logs"
+	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
+	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
+	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/internal/signal/msgdef"
+	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
+)
+
+// recordAlarm drives into an alarm with the command remapped, beside a decoy that
+// has the usual name, and returns the folder of the black box.
+func recordAlarm(t *testing.T) (*toy, string) {
+	y := newToy(t)
+	y.SendBytes(ros.Endpoint{Name: "/map_name", Type: "std_msgs/msg/String", QoS: ros.Latched()}, new(msgs.Codec).Encode(&msgs.String{Data: "hall"}))
+	y.monitor = y.Start(Program(), append(y.args("black_box.before:=10", "black_box.after:=5",
+		"black_box.topics:=[cmd_vel_policy, /cmd_vel_nav, /map_name, /odom, /absent]", "mode_topic:=load"), "-r", "cmd_vel:=drive")...)
+	for second := range 60 {
+		if second == 30 {
+			y.robot.SetWorld(sim.Floor())
+		}
+		y.Send("/cmd_vel_nav", &msgs.Twist{})
+		y.Send("/load", &msgs.String{Data: "empty"})
+		y.roll(time.Second, 0.9, "/drive")
+	}
+	must(t, y.monitor.Close())
+	return y, filepath.Join(y.home, "ood_monitor", "domain_0", "ood_monitor.alarms")
+}
+
+func only(t *testing.T, pattern string) string {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
+	if err != nil || len(paths) != 1 {
+		t.Fatalf("%s matches %v (%v)", pattern, paths, err)
+	}
+	return paths[0]
+}
+
+func TestTheBlackBoxHoldsEveryTopicWithItsDefinitionAndTheCause(t *testing.T) {
+	y, folder := recordAlarm(t)
+	b, err := bag.Open(only(t, folder+"/*.mcap"), func(float64) {})
+	must(t, err)
+	defer b.Close()
+	model, err := modelfile.Read(y.modelPath)
+	must(t, err)
+	if facts := b.Metadata[mcap.BlackBox]; facts["model"] != model.Hash || facts["cause"] == "" || facts["cause"] != y.status.Last().Cause {
+		t.Errorf("the facts are %v, and the cause was %q", facts, y.status.Last().Cause)
+	}
+	counts := map[string]int64{}
+	for _, topic := range b.Topics {
+		counts[topic.Name] += topic.Count
+		if _, err := (msgdef.Library{}).Parse(topic.Type, topic.Definition.Text, false); err != nil || topic.Definition.Text == "" {
+			t.Errorf("%s has the definition %q (%v)", topic.Name, topic.Definition.Text, err)
+		}
+	}
+	for name, want := range map[string]int64{
+		"/odom": 61, "/drive": 61, "/ood_monitor/score": 61, "/ood_monitor/status": 61, "/ood_monitor/alarm": 1,
+		"/cmd_vel_nav": 16, "/load": 16, "/map_name": 1,
+	} {
+		if counts[name] != want {
+			t.Errorf("%s has %d messages, want %d", name, counts[name], want)
+		}
+	}
+}
+
+func TestEitherLogOfTheBlackBoxRaisesTheSameAlarmOffline(t *testing.T) {
+	y, folder := recordAlarm(t)
+	model := toyModel(t, ood.MethodDynamics)
+	for _, path := range []string{only(t, folder+"/*.csv"), only(t, folder+"/*.mcap"), folder} {
+		scores, flags := scoreOffline(t, path, model)
+		if alarm := slices.Index(flags, true); len(scores) != 61 || alarm < 39 || alarm > 41 {
+			t.Errorf("%s: %d readings with the alarm at %d, want 40 before it and 20 after", path, len(scores), alarm)
+		}
+		var dates []time.Time
+		must(t, logs.Stream([]string{path}, model.Layout, logs.DefaultOptions(), func(r *logs.Reading) error {
+			dates = append(dates, r.Wall)
+			return nil
+		}))
+		if name := "alarm-" + dates[40].UTC().Format("20060102T150405.000Z"); !strings.HasPrefix(filepath.Base(only(t, folder+"/*.csv")), name) {
+			t.Errorf("%s dates the alarm at %v, and the node ended at %v", path, dates[40], y.monitor.Wall())
+		}
+	}
+}
+
+func TestABadNameOfAnExtraTopicStopsTheStart(t *testing.T) {
+	r := newRig(t, testModel())
+	if _, err := r.TryStart(Program(), r.args("black_box.topics:=[a//b]")...); err == nil || !strings.Contains(err.Error(), "black_box.topics") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRosbag2ReadsTheBlackBox(t *testing.T) {
+	if exec.Command("ros2", "pkg", "prefix", "rosbag2_storage_mcap").Run() != nil {
+		t.Skip("no ROS 2 with rosbag2's MCAP storage is sourced")
+	}
+	_, folder := recordAlarm(t)
+	info, err := exec.Command("ros2", "bag", "info", "--storage", "mcap", only(t, folder+"/*.mcap")).CombinedOutput()
+	if err != nil || !strings.Contains(string(info), "Topic: /odom | Type: nav_msgs/msg/Odometry | Count: 61") {
+		t.Errorf("got %s (%v)", info, err)
+	}
+}
