@@ -167,7 +167,8 @@ func TestBrakingBeforeTheAlarmCountsForNothing(t *testing.T) {
 func TestAStaleEstimateIsWithdrawnAndTheDropRenewsIt(t *testing.T) {
 	r := governed(t)
 	since := r.last.Time
-	for r.drive(1.2, 0.02).Reason == Governing && r.last.Time < 100 {
+	for r.limit.Reason == Governing && r.last.Time < 100 {
+		r.drive(1.2, 0.02)
 	}
 	if age := r.last.Time - since; r.limit.Reason != Untested || age > MaxAge || age < MaxAge-5 {
 		t.Errorf("%+v after %.1f s", r.limit, age)

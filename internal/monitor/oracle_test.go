@@ -38,8 +38,9 @@ type oracle struct {
 	odometry msgs.Odometry
 	status   msgs.Status
 
-	mux     muxView
-	monitor monitorView
+	mux      muxView
+	monitor  monitorView
+	governed governorView
 	// tripped outlives the monitor's process, as the latch must.
 	tripped bool
 }
@@ -51,6 +52,8 @@ type muxView struct {
 	policy   msgs.Twist
 	policyAt time.Duration
 	movingAt time.Duration // the latest output, unless that was zero
+	limit    float64       // the governor's latest, heard at limitAt, which is 0 for none
+	limitAt  time.Duration
 }
 
 type heardFlag struct {
@@ -61,6 +64,8 @@ type heardFlag struct {
 // monitorView is the same for the monitor.
 type monitorView struct {
 	readingAt, resetAt time.Duration
+	limiting           bool // its latest speed limit was a number
+	soundInARow        int  // readings that were finite and in the right frame
 	stamp              time.Duration
 	strangeInARow      int
 	owed               int  // readings still to come before a reset may lower the flag
@@ -86,6 +91,7 @@ func (o *oracle) require(holds bool, promise string) {
 }
 
 func (o *oracle) delivered(p packet) {
+	o.deliveredToGoverned(p)
 	now := o.network.now
 	switch p.topic {
 	case "/ood_monitor/fallback":
@@ -134,6 +140,7 @@ func (o *oracle) reset() {
 }
 
 func (o *oracle) published(topic string, payload []byte) {
+	o.publishedByGovernor(topic, payload)
 	now := o.network.now
 	switch topic {
 	case "/cmd_vel":
@@ -171,7 +178,7 @@ func (o *oracle) command(out msgs.Twist) {
 	}
 	scale := out.Linear.X / asked.Linear.X
 	o.require(scale > 0 && scale <= 1 && math.Abs(out.Angular.Z-scale*asked.Angular.Z) < 1e-12, "the policy's path was not kept")
-	if o.limitMode && math.Abs(out.Linear.X) <= promisedSpeed+1e-12 {
+	if o.limitMode && math.Abs(out.Linear.X) <= o.allowedSpeed(out)+1e-12 {
 		o.seen[cautiousPassed] = true
 		return
 	}

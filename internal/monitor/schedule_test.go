@@ -43,7 +43,12 @@ const (
 func TestNoScheduleBreaksASafetyRule(t *testing.T) {
 	names := [occasions]string{"the policy drove", "a cautious command drove", "a stop was held", "a latch outlived its process", "the policy drove after a reset"}
 	runSchedules(t, 5000, names[:], func(seed int64) (string, []bool) {
-		verdict := runSchedule(seed)
+		s := newSchedule(seed)
+		verdict := s.run(scheduleSteps, func() {
+			if s.chance(0.25) {
+				s.disturb()
+			}
+		})
 		return verdict.violation, verdict.seen[:]
 	})
 }
@@ -92,12 +97,13 @@ type schedule struct {
 	badValues       float64 // the chance of one in a message
 	stamp           time.Duration
 	vx              float64
+	asked           float64 // by the policy, or 0 for a new speed at each step
 	frame           string
 
 	clockPaused, odomSilent, policySilent, cautiousSilent, impostor bool
 }
 
-func runSchedule(seed int64) *oracle {
+func newSchedule(seed int64) *schedule {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	sometimes := func(most float64) float64 { return max(0, most*(2*random.Float64()-1)) }
 	s := &schedule{
@@ -107,16 +113,19 @@ func runSchedule(seed int64) *oracle {
 	}
 	s.oracle = oracle{network: &s.network, limitMode: random.IntN(2) == 0}
 	s.watcher = &s.oracle
+	return s
+}
+
+// run calls meddle before each step's messages.
+func (s *schedule) run(steps int, meddle func()) *oracle {
 	s.startMonitor()
-	s.now += time.Duration(random.Int64N(int64(scheduleStep)))
+	s.now += time.Duration(s.random.Int64N(int64(scheduleStep)))
 	s.startMux()
-	for range scheduleSteps {
+	for range steps {
 		s.heal()
-		if s.chance(0.25) {
-			s.disturb()
-		}
+		meddle()
 		s.publish()
-		s.advance(scheduleStep/2 + time.Duration(random.Int64N(int64(scheduleStep))))
+		s.advance(scheduleStep/2 + time.Duration(s.random.Int64N(int64(scheduleStep))))
 		s.oracle.idle()
 	}
 	return &s.oracle
@@ -196,7 +205,7 @@ func (s *schedule) publish() {
 		s.emit("/odom", &s.reused)
 	}
 	if !s.policySilent {
-		vx := math.Copysign(0.5+s.random.Float64(), s.random.Float64()-0.1)
+		vx := cmp.Or(s.asked, math.Copysign(0.5+s.random.Float64(), s.random.Float64()-0.1))
 		s.emit("/cmd_vel_policy", &msgs.Twist{Linear: msgs.Vector3{X: vx}, Angular: msgs.Vector3{Z: s.value(s.random.Float64())}})
 	}
 	if !s.cautiousSilent {
@@ -252,6 +261,9 @@ func (s *schedule) startMonitor() {
 	model.Model.(*ood.Gaussian).Rate = 1 / scheduleStep.Seconds()
 	s.start(&s.monitor, ros.Program{Name: "ood_monitor", Parameters: c.table(m.setModelFile), Setup: func(n *ros.Node) error {
 		c.stateFile, c.blackBox.Directory, c.options.HealthyWindow = "disk", "", 0.3
+		if s.oracle.governed.ceiling > 0 {
+			c.governor.velocity = "vx"
+		}
 		if s.severe {
 			c.options.SevereScore = 10
 		}
@@ -262,7 +274,7 @@ func (s *schedule) startMonitor() {
 func (s *schedule) startMux() {
 	s.oracle.mux = muxView{policyAt: never, movingAt: never}
 	if s.oracle.limitMode {
-		s.start(&s.mux, mux.Program(), "-p", "cautious_source:=limit")
+		s.start(&s.mux, mux.Program(), "-p", "cautious_source:=limit", "-p", fmt.Sprint("governor.max_speed:=", s.oracle.governed.ceiling))
 	} else {
 		s.start(&s.mux, mux.Program())
 	}
