@@ -58,10 +58,11 @@ const (
 
 // governorView is the oracle's part for the governor.
 type governorView struct {
-	ceiling  float64 // 0 with no governor
-	seen     [governedOccasions]bool
-	number   msgs.Float64
-	odometry msgs.Odometry
+	backlogUntil time.Duration
+	ceiling      float64 // 0 with no governor
+	seen         [governedOccasions]bool
+	number       msgs.Float64
+	odometry     msgs.Odometry
 }
 
 func (o *oracle) deliveredToGoverned(p packet) {
