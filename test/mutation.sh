@@ -24,4 +24,4 @@ check() {
 }
 
 check ./internal/mux/ladder 'ladder|heartbeat|stamps|twist' .
-check ./ood 'monitor|health' 'Monitor|Severe|Restore|Fault|RateIs|Lookahead'
+check ./ood 'monitor|health|screen' '^Test(Monitor|NewMonitor|Screen|Severe|Restore|Rate|AReadingThat|Lookahead)'

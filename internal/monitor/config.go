@@ -55,7 +55,7 @@ type config struct {
 
 func (c *config) table(setModelFile func(param.Value) (func(), error)) param.Table {
 	model := param.Bind("model_file", &c.modelFile, "",
-		"A model's file, in place of the `model.` parameters. Set on a running node, it swaps the model.").OnSet(setModelFile)
+		"A model, in place of the `model.` parameters.").OnSet(setModelFile)
 	return slices.Concat(param.Table{model}, c.decisionTable(), c.governor.table(), c.inputTable(), c.blackBoxTable())
 }
 
@@ -63,26 +63,26 @@ func (c *config) decisionTable() param.Table {
 	preset := ood.DefaultOptions()
 	return param.Table{
 		param.Bind("shadow", &c.shadow, false,
-			"Score, report and count would-be alarms, but publish no flag and keep no state file."),
+			"Count would-be alarms, but publish no flag and keep no latch."),
 		param.Bind("state_file", &c.stateFile, auto,
-			"Where the latch and the drift trend outlive the process. `auto` is `$ROS_HOME/ood_monitor/domain_ID/NAMESPACE/NODE.state`. With \"\" there is none, and a restart clears an alarm."),
+			"`auto` is `$ROS_HOME/ood_monitor/domain_ID/NAMESPACE/NODE.state`. With \"\", a restart clears an alarm."),
 		param.Bind("metrics_address", &c.metricsAddress, "",
-			"`PORT` or `HOST:PORT` on which to serve Prometheus metrics. With no host, only loopback."),
+			"Serves Prometheus metrics on `:PORT`, which is loopback, or `HOST:PORT`."),
 		param.Bind("timeout", &c.options.Timeout, preset.Timeout,
-			"Seconds without a reading before the input is stale. It is never taken as less than three of the model's periods.", param.Between(0.001, 3600)),
+			"Seconds without a reading before the input is stale; never under three periods.", param.Between(0.001, 3600)),
 		param.Bind("healthy_window", &c.options.HealthyWindow, preset.HealthyWindow,
-			"Seconds of good readings after which an input fault clears; at least the silence that counts as stale.", param.Above(0.0)),
+			"Seconds of good readings that clear a fault; never under the time-out.", param.Above(0.0)),
 		param.Bind("rate_tolerance", &c.options.RateTolerance, preset.RateTolerance,
-			"Factor, above 1, by which the rate of the readings may differ from the model's before it is a fault. 0 turns the check off.", param.AtLeast(0.0)),
+			"Factor, above 1, by which the rate may leave training's range. 0 is off.", param.AtLeast(0.0)),
 		param.Bind("startup_grace", &c.grace, 5*time.Second,
-			"Seconds allowed for discovery. Until then, no reading yet is not a fault, and no command yet does not mean zero.", param.AtLeast(time.Duration(0))),
+			"Seconds for discovery, in which silence is neither a fault nor a zero command.", param.AtLeast(time.Duration(0))),
 		param.Bind("severe_score", &c.options.SevereScore, 0,
-			"A score above this for half a second stops the robot until a reset. It must be above the model's threshold. 0 turns it off.", param.AtLeast(0.0)),
+			"A score, above the model's threshold, that stops the robot after half a second. 0 is off.", param.AtLeast(0.0)),
 		param.Bind("envelope.min", &c.envelope.Min, nil,
-			"Lowest safe value of each of the model's features. Setting it turns the look-ahead on, which needs a dynamics model and reads cmd_vel_policy."),
+			"Lowest safe value of each feature. Turns the look-ahead on."),
 		param.Bind("envelope.max", &c.envelope.Max, nil, "Highest safe value of each feature."),
 		param.Bind("envelope.horizon", &c.envelope.Horizon, 1,
-			"Seconds to look ahead. Shorter than the robot's response time, it warns too late.", param.Above(0.0)),
+			"Seconds to look ahead; at least the robot's response time.", param.Above(0.0)),
 	}
 }
 
@@ -90,34 +90,34 @@ func (c *config) inputTable() param.Table {
 	timeout := param.Check[float64]{Rule: "at least 0, or -1", OK: func(v float64) bool { return v >= 0 || v == modelsTimeout }}
 	return param.Table{
 		param.Bind("odom_type", &c.odomType, auto,
-			"Message type on odom. `auto` is the model's, or Odometry for a model from a plain CSV.", typeChoices(readingTypes())),
+			"Type on odom. `auto` is the model's, or Odometry.", typeChoices(readingTypes())),
 		param.Bind("command_type", &c.commandType, auto,
-			"Message type on cmd_vel and candidate_topic. `auto` is the model's, or Twist.", typeChoices(signal.CommandTypes())),
-		param.Bind("policy_type", &c.policyType, auto, "Message type on cmd_vel_policy. `auto` is that of cmd_vel.", typeChoices(signal.CommandTypes())),
+			"Type on cmd_vel and candidate_topic. `auto` is the model's, or Twist.", typeChoices(signal.CommandTypes())),
+		param.Bind("policy_type", &c.policyType, auto, "Type on cmd_vel_policy. `auto` is cmd_vel's.", typeChoices(signal.CommandTypes())),
 		param.Bind("command_timeout", &c.commandTimeout, modelsTimeout,
-			"Seconds of silence after which the command counts as zero: 0 or .inf for never, -1 for the model's or else 0.5. Unless it is the base's own, a stop looks like a changed robot.", timeout),
+			"The base's own time-out, or a stop looks like a change. 0 or .inf is never; -1 is the model's, or 0.5.", timeout),
 		param.Bind("sources", &c.sources, nil,
-			"Entries NAME=TOPIC:TYPE:PATH, which replace the sources of the model's signals. A model from CSV has none of its own."),
+			"NAME=TOPIC:TYPE:PATH entries, which replace signals' sources. A model from CSV has none."),
 		param.Bind("feature_topics", &c.featureTopics, nil,
-			"Replace, in order, the topics other than odom that the model takes features from."),
+			"Replace, in order, the features' topics other than odom."),
 		param.Bind("policy_topics", &c.policyTopics, nil,
-			"Replace, in order, the command topics behind the model's disagreement feature."),
+			"Replace, in order, the disagreement feature's topics."),
 		param.Bind("inhibit_topics", &c.inhibitTopics, nil,
-			"Bool topics, such as an e-stop or a dock, that suspend the evidence while true. They add to those that masked the fit."),
+			"Bool topics, beside the model's, that suspend the evidence while true."),
 		param.Bind("inhibit_timeout", &c.inhibitTimeout, modelsTimeout,
-			"Seconds after which an inhibit that is not repeated lapses, with 0 and -1 as for command_timeout. A dead publisher blinds the monitor for that long.", timeout),
+			"Seconds for which a dead publisher's inhibit blinds the monitor. 0 and -1 as for command_timeout.", timeout),
 		param.Bind("mode_topic", &c.modeTopic, "",
-			"A String topic that names the model's mode. Without it, the best match is taken."),
+			"A String topic that names the mode."),
 		param.Bind("mode_timeout", &c.modeTimeout, 3*time.Second,
-			"Seconds after which a mode that is not repeated is stale. 0 is for a transient-local topic.", param.AtLeast(time.Duration(0))),
+			"Seconds until an unrepeated mode is stale. 0 is for a transient-local topic.", param.AtLeast(time.Duration(0))),
 		param.Bind("candidate_topic", &c.candidateTopic, "",
-			"Commands of a policy on trial. Their distance from cmd_vel goes out on ~/candidate_difference."),
+			"Commands of a policy on trial."),
 		param.Bind("episode_topic", &c.episodeTopic, "",
-			"For simulators: a Header topic. The first reading stamped at or after a message on it begins a new run."),
+			"A simulator's Header topic. Each stamp begins a new run."),
 		param.Bind("reliable", &c.reliable, false,
-			"Read every stream reliably. A best-effort publisher is then not heard at all."),
+			"Read reliably, and so hear no best-effort publisher."),
 		param.Bind("queue_depth", &c.queueDepth, 1000,
-			"Messages that each stream may queue. A longer burst loses its oldest.", param.Between(1, maxQueueDepth)),
+			"Messages queued on each topic. The oldest are lost.", param.Between(1, maxQueueDepth)),
 	}
 }
 
@@ -125,13 +125,13 @@ func (c *config) blackBoxTable() param.Table {
 	span := param.Between(0, maxBlackBoxSpan)
 	return param.Table{
 		param.Bind("black_box.directory", &c.blackBox.Directory, auto,
-			"Where the readings around each alarm are saved; \"\" for nowhere. `auto` is `$ROS_HOME/ood_monitor/domain_ID/NAMESPACE/NODE.alarms`, or nowhere if state_file is \"\"."),
+			"`auto` is `$ROS_HOME/ood_monitor/domain_ID/NAMESPACE/NODE.alarms`, unless state_file is \"\". \"\" is off."),
 		param.Bind("black_box.before", &c.blackBox.Before, 30*time.Second, "Seconds to save before an alarm.", span),
-		param.Bind("black_box.after", &c.blackBox.After, 10*time.Second, "Seconds to save after it. The file is written when they are over.", span),
+		param.Bind("black_box.after", &c.blackBox.After, 10*time.Second, "Seconds to save after it.", span),
 		param.Bind("black_box.topics", &c.extraTopics, nil, "More topics for the MCAP file, of any type."),
 		param.Bind("black_box.topics_mb", &c.extraMB, 32, "Megabytes of memory that they share equally. Beyond it, the oldest messages go.", param.Between(1.0, 1024)),
 		param.Bind("black_box.quota_mb", &c.quotaMB, 100,
-			"Megabytes that the saved logs may fill. The oldest make room; other files are neither counted nor deleted.", param.Between(0, 1e6)),
+			"Megabytes of saved logs. The oldest make room.", param.Between(0, 1e6)),
 	}
 }
 

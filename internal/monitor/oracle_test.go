@@ -172,6 +172,7 @@ func (o *oracle) command(out msgs.Twist) {
 	o.mux.movingAt = now
 	o.require(!o.mux.stopped, "the robot moved during a stop")
 	o.require(now-o.mux.policyAt < promisedTimeout, "the robot moved while the policy was silent")
+	o.require(asked != msgs.Twist{}, "the robot moved while the policy commanded zero")
 	if out.Linear.Y != 0 {
 		o.seen[cautiousPassed] = true
 		return

@@ -18,9 +18,9 @@ const referenceHead = `# Parameters
 
 <!-- Generated from the nodes' tables: go test ./internal/monitor -run Reference -update -->
 
-Give parameters with ` + "`--params-file FILE` or `-p NAME:=VALUE`" + `; a node's ` + "`--help`" + ` lists them too. Times are
-in seconds, and an integer serves as a double. An unknown name is logged and shown in diagnostics. A parameter
-is read-only while the node runs, unless its entry says otherwise.
+Give parameters with ` + "`--params-file FILE` or `-p NAME:=VALUE`" + `. Times are
+in seconds, and an integer serves as a double. Diagnostics list unknown names. Only
+those marked settable change while the node runs.
 
 Every node also takes ` + "`use_sim_time`" + `, and the monitor takes the [model's parameters](model-file.md).
 `

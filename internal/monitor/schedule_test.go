@@ -206,7 +206,11 @@ func (s *schedule) publish() {
 	}
 	if !s.policySilent {
 		vx := cmp.Or(s.asked, math.Copysign(0.5+s.random.Float64(), s.random.Float64()-0.1))
-		s.emit("/cmd_vel_policy", &msgs.Twist{Linear: msgs.Vector3{X: vx}, Angular: msgs.Vector3{Z: s.value(s.random.Float64())}})
+		asked := msgs.Twist{Linear: msgs.Vector3{X: vx}, Angular: msgs.Vector3{Z: s.value(s.random.Float64())}}
+		if s.asked == 0 && s.chance(0.05) {
+			asked = msgs.Twist{}
+		}
+		s.emit("/cmd_vel_policy", &asked)
 	}
 	if !s.cautiousSilent {
 		s.emit("/cmd_vel_cautious", &msgs.Twist{Linear: msgs.Vector3{Y: s.value(0.1)}})

@@ -44,7 +44,10 @@ func encode(state State) ([]byte, error) {
 		return nil, err
 	}
 	padding := recordSize - len(checksum(nil)) - len(body)
-	if padding < 0 {
+	if padding < 0 && state.Trend.Seconds > 0 {
+		state.Trend = ood.Trend{} // that of very many signals must not cost the latch
+		return encode(state)
+	} else if padding < 0 {
 		return nil, fmt.Errorf("the state is %d bytes too large for its file", -padding)
 	}
 	body = append(body, bytes.Repeat([]byte{' '}, padding)...)

@@ -78,3 +78,13 @@ func TestATrendThatIsNotFiniteCannotBlockATrip(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
+
+func TestATrendThatDoesNotFitIsLeftOutAndTheLatchKept(t *testing.T) {
+	state := trippedState()
+	state.Trend.Cross = make([]float64, recordSize)
+	record, err := encode(state)
+	must(t, err)
+	if got, err := decode(record); err != nil || got.Latch != state.Latch || got.Trend.Seconds != 0 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

@@ -10,14 +10,16 @@ import (
 // Markdown returns the table's reference, for the manual.
 func (t Table) Markdown() string {
 	var out strings.Builder
-	out.WriteString("| parameter | type | default | meaning |\n| --- | --- | --- | --- |\n")
+	out.WriteString("| parameter | default | meaning |\n| --- | --- | --- |\n")
 	for _, p := range t {
-		preset := "required"
-		if p.preset.Type != msgs.ParameterNotSet {
+		// A default shows its own type, unless it is an empty list.
+		preset := "required " + typeName(p.get().Type)
+		if isEmptyList(p.preset) {
+			preset = "`[]` of " + strings.TrimSuffix(typeName(p.get().Type), " array") + "s"
+		} else if p.preset.Type != msgs.ParameterNotSet {
 			preset = "`" + Format(p.preset) + "`"
 		}
-		fmt.Fprintf(&out, "| `%s` | %s | %s | %s |\n",
-			p.name, typeName(p.get().Type), preset, strings.ReplaceAll(p.meaning(), "|", `\|`))
+		fmt.Fprintf(&out, "| `%s` | %s | %s |\n", p.name, preset, strings.ReplaceAll(p.meaning(), "|", `\|`))
 	}
 	return out.String()
 }
@@ -38,10 +40,10 @@ func (t Table) Help() string {
 func (p Param) meaning() string {
 	text := p.description
 	if p.rules != "" {
-		text += " Must be " + p.rules + "."
+		text += " " + strings.ToUpper(p.rules[:1]) + p.rules[1:] + "."
 	}
 	if p.writable {
-		text += " Can be set while running."
+		text += " Settable."
 	}
 	return text
 }

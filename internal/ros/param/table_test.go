@@ -91,9 +91,9 @@ func TestSetChangesAllOrNothing(t *testing.T) {
 }
 
 func TestMarkdownGivesTheWholeDeclaration(t *testing.T) {
-	want := "| parameter | type | default | meaning |\n| --- | --- | --- | --- |\n" +
-		"| `mode` | string | required | What to do. Must be one of a, b. |\n" +
-		"| `gain` | double | `2.0` | How much \\| how little. Must be at least 0. Can be set while running. |\n"
+	want := "| parameter | default | meaning |\n| --- | --- | --- |\n" +
+		"| `mode` | required string | What to do. One of a, b. |\n" +
+		"| `gain` | `2.0` | How much \\| how little. At least 0. Settable. |\n"
 	if diff := cmp.Diff(want, new(settings).table()[:2].Markdown()); diff != "" {
 		t.Error(diff)
 	}
