@@ -17,7 +17,7 @@ func trainAgainstAdversary[W, P any](task Task[W, P], random *rand.Rand) (result
 	found := draw(task, random, 1, task.sizes().duel)
 	for range adversaryRounds {
 		best := bestPolicy(task, random, found.worst(0))
-		policy := task.policyAt(best.x)
+		policy := task.PolicyAt(best.x)
 		world := worstWorld(task, random, policy)
 		fresh := batch[W, P]{task, []W{world}, freshFactor * found.episodes, random.Uint64()}.mean(policy)
 		result = Outcome[W, P]{Policy: policy, TrainingReturn: best.value, FreshReturn: fresh, WorstWorld: &world}

@@ -19,14 +19,14 @@ const (
 // Task is ranges of worlds W, with a family of policies P to drive in them:
 // Ranges or DriveRanges. The searches see both as unit cubes.
 type Task[W, P any] interface {
-	validate() error
+	Validate() error
 	sizes() sizes
 	at(x []float64) W
-	policyAt(x []float64) P
-	// firstGuess is where a search for a policy begins.
-	firstGuess() []float64
-	// returns gives a policy's mean return in each world, over that many episodes.
-	returns(p P, worlds []W, episodes int, seed uint64) []float64
+	PolicyAt(x []float64) P
+	// FirstGuess is where a search for a policy begins.
+	FirstGuess() []float64
+	// Returns gives a policy's mean return in each world, over that many episodes.
+	Returns(p P, worlds []W, episodes int, seed uint64) []float64
 }
 
 // sizes say how much of a task it takes to tell a good policy from a lucky one.
@@ -59,14 +59,14 @@ func draw[W, P any](task Task[W, P], random *rand.Rand, worlds, episodes int) ba
 }
 
 func (b batch[W, P]) mean(p P) float64 {
-	return stat.Mean(b.task.returns(p, b.worlds, b.episodes, b.seed), nil)
+	return stat.Mean(b.task.Returns(p, b.worlds, b.episodes, b.seed), nil)
 }
 
 // worst returns the mean return over the worst fraction of the worlds, and at
 // least one: the conditional value at risk.
 func (b batch[W, P]) worst(fraction float64) func(P) float64 {
 	return func(p P) float64 {
-		returns := b.task.returns(p, b.worlds, b.episodes, b.seed)
+		returns := b.task.Returns(p, b.worlds, b.episodes, b.seed)
 		slices.Sort(returns)
 		return stat.Mean(returns[:max(1, int(math.Round(fraction*float64(len(returns)))))], nil)
 	}

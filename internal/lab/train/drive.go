@@ -107,17 +107,19 @@ func (d DriveRanges) at(x []float64) warehouse.Identified {
 	return robot
 }
 
-func (d DriveRanges) policyAt(x []float64) warehouse.Follower {
+// PolicyAt implements Task.
+func (d DriveRanges) PolicyAt(x []float64) warehouse.Follower {
 	return warehouse.Follower{
 		Speed: Range{max(0.1, d.TopSpeed/4), d.TopSpeed}.at(x[0]), Braking: Range{0.1, 2}.at(x[1]), Cornering: Range{0.05, 1.2}.at(x[2]),
 		Reaction: Range{0, 1}.at(x[3]), Steering: Range{0.3, 2}.at(x[4]),
 	}
 }
 
-// The first guess is slow enough to reach the goal, since all crashes look alike.
-func (DriveRanges) firstGuess() []float64 { return []float64{0.5, 0.2, 0.2, 0.4, 0.4} }
+// FirstGuess is slow enough to reach the goal, since all crashes look alike.
+func (DriveRanges) FirstGuess() []float64 { return []float64{0.5, 0.2, 0.2, 0.4, 0.4} }
 
-func (d DriveRanges) returns(p warehouse.Follower, worlds []warehouse.Identified, episodes int, seed uint64) []float64 {
+// Returns implements Task.
+func (d DriveRanges) Returns(p warehouse.Follower, worlds []warehouse.Identified, episodes int, seed uint64) []float64 {
 	returns := make([]float64, len(worlds))
 	for i, world := range worlds {
 		trial := warehouse.Trial{Robot: world.Robot(seed), Policy: p}
@@ -134,7 +136,8 @@ func (d DriveRanges) returns(p warehouse.Follower, worlds []warehouse.Identified
 	return returns
 }
 
-func (d DriveRanges) validate() error {
+// Validate names the first thing that is out of range.
+func (d DriveRanges) Validate() error {
 	if err := errors.Join(d.Forward.validate(), d.Turn.validate(), sim.Within("the top speed", d.TopSpeed, 0.1, 5)); err != nil {
 		return err
 	}

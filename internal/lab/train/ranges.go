@@ -68,7 +68,7 @@ func DefaultRanges() Ranges {
 func LoadRanges[R Task[W, P], W, P any](path string, r R) (R, error) {
 	err := sim.ReadYAML(path, &r)
 	if err == nil {
-		err = r.validate()
+		err = r.Validate()
 	}
 	if err != nil {
 		return r, fmt.Errorf("ranges %s: %w", path, err)
@@ -105,7 +105,8 @@ func (r Ranges) at(x []float64) sim.World {
 	}
 }
 
-func (r Ranges) validate() error {
+// Validate names the first thing that is out of range.
+func (r Ranges) Validate() error {
 	if err := checkOrder(r.Gain, r.Drag, r.Delay, r.SensorNoise, r.ProcessNoise); err != nil {
 		return err
 	}

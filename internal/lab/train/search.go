@@ -94,9 +94,9 @@ func normalPoint(random *rand.Rand, mean, spreads []float64) []float64 {
 
 // bestPolicy searches the whole family.
 func bestPolicy[W, P any](task Task[W, P], random *rand.Rand, objective func(P) float64) optimum {
-	return search{population: 24, generations: 9}.maximize(random, task.firstGuess(), wideSpread, overPolicies(task, objective))
+	return search{population: 24, generations: 9}.maximize(random, task.FirstGuess(), wideSpread, overPolicies(task, objective))
 }
 
 func overPolicies[W, P any](task Task[W, P], objective func(P) float64) func([][]float64) []float64 {
-	return concurrently(func(x []float64) float64 { return objective(task.policyAt(x)) })
+	return concurrently(func(x []float64) float64 { return objective(task.PolicyAt(x)) })
 }

@@ -11,14 +11,14 @@ import (
 func TestSearchFindsAnOptimumOnTheEdgeOfACliff(t *testing.T) {
 	want := []float64{0.2, 0.7, 1}
 	objective := func(p sim.Policy) float64 {
-		best := Ranges{}.policyAt(want)
+		best := Ranges{}.PolicyAt(want)
 		if p.Clearance < best.Clearance {
 			return -100
 		}
 		return p.Speed - p.Clearance - (p.Kp-best.Kp)*(p.Kp-best.Kp)
 	}
 	for seed := range uint64(20) {
-		if got := bestPolicy(DefaultRanges(), newRandom(seed), objective); got.value < objective((Ranges{}).policyAt(want))-0.05 {
+		if got := bestPolicy(DefaultRanges(), newRandom(seed), objective); got.value < objective((Ranges{}).PolicyAt(want))-0.05 {
 			t.Errorf("seed %d: got %v", seed, got)
 		}
 	}

@@ -44,10 +44,10 @@ func trainSPOTA[W, P any](task Task[W, P], random *rand.Rand, beta, confidence f
 		for i := range gaps {
 			worlds := draw(task, random, n, 1)
 			reference := search{population: 12, generations: 3}.maximize(random, candidate.x, referenceSpread, overPolicies(task, worlds.mean))
-			fresh[i] = worlds.mean(task.policyAt(candidate.x))
+			fresh[i] = worlds.mean(task.PolicyAt(candidate.x))
 			gaps[i] = reference.value - fresh[i]
 		}
-		result.Policy, result.TrainingReturn, result.FreshReturn = task.policyAt(candidate.x), candidate.value, stat.Mean(fresh, nil)
+		result.Policy, result.TrainingReturn, result.FreshReturn = task.PolicyAt(candidate.x), candidate.value, stat.Mean(fresh, nil)
 		round := Round[P]{
 			Worlds: n, Policy: result.Policy, Gap: stat.Mean(gaps, nil), Bound: upperBound(random, gaps, confidence),
 			Optimism: result.TrainingReturn - result.FreshReturn,

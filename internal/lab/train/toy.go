@@ -20,15 +20,17 @@ func episodeReturn(robot *sim.Robot) float64 {
 // crashes one episode in ten.
 func (Ranges) sizes() sizes { return sizes{dimensions: 5, batch: 500, risk: 5, duel: 100} }
 
-// Beyond these ranges a policy meets the walls, oscillates or runs out of time.
-func (Ranges) policyAt(x []float64) sim.Policy {
+// PolicyAt implements Task. Beyond these ranges a policy meets the walls,
+// oscillates or runs out of time.
+func (Ranges) PolicyAt(x []float64) sim.Policy {
 	return sim.Policy{Clearance: Range{0.05, 1.4}.at(x[0]), Kp: Range{0, 2}.at(x[1]), Speed: Range{0.4, 1}.at(x[2])}
 }
 
-// The first guess is mid-range, and fast.
-func (Ranges) firstGuess() []float64 { return []float64{0.5, 0.5, 0.8} }
+// FirstGuess is mid-range, and fast.
+func (Ranges) FirstGuess() []float64 { return []float64{0.5, 0.5, 0.8} }
 
-func (Ranges) returns(p sim.Policy, worlds []sim.World, episodes int, seed uint64) []float64 {
+// Returns implements Task.
+func (Ranges) Returns(p sim.Policy, worlds []sim.World, episodes int, seed uint64) []float64 {
 	returns := make([]float64, len(worlds))
 	robot := sim.NewRobot(worlds[0], seed)
 	for i, world := range worlds {

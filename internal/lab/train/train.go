@@ -85,7 +85,7 @@ func Train[R Task[W, P], W, P any](ranges R, o Options) (Result[R, W, P], error)
 	if err := o.validate(); err != nil {
 		return result, cli.Usage(err)
 	}
-	if err := ranges.validate(); err != nil {
+	if err := ranges.Validate(); err != nil {
 		return result, fmt.Errorf("the worlds to train in: %w", err)
 	}
 	switch random := newRandom(o.Seed); o.Strategy {
@@ -142,7 +142,7 @@ func (s Strategy) Worlds(identified sim.World, ranges Ranges) Ranges {
 func trainOnDraws[W, P any](task Task[W, P], random *rand.Rand, episodes int, fraction float64) Outcome[W, P] {
 	worlds := task.sizes().batch / episodes
 	best := bestPolicy(task, random, draw(task, random, worlds, episodes).worst(fraction))
-	policy := task.policyAt(best.x)
+	policy := task.PolicyAt(best.x)
 	fresh := draw(task, random, freshFactor*worlds, episodes).worst(fraction)
 	return Outcome[W, P]{Policy: policy, TrainingReturn: best.value, FreshReturn: fresh(policy)}
 }

@@ -52,12 +52,12 @@ func (u Unattended) Run() (Shift, error) {
 	e := explorer{robot: sim.NewRobot(u.World, random.Uint64()), lookahead: u.Lookahead}
 	// The very best return is mostly an easy draw of starts, so the policy that
 	// is kept is the centre of the last generation, which is its first member.
-	search{population: 16, generations: 8}.maximize(random, Ranges{}.firstGuess(), wideSpread, func(points [][]float64) []float64 {
-		e.shift.Policy = Ranges{}.policyAt(points[0])
+	search{population: 16, generations: 8}.maximize(random, Ranges{}.FirstGuess(), wideSpread, func(points [][]float64) []float64 {
+		e.shift.Policy = Ranges{}.PolicyAt(points[0])
 		values := make([]float64, len(points))
 		for i, x := range points {
 			for range triesEach {
-				values[i] += e.try(Ranges{}.policyAt(x)) / triesEach
+				values[i] += e.try(Ranges{}.PolicyAt(x)) / triesEach
 			}
 		}
 		return values
