@@ -58,9 +58,8 @@ def model_wiring(model, namespace):
     """Return what a model knows of its robot. One of format 1 has always needed remaps."""
     if model.get('format') == 1:
         return Wiring()
-    topic, kind = drive_command(model)
     return Wiring(odom=within(namespace, model.get('readings_topic', '')),
-                  cmd_vel=within(namespace, topic or model.get('command_topic', '')), output_type=kind)
+                  cmd_vel=within(namespace, command_topic(model)), output_type=drive_command(model)[1])
 
 
 def wire(given, stack, model):
@@ -71,12 +70,30 @@ def wire(given, stack, model):
     return wiring.over(Wiring(cmd_vel_out=wiring.cmd_vel, input_type=wiring.output_type))
 
 
+def heard_on(model, namespace):
+    """Return the monitor's names for the readings and the command, before any remap."""
+    names = Wiring(odom='odom', cmd_vel='cmd_vel')
+    if any(model.get('feature_paths', [])) or any(model.get('command_paths', [])):
+        names = model_wiring(model, namespace).over(names)  # a model that names fields keeps its own topics
+    return names.odom, names.cmd_vel
+
+
+def monitor_types(wiring):
+    """Return the monitor's parameters for the types that the wiring settles."""
+    messages = {'command_type': MESSAGES.get(wiring.output_type), 'policy_type': MESSAGES.get(wiring.input_type)}
+    return {name: message.split('/')[-1] for name, message in messages.items() if message}
+
+
 def drive_command(model):
     """Return the first of the model's command topics that the mux can speak, and its type."""
     topics = [model.get('command_topic'), *model.get('command_topics', [])]
     messages = [model.get('command_type'), *model.get('command_types', [])]
     kinds = {message: kind for kind, message in MESSAGES.items()}
     return next(((topic, kinds[message]) for topic, message in zip(topics, messages) if message in kinds), ('', ''))
+
+
+def command_topic(model):
+    return drive_command(model)[0] or model.get('command_topic', '')
 
 
 def takes_twist(model):
@@ -87,9 +104,10 @@ def takes_twist(model):
 
 
 def other_topics(model):
-    """Return the model's topics but for those of its readings and its command."""
+    """Return the model's topics but for its readings' and command_topic's."""
     named = {topic for name, topics in model.items() if name.endswith('_topics') for topic in topics}
-    return sorted(named - {'', model.get('readings_topic'), model.get('command_topic')})
+    named.add(model.get('command_topic', ''))
+    return sorted(named - {'', model.get('readings_topic'), command_topic(model)})
 
 
 def within(namespace, topic):

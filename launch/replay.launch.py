@@ -85,8 +85,9 @@ def isolation(domain):
 def inputs(model, args):
     """Map each recorded topic that the monitor reads to its name in the replay."""
     topics = {absolute(topic): NAMESPACE + absolute(topic) for topic in ood_wiring.other_topics(model)}
-    topics[absolute(args['odom'] or model.get('readings_topic') or 'odom')] = NAMESPACE + '/odom'
-    topics[absolute(args['cmd_vel'] or model.get('command_topic') or 'cmd_vel')] = NAMESPACE + '/cmd_vel'
+    odom, cmd_vel = ood_wiring.heard_on(model, NAMESPACE)
+    topics[absolute(args['odom'] or model.get('readings_topic') or odom)] = f'{NAMESPACE}/{odom}'
+    topics[absolute(args['cmd_vel'] or ood_wiring.command_topic(model) or cmd_vel)] = f'{NAMESPACE}/{cmd_vel}'
     return topics
 
 

@@ -89,11 +89,10 @@ def nodes(context):
 
 
 def monitor(args, on, wiring, model):
-    remappings = [(name, getattr(wiring, name)) for name in ('odom', 'cmd_vel', 'cmd_vel_policy')]
-    command = ood_wiring.MESSAGES.get(wiring.output_type, 'auto')
-    defaults = {'command_type': 'auto' if command == model.get('command_type') else command.split('/')[-1]}
+    odom, cmd_vel = ood_wiring.heard_on(model, args['namespace'])
+    remappings = [(odom, wiring.odom), (cmd_vel, wiring.cmd_vel), ('cmd_vel_policy', wiring.cmd_vel_policy)]
     return Program('ood_monitor_node', 'ood_monitor', remappings,
-                   [existing(args, 'model'), defaults, existing(args, 'params'), on])
+                   [existing(args, 'model'), ood_wiring.monitor_types(wiring), existing(args, 'params'), on])
 
 
 def mux(args, on, wiring, given):

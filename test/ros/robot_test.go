@@ -72,9 +72,10 @@ func TestJoystickOverridesThroughTwistMux(t *testing.T) {
 	s := beside(t, "twist_mux")
 	share := s.ros2("pkg", "prefix", "--share", "twist_mux")
 	s.start("run", "twist_mux", "twist_mux", "--ros-args", "-p", "use_stamped:=false",
+		"-r", "cmd_vel_out:=twist_mux/cmd_vel", // as its launch file does
 		"--params-file", filepath.Join(strings.TrimSpace(share), "config", "twist_mux_topics.yaml"))
-	launch := s.launch("robot", "model:="+s.config("toy_model.yaml"), "cmd_vel_policy:=cmd_vel", "cmd_vel_out:=nav_vel", "cmd_vel:=cmd_vel_out")
-	base := s.start("topic", "echo", "/cmd_vel_out", "geometry_msgs/msg/Twist")
+	launch := s.launch("robot", "model:="+s.config("toy_model.yaml"), "stack:=twist_mux", "output_type:=twist")
+	base := s.start("topic", "echo", "/twist_mux/cmd_vel", "geometry_msgs/msg/Twist")
 	s.start("topic", "pub", "-r", "20", "/cmd_vel", "geometry_msgs/msg/Twist", "{linear: {x: 2.0}}")
 	base.AwaitOutput("x: 0.1\n")
 	s.start("topic", "pub", "-r", "20", "/joy_vel", "geometry_msgs/msg/Twist", "{linear: {x: -0.75}}")

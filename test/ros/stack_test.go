@@ -4,6 +4,7 @@ package ros
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,7 +12,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
+	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/test/stack"
 )
 
@@ -122,4 +126,39 @@ func TestRosToolsSeeTheLogAndChangeALimit(t *testing.T) {
 		s.echo("x: 0.0625\n", "/cmd_vel", "geometry_msgs/msg/Twist")
 		s.interrupt(launch)
 	})
+}
+
+// arm returns the bag of a robot with no odometry and no twist, and its model.
+func arm(s *shell) (bag, model string) {
+	var log []bagtest.Message
+	for i := range 600 {
+		at := time.Hour + time.Duration(i)*100*time.Millisecond
+		log = append(log, bagtest.Record("/arm/heat", at, &msgs.Float64{Data: 40 + math.Sin(0.7*float64(i))}),
+			bagtest.Record("/arm/joints", at, &msgs.JointState{Name: []string{"elbow"}, Effort: []float64{2 + math.Sin(float64(i))}}))
+	}
+	bag, model = bagtest.Save(s, "arm.db3", bagtest.SQLite(s, log)), filepath.Join(s.home, "arm.yaml")
+	s.ros2("run", "ood_monitor", "oodctl", "fit", bag, "--signal", "load=/arm/joints:effort[elbow]", "--signal", "heat=/arm/heat:data", "-o", model)
+	return bag, model
+}
+
+func TestAnArmNeedsOnlyItsModelAndGetsNoMux(t *testing.T) {
+	s := newShell(t, build(t, "fastdds"), fastRTPS)
+	_, model := arm(s)
+	launch := s.launch("robot", "model:="+model)
+	s.start("topic", "pub", "-r", "10", "/arm/joints", "sensor_msgs/msg/JointState", "{name: [elbow], effort: [2.0]}")
+	s.start("topic", "pub", "-r", "10", "/arm/heat", "std_msgs/msg/Float64", "{data: 40.0}")
+	s.echo("state: normal", "/ood_monitor/status", "ood_monitor/msg/Status")
+	s.interrupt(launch)
+	contains(t, launch.Output(), "takes no twist")
+	lacks(t, launch.Output(), "mux_node", "unknown parameters")
+}
+
+func TestReplayPlaysEveryTopicThatTheModelNames(t *testing.T) {
+	need(t, "ros2bag")
+	s := newShell(t, build(t, "fastdds"), fastRTPS)
+	bag, model := arm(s)
+	other := newShell(t, s.installation, s.rmw)
+	replay := s.launch("replay", "bag:="+bag, "model:="+model, "loop:=true", "domain:="+strconv.Itoa(other.domain.ID))
+	contains(t, other.echo("state: normal", "/replay/ood_monitor/status", "ood_monitor/msg/Status"), "- heat", "- load")
+	s.interrupt(replay)
 }
