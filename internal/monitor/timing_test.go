@@ -124,6 +124,14 @@ func troubles() []trouble {
 				readings[k].stamp = readings[k].stamp.Truncate(step)
 			}
 		}),
+		each("clock steps", func(random *rand.Rand, readings, _ []delivery) {
+			// A smaller step cannot be told from lost readings, or from jitter.
+			step, rest := time.Duration((0.2+random.ExpFloat64()/2)*float64(time.Second)), readings[:cap(readings)]
+			step *= time.Duration(1 - 2*random.IntN(2))
+			for k := range rest {
+				rest[k].stamp += step
+			}
+		}),
 		each("impossible values", func(random *rand.Rand, readings, _ []delivery) {
 			size := math.Copysign(8*math.Pow(1000, random.Float64()), random.NormFloat64())
 			for k := range readings[:min(10, len(readings))] {
