@@ -11,6 +11,7 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/logs"
 	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
+	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 func TestInspectGivesRatesGapsAndMeans(t *testing.T) {
@@ -43,5 +44,22 @@ func TestInspectCountsNoGapBetweenEpisodes(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestInspectListsFieldsAsSourcesToPaste(t *testing.T) {
+	joints := &msgs.JointState{Name: []string{"left"}, Velocity: []float64{math.NaN()}, Effort: []float64{1.5}}
+	for path, want := range map[string][]string{
+		bagtest.Save(t, "a.db3", bagtest.SQLite(t, []bagtest.Message{bagtest.Record("/joints", time.Second, joints)})): {
+			"/joints:effort[left] 1.5 Nm", "/joints:velocity[left] - rad/s", `"path": "effort[left]", "mean": 1.5`, `"mean": null`,
+		},
+		bagtest.Save(t, "a.csv", []byte("time,Current (A),note\n0,1,a\n1,2,b\n")): {"Current (A) 1.5 A", `"path": "Current (A)", "mean": 1.5`},
+	} {
+		got := strings.Join(strings.Fields(succeed(t, "inspect", path, "--fields").stdout+succeed(t, "inspect", path, "--fields", "--json").stdout), " ")
+		for _, part := range want {
+			if !strings.Contains(got, part) {
+				t.Errorf("want %s in %s", part, got)
+			}
+		}
 	}
 }
