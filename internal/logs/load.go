@@ -108,6 +108,8 @@ type screen struct {
 	all                     int
 	stale, values, commands badReadings
 	first                   bool // the run has had no good reading yet
+	// steady holds the value of each feature that has not yet changed, and NaN for the others.
+	steady []float64
 }
 
 type badReadings struct {
@@ -132,19 +134,41 @@ func (s *screen) admit(t *training, r *Reading) *Reading {
 	case !allFinite(r.Values) && !r.Inhibited:
 		s.values.add(describe)
 		return nil
-	case !allFinite(r.Command) || !allFinite(r.Controls):
-		s.commands.add(describe)
-		unknown := *r
-		unknown.Unaligned, unknown.Command, unknown.Controls = true, blank(r.Command), blank(r.Controls)
-		r = &unknown
+	}
+	if s.steady == nil {
+		s.steady = slices.Clone(r.Values)
+	}
+	for i, value := range r.Values {
+		if value != s.steady[i] {
+			s.steady[i] = math.NaN()
+		}
+	}
+	if !allFinite(r.Command) || !allFinite(r.Controls) {
+		known := *r
+		known.Command, known.Controls = zeroed(r.Command), zeroed(r.Controls)
+		// Some bases are sent NaN for an axis that they lack, and that a fit will drop.
+		matters := !allFinite(r.Controls)
+		for i, command := range r.Command {
+			matters = matters || notFinite(command) && math.IsNaN(s.steady[i])
+		}
+		if matters {
+			s.commands.add(describe)
+			known.Unaligned = true
+		}
+		r = &known
 	}
 	r.First, r.Mode, s.first = s.first, t.mode, false
 	return r
 }
 
-func blank(values []float64) []float64 {
+// zeroed returns a copy with zero for whatever is not finite.
+func zeroed(values []float64) []float64 {
 	values = slices.Clone(values)
-	clear(values)
+	for i, value := range values {
+		if notFinite(value) {
+			values[i] = 0
+		}
+	}
 	return values
 }
 

@@ -113,13 +113,25 @@ func TestBadRequestsAreRefused(t *testing.T) {
 
 func TestAFewBadReadingsAreLeftOutOfAFit(t *testing.T) {
 	got := load(t, nil, tableOf(t, "time,vx,cmd_vx", 20, func(k int) string {
-		return fmt.Sprint(k, ",", map[int]string{0: "nan", 9: "-inf"}[k]+map[bool]string{true: "1"}[k%9 != 0 || k == 18], ",", map[bool]string{true: "nan", false: "2"}[k < 2])
+		value, command := fmt.Sprint(k), "2"
+		if bad, ok := map[int]string{0: "nan", 9: "-inf"}[k]; ok {
+			value = bad
+		}
+		if k < 2 {
+			command = "nan"
+		}
+		return fmt.Sprint(k, ",", value, ",", command)
 	}))
 	samples := got.Runs[0].Samples
 	if len(samples) != 18 || !samples[1].Unaligned || samples[1].Command[0] != 0 || samples[2].Unaligned || samples[2].Command[0] != 2 {
 		t.Errorf("got %+v", samples)
 	}
-	wantText(t, got.said, "line 2: vx is not finite (NaN); left out 2", "line 3: the command for vx is not finite")
+	wantText(t, got.said, "line 2: vx is not finite (NaN); left out 2", "line 4: the command for vx is not finite")
+}
+
+func TestANaNCommandForAnAxisThatNeverMovesCostsNothing(t *testing.T) {
+	got := load(t, nil, saveText(t, "time,vx,wz,cmd_vx,cmd_wz\n0,1,0,2,nan\n1,3,0,4,nan\n"))
+	wantSamples(t, got.Log, []ood.Sample{{Values: []float64{1, 0}, Command: []float64{0, 0}}, {Time: 1, Values: []float64{3, 0}, Command: []float64{2, 0}}})
 }
 
 func TestTroubleWithAModelsColumnsIsNamed(t *testing.T) {
