@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -87,6 +88,12 @@ func withTwistMux(r *robot) {
 	r.publishes("twist_mux", topic("/cmd_vel", twist))
 }
 
+func movesUnasked(r *robot) {
+	r.reading.Twist.Twist.Linear.X = 0.5
+	zeros := r.publishes("teleop", topic("/zeros", twist))
+	r.node("teleop").Every(period, func() { r.must(zeros.Publish(new(msgs.Codec).Encode(new(msgs.Twist)))) })
+}
+
 func TestNamesEachProblemWithItsRemedy(t *testing.T) {
 	for name, test := range map[string]struct {
 		args     string
@@ -117,7 +124,7 @@ func TestNamesEachProblemWithItsRemedy(t *testing.T) {
 		"a silent driver": {armed, func(r *robot) { r.period = time.Hour }, 1, []string{"stale input", "driver is running"}},
 		"another frame": {model + "-p model.frame:=base_link", func(r *robot) { r.policy.Name, r.reading.ChildFrameID = "/cmd_vel", "odom" },
 			1, []string{"wrong frame", "in odom, the model in base_link"}},
-		"a robot that moves unasked": {armed, func(r *robot) { r.reading.Twist.Twist.Linear.X = 0.5 }, 1, []string{"would raise an alarm"}},
+		"a robot that moves unasked": {model + "-r cmd_vel:=zeros", movesUnasked, 1, []string{"would raise an alarm"}},
 		"no cautious policy":         {model + "--mux", func(*robot) {}, 1, []string{"nothing publishes /cmd_vel_cautious"}},
 		"a planner that still drives the base": {armed, func(r *robot) { r.policy.Name = "/cmd_vel" },
 			2, []string{"nothing publishes /cmd_vel_policy", "/planner publishes /cmd_vel, and so bypasses the mux"}},
@@ -154,12 +161,15 @@ func TestNamesEachProblemWithItsRemedy(t *testing.T) {
 	}
 }
 
-func TestLeavesNoFileBehind(t *testing.T) {
+func TestTakesNoFileOrPortOfARunningMonitor(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("ROS_HOME", home)
 	r := newRobot(t)
-	r.reading.Twist.Twist.Linear.X = 0.5
-	out, _ := r.check(armed)
+	movesUnasked(r)
+	metrics, err := net.Listen("tcp", "127.0.0.1:0")
+	r.must(err)
+	defer metrics.Close()
+	out, _ := r.check("-p metrics_address:=" + metrics.Addr().String() + " -r cmd_vel:=zeros " + model)
 	if left, err := os.ReadDir(home); err != nil || len(left) > 0 || !strings.Contains(out, "alarm") {
 		t.Errorf("left %v (%v) after:\n%s", left, err, out)
 	}

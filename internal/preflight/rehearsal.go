@@ -28,7 +28,7 @@ const (
 )
 
 // harmless keeps the rehearsed monitor off the files and the port of a running one.
-var harmless = []string{"-p", `state_file:=""`, "-p", `black_box.directory:=""`}
+var harmless = []string{"-p", `state_file:=""`, "-p", `black_box.directory:=""`, "-p", `metrics_address:=""`}
 
 // remedies says what to do about each of the monitor's faults.
 var remedies = map[ood.Fault]string{
