@@ -131,13 +131,17 @@ func (c *screen) place(s Sample) order {
 	dt := s.Time - c.latest
 	if !c.started {
 		return opening
-	} else if dt > c.gap {
+	}
+	if dt > c.gap {
 		return afterGap
-	} else if dt < -longestInterval(reorderSeconds, c.period) {
+	}
+	if dt < -longestInterval(reorderSeconds, c.period) {
 		return afterJump
-	} else if c.early(math.Abs(s.Time-c.previous.Time)) && slices.Equal(s.Values, c.previous.Values) {
+	}
+	if c.early(math.Abs(s.Time-c.previous.Time)) && slices.Equal(s.Values, c.previous.Values) {
 		return repeated
-	} else if dt < 0 {
+	}
+	if dt < 0 {
 		return overtaken
 	}
 	return inOrder

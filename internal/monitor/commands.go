@@ -1,7 +1,6 @@
 package monitor
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -10,8 +9,9 @@ import (
 const (
 	// discoveryTime is how much sooner than the monitor a new mux may find the base.
 	discoveryTime = 3 * time.Second
-	// A command is overdue after this many of the usual intervals, which are
-	// averaged over about commandMemory messages.
+	// A command is overdue after this many of the usual intervals, which are averaged
+	// over about commandMemory. They are counted in readings, so that neither commands
+	// that come in bursts nor a simulator's pace changes them.
 	overdueIntervals = 1.25
 	commandMemory    = 8
 	// The robot does what no command explains when, since one became overdue, its
@@ -30,7 +30,8 @@ type commandWatch struct {
 	timeout, patience time.Duration
 
 	heard           bool
-	heardAt, usual  time.Duration
+	heardAt         time.Duration
+	since, usual    float64 // readings after the last command, and between two
 	score, evidence float64 // before a command was overdue
 	// doubtEnds is zero until the robot has moved unbidden in this silence.
 	doubtEnds time.Duration
@@ -38,15 +39,15 @@ type commandWatch struct {
 }
 
 func (c *commandWatch) hear(now time.Duration) {
-	if interval := min(now-c.heardAt, c.timeout); c.usual > 0 {
-		c.usual += (min(interval, 2*c.usual) - c.usual) / commandMemory
-	} else if c.heard {
-		c.usual = interval
+	if c.since > 0 && c.usual > 0 {
+		c.usual += (min(c.since, 2*c.usual) - c.usual) / commandMemory
+	} else if c.since > 0 && c.heard {
+		c.usual = c.since
 	}
 	if now < c.doubtEnds {
 		c.linger = lingerReadings
 	}
-	c.heard, c.heardAt, c.doubtEnds = true, now, 0
+	c.heard, c.heardAt, c.since, c.doubtEnds = true, now, 0, 0
 }
 
 // awaited reports that a model that predicts from commands has heard none.
@@ -56,8 +57,8 @@ func (c *commandWatch) awaited() bool { return c.needed && !c.heard }
 // command is overdue, gets the benefit of the doubt once. If it lasts, it is a runaway.
 func (c *commandWatch) observe(status *ood.Status, now time.Duration) {
 	c.linger = max(0, c.linger-1)
-	due := min(cmp.Or(time.Duration(overdueIntervals*float64(c.usual)), c.timeout), c.timeout)
-	if c.heard && now-c.heardAt <= due {
+	c.since++
+	if c.heard && now-c.heardAt <= c.timeout && (c.usual == 0 || c.since <= overdueIntervals*c.usual) {
 		c.score, c.evidence = status.Score, status.Evidence
 		return
 	}

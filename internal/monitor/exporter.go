@@ -24,7 +24,7 @@ func (m *monitor) export() error {
 		return fmt.Errorf("parameter metrics_address: %w", err)
 	}
 	e := &m.exporter
-	if e.server, e.err = metrics.Serve(address, *m.snapshot()); e.err != nil {
+	if e.server, e.err = metrics.Serve(address, *m.snapshot()); e.server == nil {
 		m.node.Log.Error().Err(e.err).Msg("there will be no metrics")
 		return nil
 	}

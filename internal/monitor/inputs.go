@@ -133,11 +133,12 @@ func (m *monitor) step(w *watch, r *signal.Reading, now time.Duration) ood.Statu
 	r.Mode = m.modes.told(w.info.Modes, now)
 	status := r.Step(w.core)
 	w.commands.observe(&status, now)
-	if r.Lacks != "" {
+	switch {
+	case r.Lacks != "":
 		w.detail = detail{ood.FaultStale, m.fullName(r.Stale) + " has no " + r.Lacks}
-	} else if r.Stale != "" {
+	case r.Stale != "":
 		w.detail = detail{ood.FaultStale, "nothing on " + m.fullName(r.Stale)}
-	} else if r.WrongFrame {
+	case r.WrongFrame:
 		w.detail = detail{ood.FaultFrame, "the readings are in " + r.Frame + ", the model in " + w.model.Layout.Frame}
 	}
 	return status

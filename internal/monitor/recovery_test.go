@@ -52,6 +52,16 @@ func TestMotionThatNoCommandEverExplainsStillAlarms(t *testing.T) {
 	y.want(ood.StateAlarm, "vx")
 }
 
+func TestCommandsThatComeInBurstsAreNotOverdue(t *testing.T) {
+	y := newToy(t)
+	y.start()
+	burst := []string{"/cmd_vel", "/cmd_vel", "/cmd_vel"}
+	y.roll(10*time.Second, 0.9, burst...)
+	y.robot.SetWorld(sim.Floor())
+	y.roll(2*time.Second, 0.9, burst...)
+	y.want(ood.StateAlarm, "vx")
+}
+
 // DDS hands a backlog over in parts, as it notices what is missing.
 func TestABacklogThatTricklesInNeitherLowersTheFlagNorTrips(t *testing.T) {
 	for _, vx := range []float64{usual, strange} {

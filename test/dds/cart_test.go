@@ -102,15 +102,15 @@ func drivingCart(t *testing.T, monitorArgs string) *cart {
 }
 
 // awaitPolicy waits for the monitor to be content, and the policy to drive at speed.
-func (c *cart) awaitPolicy(after time.Time) time.Time {
+func (c *cart) awaitPolicy(after time.Time) {
 	c.tb.Helper()
-	return c.awaitCruise(c.awaitMode("policy", c.awaitState("normal", after).At))
+	c.awaitCruise(c.awaitMode("policy", c.awaitState("normal", after).At))
 }
 
 // change sets the motor's gain, and waits for the alarm.
-func (c *cart) change(gain float64) time.Time {
+func (c *cart) change(gain float64) {
 	c.tb.Helper()
-	return c.awaitState("alarm", c.Do(func() { c.gain = gain })).At
+	c.awaitState("alarm", c.Do(func() { c.gain = gain }))
 }
 
 func (c *cart) park() {

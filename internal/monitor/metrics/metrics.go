@@ -101,11 +101,10 @@ func (s *Server) Update(next *Snapshot) {
 
 // copyFrom reuses its slices, and keeps none that the monitor will overwrite.
 func (s *Snapshot) copyFrom(other *Snapshot) {
-	own := s.Status
+	shares, residuals, drift := s.Status.Shares[:0], s.Status.Residuals[:0], s.Status.Drift[:0]
 	*s = *other
-	s.Status.Shares = append(own.Shares[:0], other.Status.Shares...)
-	s.Status.Residuals = append(own.Residuals[:0], other.Status.Residuals...)
-	s.Status.Drift = append(own.Drift[:0], other.Status.Drift...)
+	shares, residuals, drift = append(shares, s.Status.Shares...), append(residuals, s.Status.Residuals...), append(drift, s.Status.Drift...)
+	s.Status.Shares, s.Status.Residuals, s.Status.Drift = shares, residuals, drift
 	s.Status.Noise, s.Status.Ignorance, s.Status.Predictions = nil, nil, nil
 }
 
