@@ -27,23 +27,29 @@ func followPage(t *testing.T, name string) (others []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Chdir(t.TempDir())
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1)
-	if len(blocks) == 0 {
+	var script string
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+		script += block[1]
+	}
+	if script == "" {
 		t.Fatalf("%s has no commands", name)
 	}
-	for _, block := range blocks {
-		for line := range strings.Lines(block[1]) {
-			command, want, _ := strings.Cut(strings.TrimSpace(line), "# prints: ")
-			args, isOodctl := strings.CutPrefix(command, "oodctl ")
-			if !isOodctl {
-				others = append(others, command)
-				continue
-			}
-			got := succeed(t, strings.Fields(args)...).stdout
-			if !strings.Contains(strings.Join(strings.Fields(got), " "), want) {
-				t.Errorf("%s: no %q in\n%s", command, want, got)
-			}
+	return follow(t, script)
+}
+
+func follow(t *testing.T, script string) (others []string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for line := range strings.Lines(script) {
+		command, want, _ := strings.Cut(strings.TrimSpace(line), "# prints: ")
+		args, isOodctl := strings.CutPrefix(command, "oodctl ")
+		if !isOodctl {
+			others = append(others, command)
+			continue
+		}
+		got := succeed(t, strings.Fields(args)...).stdout
+		if !strings.Contains(strings.Join(strings.Fields(got), " "), want) {
+			t.Errorf("%s: no %q in\n%s", command, want, got)
 		}
 	}
 	return others
@@ -76,14 +82,33 @@ func deploy(t *testing.T, lines ...string) (mode string, outcomes []msgs.String)
 	return mode, ended.Messages
 }
 
-func TestRetrainingPageClosesTheLoop(t *testing.T) {
-	nodes := followPage(t, "retraining.md")
+// deployQuietly requires that the policy keeps the robot, and reaches that many goals.
+func deployQuietly(t *testing.T, goals int, lines ...string) {
+	t.Helper()
+	mode, outcomes := deploy(t, lines...)
+	if mode != "policy" || len(outcomes) < goals || slices.ContainsFunc(outcomes, func(o msgs.String) bool { return o.Data != "goal" }) {
+		t.Errorf("mode %s, outcomes %v", mode, outcomes)
+	}
+}
+
+func TestTheLoopClosesOnTheToy(t *testing.T) {
+	follow(t, `oodctl simulate --world nominal --seed 100 -o nominal.csv
+		oodctl fit nominal.csv -o model.yaml
+		oodctl simulate --world floor --model model.yaml --episodes 1 -o alarm.csv  # prints: alarms 1
+		oodctl identify alarm.csv --baseline nominal.csv -o world.yaml  # prints: one step more delay
+		oodctl train --strategy both --log alarm.csv --seed 1 -o policy.yaml  # prints: delay 0 to 2
+		oodctl stress --world world.yaml --policy policy.yaml --parameter delay  # prints: delay 2 200
+		oodctl simulate --world floor --policy policy.yaml --seed 200 -o floor.csv
+		oodctl fit floor.csv -o floor_model.yaml
+		oodctl simulate --world floor --policy policy.yaml --model floor_model.yaml  # prints: crashes 0
+		oodctl simulate --world drifted_floor --policy policy.yaml --model floor_model.yaml  # prints: alarms 200
+		oodctl stress --world world.yaml --policy policy.yaml --model floor_model.yaml --episodes 5
+		oodctl simulate --world floor --policy tight --lookahead world.yaml  # prints: crashes 0`)
 
 	t.Run("the nodes run what it made without an alarm", func(t *testing.T) {
-		mode, outcomes := deploy(t, nodes...)
-		if mode != "policy" || len(outcomes) < 4 || slices.ContainsFunc(outcomes, func(o msgs.String) bool { return o.Data != "goal" }) {
-			t.Errorf("mode %s, outcomes %v", mode, outcomes)
-		}
+		deployQuietly(t, 4, "mux_node",
+			"ood_monitor_node --ros-args --params-file floor_model.yaml -p episode_topic:=episode -p state_file:=''",
+			"sim_bridge --ros-args -p world:=floor -p policy:=policy.yaml")
 	})
 
 	t.Run("a node's own black box trains as well", func(t *testing.T) {
