@@ -1,5 +1,7 @@
 package main
 
+import "fmt"
+
 // completionCommand prints what makes a shell ask oodctl for completions, and
 // offer file names where it has none.
 type completionCommand struct {
@@ -8,10 +10,10 @@ type completionCommand struct {
 
 func (cmd *completionCommand) Run(c *console) error {
 	const bash = "complete -o default -C oodctl oodctl"
-	c.printf("%s\n", map[string]string{
+	_, err := fmt.Fprintln(c.out, map[string]string{
 		"bash": bash,
 		"zsh":  "autoload -U +X bashcompinit && bashcompinit\n" + bash,
 		"fish": "complete -c oodctl -a '(env COMP_LINE=(commandline -cp) oodctl)'",
 	}[cmd.Shell])
-	return nil
+	return err
 }

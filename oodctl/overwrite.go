@@ -91,7 +91,7 @@ func checkNoLog(path string) error {
 // readHead returns the start of the regular file at path, if there is one.
 func readHead(path string, size int64) ([]byte, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, nil //nolint:nilerr // Writing will say what is wrong with the path.
+		return nil, nil // writing will say what is wrong with the path
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -220,11 +220,12 @@ func (p *part) expect(messages int64) {
 // forgiveCut turns the error that ended a walk through a file into a warning,
 // if what came before it can be read: so many chunks.
 func (p *part) forgiveCut(at int64, chunks int, err error) error {
-	if errors.Is(err, ErrTooLarge) && chunks > 0 {
+	switch {
+	case errors.Is(err, ErrTooLarge) && chunks > 0:
 		p.warn("damaged at byte %d (%v); reading the intact part", at, err)
-	} else if errors.Is(err, ErrDamaged) || errors.Is(err, io.ErrUnexpectedEOF) {
+	case errors.Is(err, ErrDamaged) || errors.Is(err, io.ErrUnexpectedEOF):
 		p.warn("truncated or damaged at byte %d, as after a power loss; reading the intact part", at)
-	} else if err != nil {
+	case err != nil:
 		return fmt.Errorf("at byte %d: %w", at, err)
 	}
 	return nil
