@@ -2,6 +2,7 @@ package ood_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/spatial/r2"
@@ -61,7 +62,7 @@ func TestTwoStepsOfDelayAloneAreCaughtAtOnce(t *testing.T) {
 	world.Delay = 2
 	early := 0
 	for _, e := range toyEpisodes(t, sim.Trial{World: world, Policy: sim.Tight(), Seed: 3, Model: toyModel(t, 0.025)}, 200) {
-		if e.AlarmStep <= 4 && e.Cause == "vx responds more slowly than in training" {
+		if e.AlarmStep <= 4 && strings.HasPrefix(e.Cause, "vx responds more slowly than in training") {
 			early++
 		}
 	}

@@ -11,7 +11,7 @@ const (
 	// driftMemory is the seconds of driving over which the trend is averaged.
 	driftMemory = 900.0
 	// driftWarning is the least change of gain that is warned of. It is below
-	// gainTolerance, so the warning comes before any evidence does. A noisy robot
+	// the tests' tolerance, so the warning comes before any evidence does. A noisy robot
 	// needs more: driftSigmas standard errors of the estimate.
 	driftWarning = 0.015
 	driftSigmas  = 3
@@ -51,9 +51,18 @@ func newDrift(of detector) *drift {
 		}
 		// The fit's error, and the trend's own, which scales with its shorter memory.
 		variance *= 1 + float64(model.Samples)/model.Rate/(2*driftMemory)
-		d.warnAt = append(d.warnAt, max(driftWarning, driftSigmas*math.Sqrt(variance)))
+		d.warnAt = append(d.warnAt, max(driftWarning, driftSigmas*math.Sqrt(variance), dayFactor(&axis)))
 	}
 	return d
+}
+
+// dayFactor is the drift that means nothing in a feature without a command of its own,
+// such as a current, which differs from day to day.
+func dayFactor(axis *Axis) float64 {
+	if axis.Commanded() {
+		return 0
+	}
+	return axis.Tolerance
 }
 
 func (d *drift) step(dt float64, status *Status) {
@@ -62,13 +71,14 @@ func (d *drift) step(dt float64, status *Status) {
 	}
 	weight := min(1, dt/driftMemory)
 	d.trend.Seconds += dt
-	for i, e := range d.detector.predictor.expected {
-		r := d.detector.residuals[i]
-		if !r.counts || e.slack > r.noise {
+	normal := d.detector.current
+	for i := range normal.Expected {
+		e, r := &normal.Expected[i], &normal.Residuals[i]
+		if !r.Counts || e.Slack > r.Noise {
 			continue
 		}
-		d.trend.Cross[i] += weight * (r.average*e.response - d.trend.Cross[i])
-		d.trend.Power[i] += weight * (e.response*e.response - d.trend.Power[i])
+		d.trend.Cross[i] += weight * (r.Clean*e.Response - d.trend.Cross[i])
+		d.trend.Power[i] += weight * (e.Response*e.Response - d.trend.Power[i])
 	}
 	d.report(status)
 }
@@ -78,7 +88,7 @@ func (d *drift) step(dt float64, status *Status) {
 func (d *drift) report(status *Status) {
 	filled := -math.Expm1(-d.trend.Seconds / driftMemory)
 	status.Drifting = false
-	for i, noise := range d.detector.typical {
+	for i, noise := range d.detector.current.Typical {
 		status.Drift[i] = filled * d.trend.Cross[i] / (d.trend.Power[i] + noise*noise*(1.1-filled))
 		status.Drifting = status.Drifting || math.Abs(status.Drift[i]) > d.warnAt[i]
 	}

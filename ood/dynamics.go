@@ -1,13 +1,39 @@
 package ood
 
 import (
-	"errors"
 	"fmt"
-	"math"
+	"slices"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/evidence"
+	"github.com/ood-monitor/ood_monitor/ood/internal/predict"
+)
+
+// The parts of a Dynamics model.
+type (
+	// Axis is the model of one feature: its Response, the range of its commands, its
+	// Noise and the Limits of its tests.
+	Axis = predict.Axis
+	// Response is how a feature follows its own command: a Delay, a first-order lag
+	// with a TimeConstant, whose rate Slew and Brake may limit, and then a Gain.
+	Response = predict.Response
+	// Simulator runs a Response from its commands, one reading at a time.
+	Simulator = predict.Simulator
+	// Curve is how a Response's gain varies with the command.
+	Curve = predict.Curve
+	// Spread is a standard deviation that grows with speed and during a change of speed.
+	Spread = predict.Spread
+	// Vibration is how much a feature of a version-1 model usually shakes.
+	Vibration = predict.Vibration
+	// Correction explains every feature by all commands, and knows which are familiar.
+	Correction = predict.Correction
+	// Slow is the test for small lasting changes, over all features.
+	Slow = evidence.Slow
+	// Budget is a promise about false alarms, PerHour of driving, and the evidence behind it.
+	Budget = evidence.Budget
 )
 
 // Dynamics asks whether the robot responds to its commands as it did. It
-// predicts each velocity from the commands alone, scores the residual, and
+// predicts each feature from the commands alone, scores the residual, and
 // alarms when a sequential test finds a lasting change in it.
 type Dynamics struct {
 	Features []string
@@ -19,58 +45,71 @@ type Dynamics struct {
 	// Covariance, row-major, is that of the residuals in typical driving.
 	Covariance []float64
 	// Threshold is exceeded by 1% of held-out scores. It is a guide for plots:
-	// the alarm comes from Axis.Limits.
+	// the alarm comes from the tests' limits.
 	Threshold float64
 	Budget    Budget
 	Signals   Signals
 	Cadence   Cadence
+	// Correction and Slow are zero in a version-1 model.
+	Correction Correction
+	Slow       Slow
+	// Mode names the normal that the fields above describe, and Others are further ones.
+	Mode   string
+	Others []Normal
 }
 
-// Axis is the model of one feature.
-type Axis struct {
-	Response Response
-	// Ensemble holds fits to bootstrap resamples. Their spread, and the Curve's
-	// doubt, are the model's ignorance.
-	Ensemble []Response
-	Curve    Curve
-	// Offset is the resting value of a feature that was never commanded.
-	Offset float64
-	// MinCommand and MaxCommand bound the familiar commands, and MaxStep how far
-	// a familiar command lies from the one that the robot has reached.
-	MinCommand, MaxCommand, MaxStep float64
-	// Horizon is the response time, in seconds, over which residuals are averaged.
-	Horizon float64
-	// Noise is the spread of that average, and Jitter that of one reading about it.
-	Noise, Jitter Spread
-	Vibration     Vibration
-	// Limits are the sums at which the sequential tests alarm, in the order
-	// weaker, stronger, slower, higher, lower, noisier, smoother.
-	Limits []float64
+// Normal is one way for a robot to be healthy, such as empty or loaded. Its fields
+// are those of Dynamics. Several may share a Mode, which may be "".
+type Normal struct {
+	Mode       string
+	Axes       []Axis
+	Covariance []float64
+	Correction Correction
+	Slow       Slow
 }
 
-// Budget is a promise about false alarms, and the evidence behind it.
-type Budget struct {
-	// PerHour is the most false alarms to expect in an hour of driving.
-	PerHour float64
-	// Low and High are a 90% interval on the true rate, for driving like the log's.
-	Low, High float64
-	// Extrapolated says that the log was too short to show so rare an event, so
-	// the limits come from a model of the tail.
-	Extrapolated bool
+// These bound the memory and the time that a model file can ask for.
+const (
+	maxRate    = 100_000
+	maxNormals = 32
+)
+
+// Normals lists all of the model's normals.
+func (d *Dynamics) Normals() []Normal {
+	return append([]Normal{{d.Mode, d.Axes, d.Covariance, d.Correction, d.Slow}}, d.Others...)
 }
 
-// HoursToCount is the driving that a log needs for its limits to be set by
-// counting: with less, no alarm in all of it would still prove too little.
-func (b Budget) HoursToCount() float64 {
-	return -math.Log(1-confidence) / b.PerHour
+// SetNormals replaces them. There must be at least one.
+func (d *Dynamics) SetNormals(normals []Normal) {
+	first := normals[0]
+	d.Mode, d.Axes, d.Covariance, d.Correction, d.Slow = first.Mode, first.Axes, first.Covariance, first.Correction, first.Slow
+	d.Others = append([]Normal(nil), normals[1:]...)
+}
+
+func (n Normal) model(rate float64) *evidence.Model {
+	return &evidence.Model{Model: predict.Model{Rate: rate, Axes: n.Axes, Correction: n.Correction}, Covariance: n.Covariance, Slow: n.Slow}
+}
+
+func newNormal(mode string, m *evidence.Model) Normal {
+	return Normal{mode, m.Axes, m.Covariance, m.Correction, m.Slow}
 }
 
 // Info implements Model.
 func (d *Dynamics) Info() Info {
-	return Info{
+	info := Info{
 		Method: MethodDynamics, Features: d.Features, Rate: d.Rate, Samples: d.Samples, Threshold: d.Threshold,
-		Covariance: d.Covariance, Signals: d.Signals, NeedsCommands: true, Cadence: d.Cadence,
+		Covariance: d.Covariance, Signals: d.Signals, Cadence: d.Cadence,
 	}
+	for _, normal := range d.Normals() {
+		info.NeedsCommands = info.NeedsCommands || normal.model(d.Rate).NeedsCommands()
+		if normal.Mode != "" && !slices.Contains(info.Modes, normal.Mode) {
+			info.Modes = append(info.Modes, normal.Mode)
+		}
+	}
+	for _, axis := range d.Axes {
+		info.Scales = append(info.Scales, axis.Scale)
+	}
+	return info
 }
 
 // Validate implements Model.
@@ -79,9 +118,6 @@ func (d *Dynamics) Validate() error {
 	return err
 }
 
-// maxRate bounds the memory that a model file can ask for, with longestDelay.
-const maxRate = 100_000
-
 func (d *Dynamics) check() error {
 	if err := d.Info().validate(); err != nil {
 		return err
@@ -89,62 +125,16 @@ func (d *Dynamics) check() error {
 	if d.Rate > maxRate {
 		return fmt.Errorf("the model's rate of %g readings a second is above %d", d.Rate, maxRate)
 	}
-	if len(d.Axes) != len(d.Features) {
-		return fmt.Errorf("the model has %d axes for %d features", len(d.Axes), len(d.Features))
-	}
-	for i, axis := range d.Axes {
-		if err := axis.check(); err != nil {
-			return fmt.Errorf("the model of %s: %w", d.Features[i], err)
-		}
+	if len(d.Others) >= maxNormals {
+		return fmt.Errorf("the model has %d normals, and may have %d: fit a new one on all the logs", 1+len(d.Others), maxNormals)
 	}
 	return nil
 }
 
-func (a *Axis) check() error {
-	for _, response := range append([]Response{a.Response}, a.Ensemble...) {
-		if err := response.check(); err != nil {
-			return err
-		}
-	}
-	if err := a.Curve.check(); err != nil {
-		return err
-	}
-	if !allFinite([]float64{a.Offset, a.MinCommand, a.MaxCommand, a.MaxStep}) || a.MinCommand > 0 || a.MaxCommand < 0 {
-		return errors.New("the offset, the step and the command range must be finite, and the range must include zero")
-	}
-	if !positive(a.Horizon) || a.Horizon > longestHorizon {
-		return fmt.Errorf("the horizon must be above 0 and at most %g s", longestHorizon)
-	}
-	if !a.Noise.valid() || !a.Jitter.valid() {
-		return errors.New("noise and jitter must be finite and not negative, with a positive base")
-	}
-	if !a.Vibration.valid() {
-		return errors.New("vibration needs a positive level and speed and a slope of 0 to 1, or a level of 0")
-	}
-	if err := checkArray("list of limits", a.Limits, int(changes)); err != nil {
-		return err
-	}
-	for _, limit := range a.Limits {
-		if limit <= 0 {
-			return fmt.Errorf("every limit must be positive, not %g", limit)
-		}
-	}
-	return nil
+func (d *Dynamics) watch(m *evidence.Model) (*evidence.Detector, error) {
+	return evidence.New(m, d.Features, len(d.Signals.Controls()))
 }
 
-// Commanded reports whether the training log commanded this feature at all.
-func (a *Axis) Commanded() bool {
-	return a.span() > restCommand
-}
-
-func (a *Axis) span() float64 { return a.MaxCommand - a.MinCommand }
-
-// topSpeed is the steady response to the largest familiar command.
-func (a *Axis) topSpeed() float64 {
-	return math.Abs(a.Response.Gain) * max(a.MaxCommand, -a.MinCommand)
-}
-
-// smoothing is the weight of a new reading in the average over the horizon.
-func (a *Axis) smoothing(rate float64) float64 {
-	return approach(a.Horizon, rate)
+func (s *Sample) reading() predict.Reading {
+	return predict.Reading{Values: s.Values, Command: s.Command, Controls: s.Controls}
 }

@@ -1,107 +1,152 @@
 package ood
 
 import (
+	"fmt"
 	"math"
+	"strings"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/ood-monitor/ood_monitor/ood/internal/evidence"
 )
 
-// dynamicsDetector joins the stages of the Dynamics model:
-//
-//	commands -> expectation -> residual -> score and sequential tests
+// With several normals, the robot is judged by the one that fits best.
+const (
+	// The others keep at most this much more evidence than it, so that one of them can
+	// take over at once when the mode changes, and still alarm as soon on a fault.
+	rivalLead = 0.3
+	// Another takes over when its evidence is less by this much. Until each of
+	// another name has this much more, the mode is uncertain.
+	switchMargin = 0.1
+)
+
+// dynamicsDetector runs a detector for each normal of a Dynamics model.
 type dynamicsDetector struct {
-	model     *Dynamics
-	predictor *predictor
-	averagers []averager
-	tests     []cusum
-	residuals []residual
-	metric    *metric
-	typical   []float64 // the standard deviations in model.Covariance
-	scaled    []float64
+	model   *Dynamics
+	normals []normalDetector
+	current *normalDetector
+	notices [][evidence.Rounded + 1]string // by feature, worded ahead so that a step does not allocate
+}
+
+type normalDetector struct {
+	*evidence.Detector
+	Normal
+	evidence float64
 }
 
 func (d *Dynamics) newDetector() (detector, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	metric, err := newMetric(d.Features, d.Covariance)
-	if err != nil {
-		return nil, err
+	detector := &dynamicsDetector{model: d}
+	for _, normal := range d.Normals() {
+		watcher, err := d.watch(normal.model(d.Rate))
+		if err != nil {
+			return nil, err
+		}
+		detector.normals = append(detector.normals, normalDetector{Detector: watcher, Normal: normal})
 	}
-	n := len(d.Features)
-	detector := &dynamicsDetector{
-		model: d, predictor: newPredictor(d.Axes, d.Rate), metric: metric,
-		residuals: make([]residual, n), scaled: make([]float64, n),
-	}
-	for i := range d.Axes {
-		detector.averagers = append(detector.averagers, newAverager(&d.Axes[i], d.Rate))
-		detector.tests = append(detector.tests, newCUSUM(&d.Axes[i], d.Rate))
-		detector.typical = append(detector.typical, math.Sqrt(d.Covariance[i*n+i]))
+	detector.current = &detector.normals[0]
+	for _, name := range d.Features {
+		const consequence = ", so its vibration is not watched: fit again if that is to stay"
+		detector.notices = append(detector.notices, [...]string{
+			evidence.Filtered: "the signal " + name + " has changed: it is smoother, as behind a new filter" + consequence,
+			evidence.Rounded:  "the signal " + name + " has changed: it repeats itself, as if rounded or frozen" + consequence,
+		})
 	}
 	return detector, nil
 }
 
 func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *Status) {
-	driving := d.predictor.step(s, dt)
-	status.Unfamiliar = d.predictor.unfamiliar
-	for i, e := range d.predictor.expected {
-		r := d.averagers[i].step(s.Values[i], e)
-		d.residuals[i], d.scaled[i] = r, r.raw*d.typical[i]/r.sigma
-		status.Residuals[i], status.Noise[i], status.Ignorance[i] = r.raw, r.noise, math.Sqrt(e.doubt*e.doubt+e.slack*e.slack)
-		status.Predictions[i] = e.value
-		driving = driving || d.model.Axes[i].moves(r)
+	reading := s.reading()
+	for k := range d.normals {
+		n := &d.normals[k]
+		n.Step(&reading, dt, suspended)
+		n.evidence = n.Evidence()
 	}
-	if status.Driving = driving && !suspended; status.Driving {
-		for i, e := range d.predictor.expected {
-			d.tests[i].step(d.residuals[i], e)
+	status.Evidence = d.current.evidence
+	if len(d.normals) > 1 {
+		status.Evidence, status.ModeUncertain = d.match(s.Mode)
+	}
+	n := d.current
+	status.Mode, status.Driving, status.Unfamiliar, status.Score = n.Mode, n.Driving, n.Unfamiliar, n.Score(status.Shares)
+	for i := range n.Expected {
+		e, r := &n.Expected[i], &n.Residuals[i]
+		status.Predictions[i], status.Residuals[i], status.Noise[i] = e.Value, r.Raw, r.Noise
+		if status.Ignorance[i] = math.Sqrt(e.Doubt*e.Doubt + e.Slack*e.Slack); !finite(status.Ignorance[i]) {
+			status.Score = math.NaN() // a command so large that the prediction overflowed
 		}
 	}
-	status.Score = d.metric.distance(d.scaled, status.Shares)
-	if !finite(floats.Sum(status.Ignorance)) {
-		status.Score = math.NaN() // a command so large that the prediction overflowed
+	feature, change := n.Sensor()
+	status.Notice = d.notices[feature][change]
+}
+
+// match chooses the current normal, among those of the given mode if there are any.
+// It returns the least evidence of those that can vouch for the robot. One that is
+// unfamiliar with the commands cannot, unless it was chosen before.
+func (d *dynamicsDetector) match(mode string) (least float64, uncertain bool) {
+	told := false
+	for k := range d.normals {
+		if n := &d.normals[k]; mode != "" && n.Mode == mode {
+			if told = true; d.current.Mode != mode {
+				d.current = n
+			}
+		}
 	}
-	_, _, status.Evidence = lead(d.tests, d.model.Axes)
+	least = d.current.evidence
+	for k := range d.normals {
+		n := &d.normals[k]
+		if (told && n.Mode != mode) || (n.Unfamiliar && !d.current.Unfamiliar) {
+			continue
+		}
+		margin := switchMargin
+		if d.current.Unfamiliar && !n.Unfamiliar {
+			margin = -switchMargin
+		}
+		if least = min(least, n.evidence); n.evidence+margin < d.current.evidence {
+			d.current = n
+		}
+	}
+	for k := range d.normals {
+		n := &d.normals[k]
+		uncertain = uncertain || (!told && n.Mode != d.current.Mode && n.evidence < d.current.evidence+switchMargin)
+		if n.evidence > least+rivalLead {
+			n.Limit(least + rivalLead)
+		}
+	}
+	return least, uncertain
 }
 
-// runawayShare of its top speed is more than a nudge gives a parked robot.
-const runawayShare = 0.25
-
-// moves reports whether a robot that should be at rest plainly is not. It is then
-// not parked: it runs away, or takes commands that the monitor does not hear.
-func (a *Axis) moves(r residual) bool {
-	return a.Commanded() && math.Abs(r.average) > max(runawayShare*a.topSpeed(), 2*largestResidual*r.sigma)
-}
-
-func (d *dynamicsDetector) resync() { d.predictor.synced = false }
-
-func (d *dynamicsDetector) acquit() {
-	for i := range d.tests {
-		clear(d.tests[i].sums[:])
+func (d *dynamicsDetector) resync() {
+	for _, n := range d.normals {
+		n.Resync()
 	}
 }
 
-// longestProof, in seconds, bounds the wait after a reset.
-const longestProof = 15
-
-// window is twice the time that a gross fault needs to trip the tests again.
-func (d *dynamicsDetector) window() int {
-	readings := float64(wildReadings)
-	for i, axis := range d.model.Axes {
-		readings = max(readings, d.tests[i].fastestAlarm(axis.Limits[weaker])+axis.Horizon*d.model.Rate)
+func (d *dynamicsDetector) forget() {
+	for _, n := range d.normals {
+		n.Limit(0)
 	}
-	return int(math.Ceil(min(2*readings, longestProof*d.model.Rate)))
 }
+
+func (d *dynamicsDetector) window() int { return d.current.Window() }
 
 func (d *dynamicsDetector) cause(status *Status) string {
-	feature, leader, evidence := lead(d.tests, d.model.Axes)
-	if evidence > 1 {
-		leader = d.tests[feature].explain(leader)
-	} else {
-		// A severe score tripped the latch before any test did.
-		feature, leader = floats.MaxIdx(status.Shares), higher
-		if status.Residuals[feature] < 0 {
-			leader = lower
-		}
+	found := d.current.Explain(status.Shares)
+	name := d.model.Features[found.Feature]
+	cause := name + " " + found.Change.String()
+	switch {
+	case d.current.Axes[found.Feature].Scale == 0 || found.Size == 0: // a version-1 model keeps its words
+		return cause
+	case found.Change.OfVibration():
+		return fmt.Sprintf("%s: %.2g times normal", cause, found.Size)
 	}
-	return d.model.Features[feature] + " " + leader.String()
+	size, side := strings.TrimSpace(twoDigits(math.Abs(found.Size))+" "+d.model.Signals.Find(name).Unit), "above"
+	if found.Size < 0 {
+		side = "below"
+	}
+	return fmt.Sprintf("%s: %s %s normal", cause, size, side)
+}
+
+// twoDigits rounds a positive number for people, without an exponent.
+func twoDigits(x float64) string {
+	return fmt.Sprintf("%.*f", max(0, 1-int(math.Floor(math.Log10(x)))), x)
 }

@@ -2,6 +2,7 @@ package ood_test
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -53,7 +54,7 @@ func TestDynamicsSeesAVeerWhileDrivingStraight(t *testing.T) {
 	for _, s := range samples {
 		s.Values[1] -= 0.15
 	}
-	if _, status := untilAlarm(monitor, samples); status.Cause != "wz is lower than the commands explain" {
+	if _, status := untilAlarm(monitor, samples); !regexp.MustCompile(`^wz is lower than the commands explain: 0\.1[0-6] below normal$`).MatchString(status.Cause) {
 		t.Errorf("cause %q", status.Cause)
 	}
 }
@@ -118,7 +119,7 @@ func TestMotionWithoutACommandAlarms(t *testing.T) {
 	for _, s := range samples {
 		clear(s.Command)
 	}
-	if seconds, status := untilAlarm(monitor, samples); seconds > 5 || status.Cause != "vx is higher than the commands explain" {
+	if seconds, status := untilAlarm(monitor, samples); seconds > 5 || !strings.HasPrefix(status.Cause, "vx is higher than the commands explain") {
 		t.Errorf("after %g s: %q", seconds, status.Cause)
 	}
 }
@@ -261,7 +262,7 @@ func TestSevereNamesAFeatureBeforeAnyTestTrips(t *testing.T) {
 	for cause, gain := range map[string]float64{"vx is lower than the commands explain": 0, "vx is higher than the commands explain": 2} {
 		r, monitor := newRover(10), watch(t, model, func(o *ood.Options) { o.SevereScore = 10 })
 		r.target, r.hold, r.gain = [2]float64{0.4, 0}, math.MaxInt, gain
-		if _, status := untilAlarm(monitor, r.drive(10)); !status.Stop || status.Cause != cause {
+		if _, status := untilAlarm(monitor, r.drive(10)); !status.Stop || !strings.HasPrefix(status.Cause, cause) {
 			t.Errorf("gain %g gave %+v", gain, status)
 		}
 	}

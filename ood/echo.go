@@ -4,11 +4,13 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/predict"
 )
 
 const (
-	// echoTolerance is finer than any sensor, and coarser than a float32.
-	echoTolerance = 1e-6
+	// echoTolerance, as a share of a large command, is finer than any sensor, and coarser than a float32.
+	echoTolerance = 2e-6
 	// echoSeconds is how old a command an echo may repeat.
 	echoSeconds = 1.0
 	// An echo matches this share of all readings. Behind an acceleration limit it
@@ -18,14 +20,17 @@ const (
 )
 
 // checkEcho refuses odometry that is computed from the commands, which would
-// fit perfectly and never alarm. Where only some features are, it names them.
-func (d *drive) checkEcho() (notices []string, err error) {
+// fit perfectly and never alarm. Where other features remain, it marks and names the echoes.
+func (d *drive) checkEcho(m *predict.Model, of *Dynamics) (notices []string, err error) {
 	measured := 0
-	for i, name := range d.features {
-		switch echo, judged := d.echoes(i); {
-		case echo:
+	for i, name := range of.Features {
+		axis, judged := &m.Axes[i], false
+		if axis.Commanded() {
+			axis.Echo, judged = d.echoes(i, max(axis.MaxCommand, -axis.MinCommand))
+		}
+		if axis.Echo {
 			notices = append(notices, name+" only echoes its command (open_loop), so it will show no change of the floor")
-		case judged:
+		} else if judged || (of.Signals.Find(name).Role == RoleMeasured && !axis.Constant) {
 			measured++
 		}
 	}
@@ -38,21 +43,21 @@ func (d *drive) checkEcho() (notices []string, err error) {
 
 // echoes reports whether a feature repeats its commands, and whether it was
 // commanded enough to tell.
-func (d *drive) echoes(i int) (echo, judged bool) {
+func (d *drive) echoes(i int, reach float64) (echo, judged bool) {
 	var all, matched, steady, steadyMatched float64
-	memory, held := int(echoSeconds*d.rate)+1, 0
-	for k, r := range d.readings {
+	memory, held := int(echoSeconds*d.Rate)+1, 0
+	for k, r := range d.Rows {
 		u := r.Command[i]
-		if held++; k == 0 || u != d.readings[k-1].Command[i] {
+		if held++; k == 0 || u != d.Rows[k-1].Command[i] {
 			held = 0
 		}
-		if math.Abs(u) <= restCommand {
+		if math.Abs(u) <= restCommand*reach {
 			continue
 		}
 		// One reading ahead too, for a log that pairs each reading with its own command.
-		nearby := d.readings[max(0, k-memory):min(k+2, len(d.readings))]
+		nearby := d.Rows[max(0, k-memory):min(k+2, len(d.Rows))]
 		match := 0.0
-		if slices.ContainsFunc(nearby, func(n reading) bool { return math.Abs(n.Command[i]-r.Values[i]) <= echoTolerance }) {
+		if slices.ContainsFunc(nearby, func(n predict.Row) bool { return math.Abs(n.Command[i]-r.Values[i]) <= echoTolerance*reach }) {
 			match = 1
 		}
 		all, matched = all+1, matched+match

@@ -109,7 +109,11 @@ func TestFitDynamicsRefuses(t *testing.T) {
 		name, want string
 		log        ood.Log
 	}{
-		{"no commands", "needs commands: drive has none", edited(func(_ int, s *ood.Sample) { s.Command = nil })},
+		{"commands that end", "needs commands: drive has none", edited(func(k int, s *ood.Sample) {
+			if k > 500 {
+				s.Command = nil
+			}
+		})},
 		{"zero commands", "too few readings have one", edited(func(_ int, s *ood.Sample) { clear(s.Command) })},
 		{"a short log", "too few readings", logOf(newRover(1).drive(1))},
 		{"a NaN command", "reading 8: the command for wz is not finite", edited(func(k int, s *ood.Sample) {

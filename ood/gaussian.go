@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/num"
 )
 
 // maxWindow bounds the memory and the time that a model file can ask for.
@@ -48,10 +50,10 @@ func FitGaussian(log Log, options GaussianOptions) (model *Gaussian, notices []s
 	if !(options.FPR > 0 && options.FPR < 1) {
 		return nil, nil, fmt.Errorf("fpr must lie between 0 and 1, not %g", options.FPR)
 	}
-	if err := log.check(); err != nil {
+	log, samples, err := log.held()
+	if err != nil {
 		return nil, nil, err
 	}
-	samples := log.usable()
 	if len(samples) < 3 {
 		return nil, nil, fmt.Errorf("too few readings: the log has %d", len(samples))
 	}
@@ -66,16 +68,14 @@ func FitGaussian(log Log, options GaussianOptions) (model *Gaussian, notices []s
 	if float64(len(samples))*options.FPR < 1 {
 		notices = append(notices, fmt.Sprintf("%d readings are too few to place a threshold that %g of them exceed", len(samples), options.FPR))
 	}
-	if log, err = log.Select(kept); err != nil {
-		return nil, nil, err
-	}
-	model = &Gaussian{Features: kept, Signals: log.Signals, Samples: len(samples), Window: options.Window, Count: options.Count}
+	indices, _ := log.indices(kept)
+	model = &Gaussian{Features: kept, Signals: log.Signals.fitted(kept), Samples: len(samples), Window: options.Window, Count: options.Count}
 	if model.Rate, model.Cadence, err = log.timing(); err != nil {
 		return nil, nil, err
 	}
 	readings := mat.NewDense(len(samples), len(kept), nil)
-	for k, s := range log.usable() {
-		readings.SetRow(k, s.Values)
+	for k, s := range samples {
+		readings.SetRow(k, s.pick(indices, len(log.Features), Sample{}).Values)
 	}
 	if err := model.estimate(readings, options.FPR); err != nil {
 		return nil, nil, err
@@ -93,16 +93,16 @@ func (g *Gaussian) estimate(readings *mat.Dense, fpr float64) error {
 	}
 	var sigma mat.SymDense
 	stat.CovarianceMatrix(&sigma, readings, nil)
-	g.Covariance = flatten(&sigma)
-	metric, err := newMetric(g.Features, g.Covariance)
+	g.Covariance = num.Flatten(&sigma)
+	metric, err := num.NewMetric(g.Features, g.Covariance)
 	if err != nil {
 		return err
 	}
 	scores, residual := make([]float64, rows), make([]float64, n)
 	for k := range scores {
-		scores[k] = metric.distance(floats.SubTo(residual, readings.RawRowView(k), g.Mean), nil)
+		scores[k] = metric.Distance(floats.SubTo(residual, readings.RawRowView(k), g.Mean), nil)
 	}
-	g.Threshold = quantile(scores, 1-fpr)
+	g.Threshold = num.Quantile(scores, 1-fpr)
 	return nil
 }
 
@@ -121,13 +121,13 @@ func (g *Gaussian) newDetector() (detector, error) {
 	if err := g.Info().validate(); err != nil {
 		return nil, err
 	}
-	if err := checkArray("mean", g.Mean, len(g.Features)); err != nil {
+	if err := num.CheckArray("mean", g.Mean, len(g.Features)); err != nil {
 		return nil, err
 	}
 	if g.Count < 1 || g.Count > g.Window || g.Window > maxWindow {
 		return nil, fmt.Errorf("the alarm needs 1 <= count <= window <= %d, not count %d and window %d", maxWindow, g.Count, g.Window)
 	}
-	metric, err := newMetric(g.Features, g.Covariance)
+	metric, err := num.NewMetric(g.Features, g.Covariance)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func (g *Gaussian) newDetector() (detector, error) {
 // zero, which exceeds nothing, so a run's first readings count in a shorter window.
 type gaussianDetector struct {
 	model  *Gaussian
-	metric *metric
+	metric *num.Metric
 	recent []float64 // a ring
 	oldest int
 	sorted []float64 // the same scores, ascending
@@ -153,7 +153,7 @@ func (d *gaussianDetector) step(s Sample, _ float64, suspended bool, status *Sta
 	for i := range n {
 		status.Noise[i] = math.Sqrt(g.Covariance[i*n+i])
 	}
-	status.Score = d.metric.distance(status.Residuals, status.Shares)
+	status.Score = d.metric.Distance(status.Residuals, status.Shares)
 	status.Driving = !suspended && (s.Command == nil || commanded(s.Command))
 	if !suspended && finite(status.Score) {
 		d.push(status.Score)
@@ -173,7 +173,7 @@ func (d *gaussianDetector) push(score float64) {
 // resync has nothing to forget: each reading is scored alone.
 func (d *gaussianDetector) resync() {}
 
-func (d *gaussianDetector) acquit() {
+func (d *gaussianDetector) forget() {
 	clear(d.recent)
 	clear(d.sorted)
 }

@@ -68,8 +68,13 @@ func (l *lookahead) step(s Sample, dt float64) {
 	if command == nil {
 		command = s.Command
 	}
-	for i, u := range command {
-		if l.leaves(i, u) {
+	normal := l.detector.current
+	for i := range l.causes {
+		u := 0.0
+		if command != nil {
+			u = command[i]
+		}
+		if normal.Leaves(i, u, normal.Residuals[i].Average, l.steps, l.envelope.Min[i], l.envelope.Max[i]) {
 			l.cause, l.clearFor = l.causes[i], 0
 			return
 		}
@@ -77,22 +82,6 @@ func (l *lookahead) step(s Sample, dt float64) {
 	if l.clearFor += dt; l.clearFor >= l.envelope.Horizon {
 		l.cause = ""
 	}
-}
-
-// leaves rolls one feature forward, carrying its present residual along.
-func (l *lookahead) leaves(i int, u float64) bool {
-	axis := &l.detector.predictor.axes[i]
-	future := axis.fitted
-	offset := axis.model.Offset + l.detector.residuals[i].average
-	for ahead := 1; ahead <= l.steps; ahead++ {
-		future.follow(future.delayed(&axis.line, ahead, u))
-		bend, _ := axis.model.curveAt(future.x)
-		v := future.velocity()*(1+bend) + offset
-		if !(v >= l.envelope.Min[i] && v <= l.envelope.Max[i]) {
-			return true
-		}
-	}
-	return false
 }
 
 // warning returns the cause of a hand-over, or "".

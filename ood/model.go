@@ -3,8 +3,9 @@ package ood
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/num"
 )
 
 // The names of the two methods, as Info.Method gives them.
@@ -45,6 +46,8 @@ type Info struct {
 	Modes []string
 	// Cadence is how unevenly the training log's readings came.
 	Cadence Cadence
+	// Scales holds a large reading of each feature. It is nil or zero where the model keeps none.
+	Scales []float64
 }
 
 // detector turns samples into scores and evidence for one Monitor.
@@ -54,8 +57,8 @@ type detector interface {
 	step(s Sample, dt float64, suspended bool, status *Status)
 	// resync forgets the robot's motion, after a break in the readings.
 	resync()
-	// acquit forgets the evidence.
-	acquit()
+	// forget clears the evidence.
+	forget()
 	// window is the number of readings that make one full judgement.
 	window() int
 	// cause says which feature carries the evidence, and which way it moved.
@@ -80,26 +83,8 @@ func (i Info) validate() error {
 	return i.Cadence.validate()
 }
 
-// checkArray checks one of a model's flat arrays.
-func checkArray(name string, values []float64, want int) error {
-	if len(values) != want {
-		return fmt.Errorf("the model's %s has %d values, but needs %d", name, len(values), want)
-	}
-	if !allFinite(values) {
-		return fmt.Errorf("the model's %s holds a value that is not finite", name)
-	}
-	return nil
-}
+func finite(x float64) bool { return num.Finite(x) }
 
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+func positive(x float64) bool { return num.Positive(x) }
 
-func positive(x float64) bool { return x > 0 && finite(x) }
-
-func allFinite(values []float64) bool {
-	for _, x := range values {
-		if !finite(x) {
-			return false
-		}
-	}
-	return true
-}
+func allFinite(values []float64) bool { return num.AllFinite(values) }

@@ -92,6 +92,9 @@ func (m *Monitor) describeInputs(info Info) {
 	for i, name := range info.Features {
 		variance := info.Covariance[i*n+i]
 		sigmas[i] = math.Sqrt(variance)
+		if info.Scales != nil { // what training showed is possible, however quiet the signal has been since
+			sigmas[i] = max(sigmas[i], info.Scales[i]*impossiblePeaks/impossibleSigmas)
+		}
 		m.impossibleCauses = append(m.impossibleCauses, fmt.Sprintf("%s of %s", FaultImpossible, name))
 		if info.Signals.Find(name).Role == RoleVelocity {
 			m.velocities, m.restSquared = append(m.velocities, i), m.restSquared+factor*factor*variance
@@ -155,7 +158,7 @@ func (m *Monitor) admit(s Sample) admission {
 	// A window of single readings must not span a bag's loop. Accumulated evidence
 	// stays, or a clock that keeps jumping would hide every change.
 	if a.order == afterJump && m.screen.timeless {
-		m.acquit()
+		m.forget()
 	}
 	return a
 }
@@ -252,7 +255,7 @@ func (m *Monitor) Fault(fault Fault) {
 // clears the windows, and neither the latch nor a fault.
 func (m *Monitor) Restart() {
 	m.screen.restart()
-	m.acquit()
+	m.forget()
 }
 
 // Reset clears the latch and the evidence. A flag that an alarm raised stays up
@@ -270,12 +273,12 @@ func (m *Monitor) release() {
 		m.AwaitDriving()
 	}
 	m.latch = Latch{}
-	m.acquit()
+	m.forget()
 }
 
-// acquit forgets the evidence, so a window that was being proven starts again.
-func (m *Monitor) acquit() {
-	m.detector.acquit()
+// forget clears the evidence, so a window that was being proven starts again.
+func (m *Monitor) forget() {
+	m.detector.forget()
 	m.status.Evidence, m.severeRun = 0, 0
 	if m.unproven > 0 {
 		m.unproven = m.detector.window()

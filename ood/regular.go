@@ -3,6 +3,8 @@ package ood
 import (
 	"math"
 	"slices"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/predict"
 )
 
 // Regular returns the log's rate, and its Runs as a Simulator steps through them:
@@ -15,7 +17,7 @@ func (l Log) Regular() (rate float64, runs []Run, err error) {
 	}
 	for _, run := range l.Runs {
 		inputs := newScreen(rate, cadence, slices.Repeat([]float64{math.Inf(1)}, len(l.Features)), DefaultOptions().Timeout)
-		var clock metronome
+		var clock predict.Metronome
 		for _, s := range run.Samples {
 			if !finite(s.Time) {
 				continue
@@ -23,10 +25,10 @@ func (l Log) Regular() (rate float64, runs []Run, err error) {
 			switch a := inputs.admit(s); {
 			case a.skip:
 			case a.resync:
-				runs, clock = append(runs, Run{Name: run.Name, Samples: []Sample{s}}), metronome{}
+				runs, clock = append(runs, Run{Name: run.Name, Samples: []Sample{s}}), predict.Metronome{}
 			default:
 				last := &runs[len(runs)-1]
-				for left := clock.steps(a.dt * rate); left > 0; left-- {
+				for left := clock.Steps(a.dt * rate); left > 0; left-- {
 					tick := s
 					if left > 1 {
 						tick.Values = nil

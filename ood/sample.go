@@ -2,6 +2,7 @@ package ood
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -44,6 +45,16 @@ type Stream struct {
 	Read func(visit func(s Sample, first bool)) error
 }
 
+// Stream returns the run as a stream.
+func (r Run) Stream() Stream {
+	return Stream{Name: r.Name, Read: func(visit func(Sample, bool)) error {
+		for k, s := range r.Samples {
+			visit(s, k == 0)
+		}
+		return nil
+	}}
+}
+
 // Log is recorded driving: Runs that are held in memory, and Streams that are not.
 type Log struct {
 	Features []string
@@ -58,44 +69,75 @@ func (l Log) Select(features []string) (Log, error) {
 	if slices.Equal(features, l.Features) {
 		return l, nil
 	}
-	indices := make([]int, len(features))
-	for k, name := range features {
-		if indices[k] = slices.Index(l.Features, name); indices[k] < 0 {
-			return Log{}, fmt.Errorf("the log has %v, and no %s", l.Features, name)
-		}
-	}
-	pick := func(all []float64) []float64 {
-		if len(all) != len(l.Features) {
-			return nil
-		}
-		picked := make([]float64, len(indices))
-		for k, i := range indices {
-			picked[k] = all[i]
-		}
-		return picked
+	indices, err := l.indices(features)
+	if err != nil {
+		return Log{}, err
 	}
 	selected := Log{Features: features, Signals: l.Signals.of(features)}
 	for _, run := range l.Runs {
 		run.Samples = slices.Clone(run.Samples)
-		for k := range run.Samples {
-			s := &run.Samples[k]
-			s.Values, s.Command, s.Proposed = pick(s.Values), pick(s.Command), pick(s.Proposed)
+		for k, s := range run.Samples {
+			run.Samples[k] = s.pick(indices, len(l.Features), Sample{})
 		}
 		selected.Runs = append(selected.Runs, run)
 	}
+	for _, stream := range l.Streams {
+		selected.Streams = append(selected.Streams, Stream{Name: stream.Name, Read: func(visit func(Sample, bool)) error {
+			var picked Sample
+			return stream.Read(func(s Sample, first bool) {
+				picked = s.pick(indices, len(l.Features), picked)
+				visit(picked, first)
+			})
+		}})
+	}
 	return selected, nil
+}
+
+func (l Log) indices(features []string) ([]int, error) {
+	indices := make([]int, len(features))
+	for k, name := range features {
+		if indices[k] = slices.Index(l.Features, name); indices[k] < 0 {
+			return nil, fmt.Errorf("the log has %v, and no %s", l.Features, name)
+		}
+	}
+	return indices, nil
+}
+
+// pick returns some of a sample's n features, in the slices of spare where they have room.
+func (s Sample) pick(indices []int, n int, spare Sample) Sample {
+	pick := func(all, picked []float64) []float64 {
+		if len(all) != n {
+			return nil
+		}
+		picked = slices.Grow(picked[:0], len(indices))
+		for _, i := range indices {
+			picked = append(picked, all[i])
+		}
+		return picked
+	}
+	s.Values, s.Command, s.Proposed = pick(s.Values, spare.Values), pick(s.Command, spare.Command), pick(s.Proposed, spare.Proposed)
+	return s
+}
+
+// clone copies what a fit needs of a sample.
+func (s Sample) clone() Sample {
+	s.Values, s.Command, s.Controls, s.Proposed = slices.Clone(s.Values), slices.Clone(s.Command), slices.Clone(s.Controls), nil
+	return s
+}
+
+func (s Sample) hasCommands() bool { return s.Command != nil || len(s.Controls) > 0 }
+
+// commanded reports whether anything at all is asked of the robot, in any unit.
+func (s Sample) commanded() bool {
+	asks := func(u float64) bool { return math.Abs(u) > constantSpread }
+	return slices.ContainsFunc(s.Command, asks) || slices.ContainsFunc(s.Controls, asks)
 }
 
 // restCommand is the command, in m/s or rad/s, below which a base stands still.
 // Smoothers and joysticks leave about this much instead of a clean zero.
 const restCommand = 1e-3
 
-// commanded reports whether a command asks for any motion.
+// commanded reports whether a twist asks for any motion.
 func commanded(command []float64) bool {
-	for _, u := range command {
-		if u > restCommand || u < -restCommand {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(command, func(u float64) bool { return math.Abs(u) > restCommand })
 }

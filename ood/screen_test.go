@@ -28,7 +28,7 @@ func (p *probe) Info() Info                     { return p.info }
 func (p *probe) Validate() error                { return nil }
 func (p *probe) newDetector() (detector, error) { return p, nil }
 func (p *probe) resync()                        { p.resyncs++ }
-func (p *probe) acquit()                        {}
+func (p *probe) forget()                        {}
 func (p *probe) window() int                    { return 3 }
 func (p *probe) cause(*Status) string           { return "probed" }
 

@@ -20,6 +20,8 @@ const (
 type Signal struct {
 	Name, Unit string
 	Role       Role
+	// KeepConstant has FitDynamics watch the feature even if it is constant in the log.
+	KeepConstant bool
 }
 
 // Signals describes the features of a log or a model, and lists its controls.
@@ -50,4 +52,13 @@ func (s Signals) of(features []string) Signals {
 	return slices.DeleteFunc(slices.Clone(s), func(signal Signal) bool {
 		return signal.Role != RoleControl && !slices.Contains(features, signal.Name)
 	})
+}
+
+// fitted returns what a model of the given features keeps of the description.
+func (s Signals) fitted(features []string) Signals {
+	kept := s.of(features)
+	for k := range kept {
+		kept[k].KeepConstant = false
+	}
+	return kept
 }

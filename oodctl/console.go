@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/rs/zerolog"
 )
@@ -14,6 +15,7 @@ type console struct {
 	out io.Writer
 	err io.Writer
 	log zerolog.Logger
+	job atomic.Pointer[job]
 }
 
 func (c *console) printf(format string, args ...any) {

@@ -5,10 +5,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/ood-monitor/ood_monitor/internal/advice"
 	"github.com/ood-monitor/ood_monitor/internal/cli"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -16,12 +20,13 @@ import (
 // fitCommand keeps the options of both methods as pointers, because giving one
 // also chooses its method.
 type fitCommand struct {
-	Logs   []string `arg:"" name:"log" help:"Bags or CSV files of normal driving."`
+	Logs   []string `arg:"" optional:"" name:"log" help:"Bags or CSV files of normal driving."`
 	Output string   `short:"o" required:"" placeholder:"model.yaml" help:"The model file to write."`
-	Method *string  `enum:"dynamics,gaussian" placeholder:"METHOD" help:"dynamics (the default where the logs have commands) or gaussian."`
+	Method *string  `enum:"dynamics,gaussian" placeholder:"METHOD" help:"dynamics (the default where the logs have commands or named signals) or gaussian."`
 	JSON   bool     `help:"Print the summary as JSON."`
 
 	FalseAlarmsPerHour *float64 `group:"Method dynamics" placeholder:"R" help:"False alarms to allow in an hour of driving (default: 0.025, one in 40 hours)."`
+	Mode               []string `group:"Method dynamics" sep:"none" placeholder:"NAME=LOG" help:"A log of one way to be normal, such as loaded. Repeatable, also for one name."`
 	IgnoreVibration    bool     `group:"Method dynamics" help:"Do not alarm when the robot shakes less than in the logs."`
 
 	FPR    *float64 `group:"Method gaussian" name:"fpr" placeholder:"P" help:"Share of the training readings above the threshold (default: 0.01)."`
@@ -35,6 +40,8 @@ type fitCommand struct {
 func (f *fitCommand) Validate() error {
 	window := valueOr(f.Window, ood.DefaultGaussianOptions().Window)
 	switch count, fpr, rate := valueOr(f.Count, 1), valueOr(f.FPR, 0.5), valueOr(f.FalseAlarmsPerHour, 1); {
+	case len(f.Logs)+len(f.Mode) == 0:
+		return errors.New("expected a log, or --mode NAME=LOG")
 	case count < 1 || count > window:
 		return fmt.Errorf("the alarm needs 1 <= count <= window, not count %d and window %d", count, window)
 	case !(fpr > 0 && fpr < 1):
@@ -49,30 +56,36 @@ func (f *fitCommand) Run(c *console) error {
 	if f.Output == "" {
 		return cli.Usagef("-o needs a file name")
 	}
-	if err := checkOutputs([]string{f.Output}, f.Logs); err != nil {
+	paths, modes, err := f.paths()
+	if err != nil {
+		return err
+	}
+	if err := checkOutputs([]string{f.Output}, paths); err != nil {
 		return err
 	}
 	method, err := f.askedMethod()
 	if err != nil {
 		return err
 	}
-	log, layout, err := f.load(c, f.Logs, method == ood.MethodDynamics)
+	log, layout, err := f.open(c, paths, modes, nil, commandsOptional)
 	if err != nil {
 		return err
 	}
 	if method == "" {
-		method = defaultMethod(c, log)
+		method = defaultMethod(c, log, layout)
 	}
+	stop := c.working("fitting")
+	defer stop()
 	model, notices, err := f.fit(method, log)
 	if err != nil {
 		return err
 	}
+	summary, err := advice.Summarize(model, log)
+	if stop(); err != nil {
+		return err
+	}
 	for _, notice := range notices {
 		c.log.Info().Msg(notice)
-	}
-	summary, err := advice.Summarize(model, log)
-	if err != nil {
-		return err
 	}
 	file := modelfile.File{Model: model, Layout: layout, Fitted: time.Now()}
 	if err := writeModel(c, f.Output, file, f.Output); err != nil {
@@ -88,15 +101,41 @@ func (f *fitCommand) Run(c *console) error {
 	return nil
 }
 
+// paths lists every log, and gives the mode of those that have one.
+func (f *fitCommand) paths() (paths []string, modes map[string]string, err error) {
+	paths, modes = slices.Clone(f.Logs), map[string]string{}
+	for _, flag := range f.Mode {
+		name, path, _ := strings.Cut(flag, "=")
+		if path == "" {
+			return nil, nil, cli.Usagef("--mode takes NAME=LOG, not %q", flag)
+		}
+		if err := checkMode(name); err != nil {
+			return nil, nil, cli.Usage(err)
+		}
+		if slices.Contains(paths, path) {
+			return nil, nil, cli.Usagef("%s is given twice, and can show only one mode", path)
+		}
+		paths, modes[path] = append(paths, path), name
+	}
+	return paths, modes, nil
+}
+
+func checkMode(name string) error {
+	if strings.Trim(name, " -") == "" || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return fmt.Errorf("%q cannot name a mode", name)
+	}
+	return nil
+}
+
 // askedMethod returns the method that the flags call for, or "" if none does.
 func (f *fitCommand) askedMethod() (string, error) {
 	method := valueOr(f.Method, "")
 	gaussian := method == ood.MethodGaussian || f.FPR != nil || f.Window != nil || f.Count != nil
-	dynamics := method == ood.MethodDynamics || f.FalseAlarmsPerHour != nil || f.IgnoreVibration
+	dynamics := method == ood.MethodDynamics || f.FalseAlarmsPerHour != nil || f.IgnoreVibration || len(f.Mode) > 0
 	switch {
 	case gaussian && dynamics:
 		return "", cli.Usagef("the flags mix two methods: --fpr, --window and --count are for gaussian, " +
-			"and --false-alarms-per-hour and --ignore-vibration for dynamics")
+			"and --false-alarms-per-hour, --ignore-vibration and --mode for dynamics")
 	case gaussian:
 		return ood.MethodGaussian, nil
 	case dynamics:
@@ -105,10 +144,9 @@ func (f *fitCommand) askedMethod() (string, error) {
 	return "", nil
 }
 
-// defaultMethod is dynamics if any run has commands. Where only some do, that
-// fit then names the one that lacks them.
-func defaultMethod(c *console, log ood.Log) string {
-	if slices.ContainsFunc(log.Runs, func(run ood.Run) bool { return run.Samples[0].Command != nil }) {
+// defaultMethod is dynamics wherever one signal can explain another.
+func defaultMethod(c *console, log ood.Log, layout signal.Layout) string {
+	if layout.HasCommands() || slices.ContainsFunc(log.Signals, func(s ood.Signal) bool { return s.Role == ood.RoleMeasured }) {
 		return ood.MethodDynamics
 	}
 	c.log.Warn().Msg("the logs have no commands, so the method is gaussian, which only knows unusual velocities: record cmd_vel too")

@@ -61,7 +61,6 @@ func TestFitRefusesAndKeepsTheOldModel(t *testing.T) {
 		"wz is collinear":   {rowsCSV(t, "vx,wz", func(x, _ float64) string { return fmt.Sprint(x, ",", 2*x) })},
 		"not finite":        {rowsCSV(t, "vx", func(float64, float64) string { return "nan" })},
 		"--method gaussian": {rowsCSV(t, "vx,cmd_vx", func(x, _ float64) string { return fmt.Sprint(x, ",0") })},
-		"command":           {bare, "--false-alarms-per-hour", "1"},
 	} {
 		path := filepath.Join(t.TempDir(), "model.yaml")
 		if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {

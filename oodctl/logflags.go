@@ -1,14 +1,7 @@
 package main
 
 import (
-	"io"
-	"os"
-	"path/filepath"
-	"sync"
 	"time"
-
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
@@ -83,39 +76,13 @@ func (f *CSVFlags) options(c *console) logs.Options {
 	o := logs.DefaultOptions()
 	o.Log, o.Columns, o.MsgPath = c.log, f.Column, f.MsgPath
 	o.TimeUnit = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}[f.TimeUnit]
-	if file, ok := c.err.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		o.Progress = readingProgress(file, progressDelay)
+	if c.onTerminal() {
+		bars := readingProgress(c.err, progressDelay)
+		o.Progress = func(name string, done float64) {
+			if !c.reportReading(name, done) {
+				bars(name, done)
+			}
+		}
 	}
 	return o
-}
-
-// progressDelay keeps a bar from flashing up for a log that is read at once.
-const progressDelay = 300 * time.Millisecond
-
-// readingProgress draws a bar for each log that takes longer than delay.
-func readingProgress(terminal io.Writer, delay time.Duration) func(name string, done float64) {
-	const steps = 1000
-	var bar *progressbar.ProgressBar
-	var turn sync.Mutex
-	var shown string
-	began := time.Now()
-	return func(name string, done float64) {
-		turn.Lock()
-		defer turn.Unlock()
-		if bar != nil && name != shown { // logs are being read side by side
-			return
-		}
-		shown = name
-		if bar == nil && done < 1 && time.Since(began) >= delay {
-			bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(terminal),
-				progressbar.OptionSetDescription(filepath.Base(name)),
-				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-		}
-		if bar != nil {
-			_ = bar.Set(int(done * steps)) // a bar that cannot be drawn is no reason to stop
-		}
-		if done >= 1 {
-			bar, began = nil, time.Now()
-		}
-	}
 }

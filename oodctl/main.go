@@ -22,6 +22,8 @@ type commands struct {
 	Demo     demoCommand     `cmd:"" group:"Start here" help:"Watch the monitor save a toy robot. Needs no ROS."`
 	Inspect  inspectCommand  `cmd:"" group:"Your logs" help:"List a log's topics, with their rates, gaps and means."`
 	Fit      fitCommand      `cmd:"" group:"Your logs" help:"Fit a model to logs of normal driving."`
+	Teach    teachCommand    `cmd:"" group:"Your logs" help:"Add a black box or a log to a model, without the logs that it was fitted on."`
+	Diff     diffCommand     `cmd:"" group:"Your logs" help:"Say how two models differ, in sensitivity too."`
 	Score    scoreCommand    `cmd:"" group:"Your logs" help:"Score logs against a model, as the live monitor would."`
 	Evaluate evaluateCommand `cmd:"" group:"Your logs" help:"Measure a model's false alarms and detections, on labelled logs or in simulation."`
 	Fleet    fleetCommand    `cmd:"" group:"Your logs" help:"Rank a fleet by wear, and judge a policy that some of its robots run."`

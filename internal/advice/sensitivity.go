@@ -1,24 +1,30 @@
 package advice
 
 import (
+	"cmp"
+	"fmt"
+	"math"
 	"slices"
+	"sort"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 const (
-	// trials is the most onsets that are tried, spread evenly over the driving.
-	trials = 30
-	// caughtShare of them must alarm for a loss to count as detectable.
-	caughtShare = 0.9
 	// leadSeconds of untouched readings come before an onset, where the run has them.
 	leadSeconds = 3.0
-	// Losses are tried in whole percent, up to this.
-	largestLoss = 95
+	// A loss of all gains is tried at up to gainTrials onsets, in whole percent up to
+	// largestLoss, and gainShare of them must alarm.
+	gainTrials, largestLoss, gainShare = 30, 95, 0.9
+	// A loss of one signal is tried at up to signalTrials onsets, signalSpacing seconds or
+	// more apart, and signalShare of them must alarm within signalSeconds.
+	signalTrials, signalSpacing, signalShare, signalSeconds = 10, 5.0, 0.8, 30.0
+	// A signal is blind if it can lose this much unseen.
+	blindLoss = 0.5
 )
 
 // Sensitivity is the smallest loss of gain that a model catches in 9 trials of
-// 10, on its own training log with the readings scaled down from some onset.
+// 10, on its own training log with all commanded readings scaled down from some onset.
 type Sensitivity struct {
 	// Loss is a share of the gain: 0.1 is a robot that moves 10% too slowly.
 	Loss float64 `json:"loss"`
@@ -26,86 +32,145 @@ type Sensitivity struct {
 	Within float64 `json:"within_seconds"`
 }
 
+// Signal is what a model can see of one feature.
+type Signal struct {
+	Name string `json:"name"`
+	// Detects is the smallest loss of this signal alone, as a share of it, that is caught
+	// within signalSeconds in 4 trials of 5. It is nil where none is.
+	Detects *float64 `json:"detects"`
+	// Blind says that the signal could halve unseen, and Why says why.
+	Blind bool   `json:"blind"`
+	Why   string `json:"why,omitempty"`
+	// Offset is the least lasting offset that ends in an alarm, where any does.
+	Offset *float64 `json:"offset,omitempty"`
+}
+
+// clip is a piece of a log in which the loss begins at onset.
+type clip struct {
+	readings []reading
+	onset    int
+}
+
+func spread(clips []clip, most int) []clip {
+	chosen := make([]clip, min(most, len(clips)))
+	for n := range chosen {
+		chosen[n] = clips[n*len(clips)/len(chosen)]
+	}
+	return chosen
+}
+
 // smallestLoss measures the Sensitivity within 5 s or, if nothing is caught so
-// soon, within 30 s. It returns nil if nothing is caught at all. The log has the
-// model's features.
-func smallestLoss(model *ood.Dynamics, log ood.Log) (*Sensitivity, error) {
+// soon, within 30 s. It returns nil if nothing is caught at all.
+func (s *survey) smallestLoss(model *ood.Dynamics) *Sensitivity {
+	commanded := func(i int) bool { return model.Axes[i].Commanded() }
 	for _, within := range []float64{5, 30} {
-		clips := cut(log, int(leadSeconds*model.Rate), int(within*model.Rate))
-		if len(clips) == 0 {
-			break
-		}
-		// Bisect for the first percentage that is caught.
-		low, high := 1, largestLoss+1
-		for low < high {
-			middle := (low + high) / 2
-			share, err := caught(model, clips, float64(middle)/100)
-			if err != nil {
-				return nil, err
-			}
-			if share >= caughtShare {
-				high = middle
-			} else {
-				low = middle + 1
-			}
-		}
-		if low <= largestLoss {
-			return &Sensitivity{Loss: float64(low) / 100, Within: within}, nil
+		clips := spread(s.unbroken(int(leadSeconds*model.Rate), int(within*model.Rate)), gainTrials)
+		percent := 1 + sort.Search(largestLoss, func(k int) bool { return caught(model, clips, float64(k+1)/100, gainShare, commanded) })
+		if percent <= largestLoss {
+			return &Sensitivity{Loss: float64(percent) / 100, Within: within}
 		}
 	}
-	return nil, nil
+	return nil
 }
 
-// clip is a piece of a run in which the loss begins at onset.
-type clip struct {
-	samples []ood.Sample
-	onset   int
-}
-
-// cut finds onsets that are followed by length readings of unbroken driving.
-func cut(log ood.Log, lead, length int) []clip {
-	var all []clip
-	for _, run := range log.Runs {
-		driving := 0
-		for k, s := range run.Samples {
-			if driving++; s.Inhibited || !slices.ContainsFunc(s.Command, func(u float64) bool { return max(u, -u) >= slightCommand }) {
+// unbroken finds onsets that are followed by length readings under a command.
+func (s *survey) unbroken(lead, length int) []clip {
+	var clips []clip
+	for _, stretch := range s.stretches {
+		start, driving := 0, 0
+		for k, r := range stretch {
+			if r.first {
+				start, driving = k, 0
+			}
+			if driving++; !s.coverage.manoeuvres(r) {
 				driving = 0
 			}
 			if driving > length {
-				onset := k - length
-				from := max(0, onset-lead)
-				all, driving = append(all, clip{run.Samples[from : k+1], onset - from}), length/2
+				from := max(start, k-length-lead)
+				clips, driving = append(clips, clip{stretch[from : k+1], k - length - from}), length/2
 			}
 		}
-	}
-	clips := make([]clip, min(trials, len(all)))
-	for n := range clips {
-		clips[n] = all[n*len(all)/len(clips)]
 	}
 	return clips
 }
 
-// caught returns the share of the clips that alarm under a loss of gain.
-func caught(model *ood.Dynamics, clips []clip, loss float64) (float64, error) {
-	alarms, values := 0, make([]float64, len(model.Axes))
+// signals tries each feature alone, in the half of the driving where it reads most.
+func (s *survey) signals(model *ood.Dynamics) ([]Signal, error) {
+	lead, length, spacing := int(leadSeconds*model.Rate), int(signalSeconds*model.Rate), max(1, int(signalSpacing*model.Rate))
+	var clips []clip
+	for _, stretch := range s.stretches {
+		for from := 0; from == 0 || from+lead+length <= len(stretch); from += spacing {
+			clips = append(clips, clip{stretch[from:min(len(stretch), from+lead+length)], min(lead, len(stretch)/4)})
+		}
+	}
+	offsets, err := model.Offsets(model.Normals()[0])
+	if err != nil {
+		return nil, err
+	}
+	losses := []float64{0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, blindLoss, 0.7, 0.9}
+	signals := make([]Signal, len(model.Features))
+	for i, name := range model.Features {
+		size := func(c clip) (sum float64) {
+			for _, r := range c.readings[c.onset:] {
+				if r.driving {
+					sum += math.Abs(r.Values[i])
+				}
+			}
+			return sum
+		}
+		slices.SortStableFunc(clips, func(a, b clip) int { return cmp.Compare(size(b), size(a)) })
+		busy, signal := spread(clips[:(len(clips)+1)/2], signalTrials), &signals[i]
+		k := sort.Search(len(losses), func(k int) bool {
+			return caught(model, busy, losses[k], signalShare, func(j int) bool { return j == i })
+		})
+		if signal.Name = name; k < len(losses) && !model.Axes[i].Echo {
+			signal.Detects = &losses[k]
+		}
+		if !math.IsInf(offsets[i], 1) {
+			signal.Offset = &offsets[i]
+		}
+		if signal.Blind = signal.Detects == nil || *signal.Detects > blindLoss; signal.Blind {
+			signal.Why = whyBlind(model, i, offsets[i])
+		}
+	}
+	return signals, nil
+}
+
+func whyBlind(model *ood.Dynamics, i int, offset float64) string {
+	switch axis := &model.Axes[i]; {
+	case axis.Echo:
+		return "it only echoes its command"
+	case axis.Constant:
+		return "it never varied, and is watched only for leaving that value"
+	case math.IsInf(offset, 1):
+		return "with no commands, nothing says what it should read"
+	case offset > blindLoss*axis.Scale/2:
+		return fmt.Sprintf("too little of it can be predicted: it takes an offset of %.0f%% of a large reading", 100*offset/axis.Scale)
+	}
+	return "it is seldom far from zero in these logs"
+}
+
+// caught reports whether so large a share of the clips alarm when the chosen features lose some of their size.
+func caught(model *ood.Dynamics, clips []clip, loss, share float64, chosen func(feature int) bool) bool {
+	misses, values := 0, make([]float64, len(model.Features))
 	for _, c := range clips {
 		monitor, err := ood.NewMonitor(model, ood.DefaultOptions())
-		if err != nil {
-			return 0, err
-		}
-		for k, s := range c.samples {
-			copy(values, s.Values)
-			for i, axis := range model.Axes {
-				if k >= c.onset && axis.Commanded() {
+		alarmed := false
+		for k := 0; k < len(c.readings) && err == nil && !alarmed; k++ {
+			s := c.readings[k].Sample
+			for i, value := range s.Values {
+				if values[i] = value; k >= c.onset && chosen(i) {
 					values[i] *= 1 - loss
 				}
 			}
 			s.Values = values
-			if monitor.Step(s).Alarm {
-				alarms++
-				break
+			alarmed = monitor.Step(s).Alarm
+		}
+		if !alarmed {
+			if misses++; float64(len(clips)-misses) < share*float64(len(clips)) {
+				return false
 			}
 		}
 	}
-	return float64(alarms) / float64(len(clips)), nil
+	return len(clips) > 0
 }

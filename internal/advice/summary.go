@@ -18,12 +18,15 @@ type Summary struct {
 	Rate      float64  `json:"rate"`
 	Threshold float64  `json:"threshold"`
 	// The rest is for the dynamics method.
+	Signals     []Signal     `json:"signals,omitempty"`
+	Modes       []string     `json:"modes,omitempty"`
 	Budget      *Budget      `json:"false_alarms,omitempty"`
 	Sensitivity *Sensitivity `json:"smallest_loss,omitempty"`
 	ToRecord    []string     `json:"to_record,omitempty"`
 	Warnings    []string     `json:"warnings,omitempty"`
 
 	model ood.Model
+	runs  int
 }
 
 // Budget is an ood.Budget and the hours of driving behind it.
@@ -33,6 +36,8 @@ type Budget struct {
 	High         float64 `json:"high"`
 	Hours        float64 `json:"driving_hours"`
 	Extrapolated bool    `json:"extrapolated"`
+	// OwnAlarms counts those of the model on the logs that it was fitted to.
+	OwnAlarms int `json:"own_alarms"`
 }
 
 // Summarize describes a model and the log that it was fitted on.
@@ -47,12 +52,28 @@ func Summarize(model ood.Model, log ood.Log) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	if s.Sensitivity, err = smallestLoss(dynamics, log); err != nil {
+	survey, err := newSurvey(dynamics, log)
+	if err != nil {
+		return Summary{}, err
+	}
+	if s.Signals, err = survey.signals(dynamics); err != nil {
+		return Summary{}, err
+	}
+	if s.Warnings, err = survey.disagreements(dynamics, log); err != nil {
 		return Summary{}, err
 	}
 	b := dynamics.Budget
 	s.Budget = &Budget{PerHour: b.PerHour, Low: b.Low, High: b.High, Hours: s.seconds() / 3600, Extrapolated: b.Extrapolated}
-	s.ToRecord = missing(dynamics, log)
+	s.Modes, s.Sensitivity, s.ToRecord, s.runs = info.Modes, survey.smallestLoss(dynamics), survey.coverage.missing(), survey.runs
+	for _, v := range survey.verdicts {
+		if s.Budget.OwnAlarms += v.alarms; float64(v.alarms) > b.PerHour*v.driving/info.Rate/3600 {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("the model is not quiet on its own log %s: %s, the first after %s (%s)",
+				display.Printable(v.name), display.Counted(v.alarms, "alarm"), display.Duration(v.seconds), v.cause))
+		}
+	}
+	if !slices.ContainsFunc(s.Signals, func(signal Signal) bool { return !signal.Blind }) {
+		s.Warnings = append(s.Warnings, "the model would not see any one signal halve: record more, or watch other signals")
+	}
 	if b.Extrapolated {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("the false-alarm rate is extrapolated from %s of driving; showing it by counting takes %s. "+
 			"Run in shadow mode before you arm the monitor", display.Duration(s.seconds()), display.Duration(3600*b.HoursToCount())))
@@ -69,7 +90,12 @@ func (s Summary) String() string {
 	case *ood.Gaussian:
 		fmt.Fprintf(&text, "%s\nIt alarms when %d of %d scores exceed %.4g.\n", gaussianTable(model), model.Count, model.Window, model.Threshold)
 	case *ood.Dynamics:
-		fmt.Fprintf(&text, "%s\n", dynamicsTable(model))
+		for k, normal := range model.Normals() {
+			if len(model.Others) > 0 {
+				fmt.Fprintf(&text, "%s:\n", display.Printable(normalName(k, normal.Mode)))
+			}
+			fmt.Fprintf(&text, "%s\n", dynamicsTable(model, normal))
+		}
 		s.writePromises(&text)
 	}
 	return text.String()
@@ -82,11 +108,23 @@ func (s Summary) writePromises(text *strings.Builder) {
 	}
 	fmt.Fprintf(text, "False alarms  set for %.3g an hour of driving (one in %s)\n              estimated at %.2g to %.2g (90%% interval), %s %s of held-out driving\n",
 		b.PerHour, display.Duration(3600/b.PerHour), b.Low, b.High, basis, display.Duration(s.seconds()))
-	if s.Sensitivity != nil {
-		fmt.Fprintf(text, "Detects       a loss of gain of %.0f%% or more, within %g s, 9 times in 10\n", 100*s.Sensitivity.Loss, s.Sensitivity.Within)
-	} else {
-		text.WriteString("Detects       no loss of gain reliably, or the log has no 5 s of unbroken driving to try one on\n")
+	days := "it may not hold on another day: the logs are one run, so fit on runs of several days"
+	if s.runs > 1 {
+		days = "it holds on days that differ no more than the logs' " + display.Counted(s.runs, "run") + " do"
 	}
+	fmt.Fprintf(text, "              %s\n              %s on the logs themselves\n", days, display.Counted(b.OwnAlarms, "alarm"))
+	var detects []string
+	for _, signal := range s.Signals {
+		line, unit := "blind: "+signal.Why, s.model.Info().Signals.Find(signal.Name).Unit
+		if !signal.Blind {
+			line = fmt.Sprintf("a loss of %.0f%%", 100**signal.Detects)
+			if signal.Offset != nil {
+				line += ", or a lasting offset of " + display.Quantity(*signal.Offset, unit)
+			}
+		}
+		detects = append(detects, signal.Name+": "+line)
+	}
+	fmt.Fprintf(text, "Detects       in one signal alone, within %g s, 4 times in 5\n              %s\n", signalSeconds, strings.Join(detects, "\n              "))
 	toRecord := s.ToRecord
 	if len(toRecord) == 0 {
 		toRecord = []string{"nothing within the commands above; beyond them the monitor says unfamiliar"}
@@ -110,12 +148,12 @@ func gaussianTable(model *ood.Gaussian) display.Table {
 	return table
 }
 
-func dynamicsTable(model *ood.Dynamics) display.Table {
+func dynamicsTable(model *ood.Dynamics, normal ood.Normal) display.Table {
 	table, n := display.Table{Columns: columns("gain", "delay", "time constant", "noise", "commands seen")}, len(model.Features)
-	for i, axis := range model.Axes {
+	for i, axis := range normal.Axes {
 		name, r := model.Features[i], axis.Response
-		noise := strings.TrimSpace(fmt.Sprintf("%.2g %s", math.Sqrt(model.Covariance[i*n+i]), model.Signals.Find(name).Unit))
-		response, seen := []string{"-", "-", "-"}, "none"
+		noise := strings.TrimSpace(fmt.Sprintf("%.2g %s", math.Sqrt(normal.Covariance[i*n+i]), model.Signals.Find(name).Unit))
+		response, seen := []string{"-", "-", "-"}, "-"
 		if axis.Commanded() {
 			response = []string{fmt.Sprintf("%.3f", r.Gain), fmt.Sprintf("%.2f s", r.Delay), fmt.Sprintf("%.2f s", r.TimeConstant)}
 			seen = fmt.Sprintf("%.2f to %.2f", axis.MinCommand, axis.MaxCommand)

@@ -23,7 +23,7 @@ const mostBad = 0.2
 // One whose command is not finite is Unaligned.
 func Open(paths []string, model *signal.Layout, o Options) (ood.Log, signal.Layout, error) {
 	logs, layout, err := openTraining(paths, model, &o)
-	opened := ood.Log{Features: layout.Names(), Signals: layout.Signals()}
+	opened := emptyLog(layout)
 	for _, log := range logs {
 		opened.Streams = append(opened.Streams, ood.Stream{Name: log.path, Read: func(visit func(ood.Sample, bool)) error {
 			return log.read(func(r *Reading) { visit(r.Sample, r.First) })
@@ -35,13 +35,24 @@ func Open(paths []string, model *signal.Layout, o Options) (ood.Log, signal.Layo
 // Load is Open with no model, but holds the samples in Runs.
 func Load(paths []string, o Options) (ood.Log, signal.Layout, error) {
 	logs, layout, err := openTraining(paths, nil, &o)
-	loaded := ood.Log{Features: layout.Names(), Signals: layout.Signals()}
+	loaded := emptyLog(layout)
 	for _, log := range logs {
 		if err := log.read(func(r *Reading) { appendReading(&loaded, r) }); err != nil {
 			return ood.Log{}, signal.Layout{}, err
 		}
 	}
 	return loaded, layout, err
+}
+
+// emptyLog has a fit keep the constant features that somebody chose. A twist has six
+// velocities whatever the robot, and most bases leave four of them at zero.
+func emptyLog(layout signal.Layout) ood.Log {
+	log := ood.Log{Features: layout.Names(), Signals: layout.Signals()}
+	for k, s := range log.Signals {
+		_, usual := signal.Directions(s.Name)
+		log.Signals[k].KeepConstant = usual || s.Role == ood.RoleMeasured || (s.Role == ood.RoleVelocity && layout.Readings.Type == "")
+	}
+	return log
 }
 
 // training is a log whose layout is settled.

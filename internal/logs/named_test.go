@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -34,7 +35,7 @@ func TestAnyColumnIsASignalOrACommand(t *testing.T) {
 		{Name: "wz", Unit: "rad/s"}, {Name: "motor_current", Unit: "A", Role: ood.RoleMeasured}, {Name: "kg", Role: ood.RoleMeasured},
 		{Name: "steer", Role: ood.RoleControl}, {Name: "cmd_vx", Unit: "m/s", Role: ood.RoleControl},
 	}
-	if diff := cmp.Diff(want, got.Signals); diff != "" {
+	if diff := cmp.Diff(want, got.Signals, cmpopts.IgnoreFields(ood.Signal{}, "KeepConstant")); diff != "" {
 		t.Error(diff)
 	}
 	samples := []ood.Sample{

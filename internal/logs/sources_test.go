@@ -77,7 +77,7 @@ func TestSignalsOfAnyRateJoinTheVelocities(t *testing.T) {
 		want[k].Command, want[k].Controls = append(want[k].Command, 0, 0, 0), []float64{0}
 	}
 	wantSamples(t, got.Log, want)
-	if units := fmt.Sprint(got.Signals); units != "[{vx m/s 0} {left Nm 1} {gyro rad/s 1} {current A 1} {cmd_wz rad/s 2}]" {
+	if units := fmt.Sprint(got.Signals); units != "[{vx m/s 0 true} {left Nm 1 true} {gyro rad/s 1 true} {current A 1 true} {cmd_wz rad/s 2 false}]" {
 		t.Errorf("got %s", units)
 	}
 	again, err := loadFor([]string{path}, got.layout, DefaultOptions())

@@ -165,6 +165,20 @@ func (l Layout) StaleAfter(f Feature) time.Duration {
 	return Timeout(ood.Options{Timeout: cmp.Or(l.Timeouts.Feature, DefaultTimeout).Seconds()}.Gap(period))
 }
 
+// Directions words a feature's positive and negative commands. Usual says that
+// any wheeled base can be told to move that way.
+func Directions(name string) (words [2]string, usual bool) {
+	switch name {
+	case "vx":
+		return [2]string{"driving forward", "reversing"}, true
+	case "vy":
+		return [2]string{"moving left", "moving right"}, false
+	case "wz":
+		return [2]string{"turning left", "turning right"}, true
+	}
+	return [2]string{"positive " + name, "negative " + name}, false
+}
+
 // UsualUnit is the unit that ROS gives a velocity or its command, or else "".
 func UsualUnit(name string) string {
 	if axis := Axis(Commanded(name)); axis >= 0 {

@@ -120,7 +120,12 @@ func (r *record) identify(values param.Values) error {
 			return fmt.Errorf("model.features: %w", err)
 		}
 	}
-	r.dynamics.expect(features)
+	modes, _ := param.As[[]string](values[prefix+"modes"])
+	// Each feature of each normal takes several values, so longer lists are no model's.
+	if len(modes) > 1 && len(modes)*len(features) > len(values) {
+		return fmt.Errorf("the model is incomplete or damaged: it lists %d normals of %d features", len(modes), len(features))
+	}
+	r.dynamics.expect(features, len(modes))
 	return r.header().Apply(values)
 }
 

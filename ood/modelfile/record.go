@@ -46,7 +46,10 @@ func (r *record) file() (File, error) {
 	file, features, signals := File{Model: &r.gaussian, Parent: r.parent}, r.gaussian.Features, &r.gaussian.Signals
 	r.gaussian.Cadence = r.cadence
 	if r.method == ood.MethodDynamics {
-		model := r.dynamics.unflatten()
+		model, err := r.dynamics.unflatten()
+		if err != nil {
+			return File{}, err
+		}
 		model.Cadence = r.cadence
 		file.Model, features, signals = model, model.Features, &model.Signals
 	}
@@ -77,7 +80,7 @@ func (r *record) header() param.Table {
 func (r *record) table() param.Table {
 	model := gaussianTable(&r.gaussian)
 	if r.method == ood.MethodDynamics {
-		model = r.dynamics.table()
+		model = r.dynamics.table(r.format)
 	}
 	table := slices.Concat(r.header(), model, r.inputs.topicsTable())
 	if r.format >= 2 { // the hash of an older file covers no later name

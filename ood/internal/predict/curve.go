@@ -1,9 +1,11 @@
-package ood
+package predict
 
 import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/num"
 )
 
 const (
@@ -27,7 +29,7 @@ type Curve struct {
 }
 
 func (c Curve) check() error {
-	if len(c.Bend) != len(c.Doubt) || len(c.Bend) == 1 || !allFinite(c.Bend) || !allFinite(c.Doubt) {
+	if len(c.Bend) != len(c.Doubt) || len(c.Bend) == 1 || !num.AllFinite(c.Bend) || !num.AllFinite(c.Doubt) {
 		return errors.New("the curve's bend and doubt must be finite, and have the same two or more knots")
 	}
 	return nil
@@ -55,35 +57,38 @@ func (a *Axis) curveAt(x float64) (bend, doubt float64) {
 }
 
 // fitCurve regresses the residuals of the axis's response on its prediction, knot
-// by knot, over the blocks that use allows.
-func fitCurve(d *drive, i int, axis Axis, use func(block int) bool) Curve {
+// by knot, over the rows that use allows.
+func fitCurve(d *Drive, i int, axis Axis, use func(*Row) bool) Curve {
 	axis.Curve, axis.Ensemble = Curve{}, nil
-	predictor := newAxisPredictor(&axis, d.rate)
+	l := newLag(&axis, d.Rate)
 	type point struct{ x, response, off float64 }
 	var points []point
 	var sizes []float64
-	var clock metronome
-	for _, r := range d.readings {
-		if r.broken {
-			predictor.resync(r.Command[i])
+	var clock Metronome
+	var e Expectation
+	for k := range d.Rows {
+		r := &d.Rows[k]
+		if r.Broken {
+			l.resync(r.at(i, 0))
 		}
-		e := predictor.step(r.Command[i], r.Values[i], clock.steps(r.dt*d.rate))
-		if !e.fresh && use(r.block) && commanded(r.Command) {
-			points = append(points, point{predictor.fitted.x, e.response, r.Values[i] - e.value})
-			sizes = append(sizes, math.Abs(r.Values[i]-e.value))
+		l.step(r.at(i, 0), r.Values[i], clock.Steps(r.Interval*d.Rate), &e)
+		if !e.Fresh && use(r) && r.Active {
+			points = append(points, point{l.fitted.x, e.Response, r.Values[i] - e.Value})
+			sizes = append(sizes, math.Abs(r.Values[i]-e.Value))
 		}
 	}
 	if len(points) == 0 {
 		return Curve{}
 	}
+	leastNoise := LeastNoise * axis.Scale
 	// Nine in ten Gaussian errors lie within 1.645 standard deviations.
-	sigma := max(leastNoise, quantile(sizes, 0.9)/1.645)
+	sigma := max(leastNoise, num.Quantile(sizes, 0.9)/1.645)
 	var cross, power [curveKnots]float64
 	var average, variance float64
 	for _, p := range points {
 		k, t := axis.knotAt(p.x, curveKnots)
-		off := clamp(p.off, -largestResidual*sigma, largestResidual*sigma)
-		average += predictor.smoothing * (off - average)
+		off := num.Clamp(p.off, -outlierFactor*sigma, outlierFactor*sigma)
+		average += l.smoothing * (off - average)
 		variance += average * average / float64(len(points))
 		for side, weight := range [2]float64{1 - t, t} {
 			cross[k+side] += weight * p.response * off
@@ -92,10 +97,10 @@ func fitCurve(d *drive, i int, axis Axis, use func(block int) bool) Curve {
 	}
 	curve := Curve{Bend: slices.Clone(cross[:]), Doubt: make([]float64, curveKnots)}
 	// The average over a horizon is one observation in about two horizons' readings.
-	noisePrior := max(variance, leastNoise*leastNoise) * max(1, 2*axis.Horizon*d.rate) / (curvePrior * curvePrior)
+	noisePrior := max(variance, leastNoise*leastNoise) * max(1, 2*axis.Horizon*d.Rate) / (curvePrior * curvePrior)
 	for k := range curveKnots {
 		response := axis.Response.Gain * (axis.MinCommand + axis.span()*float64(k)/(curveKnots-1))
-		prior := max(noisePrior, curveSeconds*d.rate*response*response)
+		prior := max(noisePrior, curveSeconds*d.Rate*response*response)
 		curve.Bend[k] /= power[k] + prior
 		curve.Doubt[k] = curvePrior * math.Sqrt(prior/(power[k]+prior))
 	}

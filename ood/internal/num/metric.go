@@ -1,4 +1,4 @@
-package ood
+package num
 
 import (
 	"errors"
@@ -18,17 +18,17 @@ import (
 // text file, and distances would measure that.
 const minUnexplained = 1e-7
 
-// metric measures Mahalanobis distances, d = sqrt(rᵀ Σ⁻¹ r), without allocating.
-type metric struct {
+// Metric measures Mahalanobis distances, d = sqrt(rᵀ Σ⁻¹ r), without allocating.
+type Metric struct {
 	upper   blas64.Triangular // Σ = upperᵀ upper
 	scratch blas64.Vector
 }
 
-// newMetric factorises a row-major covariance. It fails, naming the feature,
+// NewMetric factorises a row-major covariance. It fails, naming the feature,
 // where the matrix is not safely positive definite.
-func newMetric(features []string, covariance []float64) (*metric, error) {
+func NewMetric(features []string, covariance []float64) (*Metric, error) {
 	n := len(features)
-	if err := checkArray("covariance", covariance, n*n); err != nil {
+	if err := CheckArray("covariance", covariance, n*n); err != nil {
 		return nil, err
 	}
 	sigma := mat.NewSymDense(n, covariance)
@@ -51,12 +51,12 @@ func newMetric(features []string, covariance []float64) (*metric, error) {
 	}
 	var upper mat.TriDense
 	factor.UTo(&upper)
-	return &metric{upper: upper.RawTriangular(), scratch: blas64.Vector{N: n, Inc: 1, Data: make([]float64, n)}}, nil
+	return &Metric{upper: upper.RawTriangular(), scratch: blas64.Vector{N: n, Inc: 1, Data: make([]float64, n)}}, nil
 }
 
-// distance returns d for the residual r, and writes each feature's share of it
+// Distance returns d for the residual r, and writes each feature's share of it
 // into shares: r[i] (Σ⁻¹ r)[i], less any negative terms, scaled to sum to one.
-func (m *metric) distance(r, shares []float64) float64 {
+func (m *Metric) Distance(r, shares []float64) float64 {
 	z := m.scratch.Data
 	copy(z, r)
 	blas64.Trsv(blas.Trans, m.upper, m.scratch)
@@ -71,7 +71,7 @@ func (m *metric) distance(r, shares []float64) float64 {
 	return d
 }
 
-// flatten copies a symmetric matrix into a row-major array.
-func flatten(sigma mat.Symmetric) []float64 {
+// Flatten copies a symmetric matrix into a row-major array.
+func Flatten(sigma mat.Symmetric) []float64 {
 	return mat.DenseCopyOf(sigma).RawMatrix().Data
 }

@@ -1,15 +1,16 @@
-package ood
+package predict
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/optimize"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/num"
 )
 
 const (
-	// rareCommands is the share of commands at each end that do not count as familiar.
-	rareCommands = 0.002
 	// The horizon is long enough to average encoder jitter out, and short enough to act.
 	shortestHorizon = 0.2
 	longestHorizon  = 2.0
@@ -19,50 +20,40 @@ const (
 	// slewBenefit is the share of the loss that an acceleration limit must remove
 	// to be believed.
 	slewBenefit = 0.02
-	// Four parameters gain nothing from more than fitSteps steps, so a longer log
+	// Five parameters gain nothing from more than fitSteps steps, so a longer log
 	// is thinned, in stretches of at most stretchSteps.
-	fitSteps     = 60_000
+	fitSteps     = 30_000
 	stretchSteps = 3000
 )
 
-// fitAxis fits all of an Axis but its spreads and limits.
-func fitAxis(d *drive, i int, resamples [][]float64) Axis {
-	var commands, values []float64
-	for _, r := range d.readings {
-		if commanded(r.Command) {
-			commands, values = append(commands, r.Command[i]), append(values, r.Values[i])
-		}
-	}
-	axis := Axis{MinCommand: min(0, quantile(commands, rareCommands)), MaxCommand: max(0, quantile(commands, 1-rareCommands))}
+// fitLag fits an axis's response to its own command.
+func fitLag(d *Drive, i int, axis *Axis, resamples [][]float64) {
 	if !axis.Commanded() {
 		// Should a command come, it is all slack: anything from none of it to twice.
-		axis.Response = Response{Gain: 1, TimeConstant: 1}
-		axis.Offset, axis.Horizon = quantile(values, 0.5), 2*shortestHorizon
-		return axis
+		axis.Response, axis.Horizon = Response{Gain: 1, TimeConstant: 1}, shortestHorizon
+		return
 	}
-	fit := newResponseFit(d, i, axis, values)
+	fit := newResponseFit(d, i, *axis)
 	axis.Response = fit.search()
 	for _, draws := range resamples {
 		member, _ := fit.refine(axis.Response, draws)
 		axis.Ensemble = append(axis.Ensemble, member)
 	}
-	axis.MaxStep = largestStep(d, i, axis)
+	axis.MaxStep = largestStep(d, i, *axis)
 	// The mean time that the response takes over a step of half the largest command.
 	axis.Horizon = axis.Response.Delay + axis.Response.TimeConstant
 	if slew := axis.Response.Slew; slew > 0 {
-		axis.Horizon += max(axis.MaxCommand, -axis.MinCommand) / (4 * slew)
+		axis.Horizon += axis.reach() / (4 * slew)
 	}
-	axis.Horizon = clamp(axis.Horizon, shortestHorizon, longestHorizon)
-	axis.Curve = fitCurve(d, i, axis, func(int) bool { return true })
-	return axis
+	axis.Horizon = num.Clamp(axis.Horizon, shortestHorizon, longestHorizon)
 }
 
 // largestStep is the farthest that a command was ever ahead of the response.
-func largestStep(d *drive, i int, axis Axis) float64 {
-	f, largest := newFollower(axis.Response, d.rate), 0.0
-	for _, r := range d.readings {
-		u := clamp(r.Command[i], axis.MinCommand, axis.MaxCommand)
-		if r.broken {
+func largestStep(d *Drive, i int, axis Axis) float64 {
+	f, largest := newFollower(axis.Response, d.Rate), 0.0
+	for _, r := range d.Rows {
+		u := num.Clamp(r.at(i, 0), axis.MinCommand, axis.MaxCommand)
+		if r.Broken {
 			f.x = u
 		}
 		largest = max(largest, math.Abs(u-f.x))
@@ -90,19 +81,19 @@ type responseFit struct {
 	scale float64
 }
 
-func newResponseFit(d *drive, i int, axis Axis, values []float64) *responseFit {
-	f := &responseFit{rate: d.rate, axis: axis, everyOnce: slices.Repeat([]float64{1}, d.blocks)}
-	f.scale = max(quantile(values, 0.97), -quantile(values, 0.03), leastNoise) / 2
+func newResponseFit(d *Drive, i int, axis Axis) *responseFit {
+	f := &responseFit{rate: d.Rate, axis: axis, everyOnce: slices.Repeat([]float64{1}, d.Blocks)}
+	f.scale = axis.Scale / 2
 	var all [][]step
-	var clock metronome
+	var clock Metronome
 	idle, total := math.MaxInt32, 0
-	for _, r := range d.readings {
-		if idle++; commanded(r.Command) {
+	for _, r := range d.Rows {
+		if idle++; r.Active {
 			idle = 0
 		}
-		parked := float64(idle) > longestHorizon*d.rate
-		if r.broken || len(all[len(all)-1]) >= stretchSteps {
-			all, clock, r.dt = append(all, nil), metronome{}, 1/d.rate
+		parked := float64(idle) > longestHorizon*d.Rate
+		if r.Broken || len(all[len(all)-1]) >= stretchSteps {
+			all, clock, r.Interval = append(all, nil), Metronome{}, 1/d.Rate
 		}
 		stretch := &all[len(all)-1]
 		if parked {
@@ -113,8 +104,8 @@ func newResponseFit(d *drive, i int, axis Axis, values []float64) *responseFit {
 			all[len(all)-1] = []step{{value: r.Values[i], block: -1}}
 			continue
 		}
-		for left := clock.steps(r.dt * d.rate); left > 0; left-- {
-			s := step{command: r.Command[i], value: r.Values[i], block: r.block}
+		for left := clock.Steps(r.Interval * d.Rate); left > 0; left-- {
+			s := step{command: r.at(i, 0), value: r.Values[i], block: r.Block}
 			if left > 1 {
 				s.block = -1 // its reading was lost
 			}
@@ -133,7 +124,7 @@ func newResponseFit(d *drive, i int, axis Axis, values []float64) *responseFit {
 func (f *responseFit) loss(r Response, weights []float64) float64 {
 	follower, total := newFollower(r, f.rate), 0.0
 	for _, stretch := range f.stretches {
-		follower.x = clamp(stretch[0].value/r.Gain, f.axis.MinCommand, f.axis.MaxCommand)
+		follower.x = num.Clamp(stretch[0].value/r.Gain, f.axis.MinCommand, f.axis.MaxCommand)
 		for k := 1; k < len(stretch); k++ {
 			due := max(0, k-follower.lag)
 			follower.follow((1-follower.blend)*stretch[due].command + follower.blend*stretch[max(0, due-1)].command)
@@ -147,7 +138,7 @@ func (f *responseFit) loss(r Response, weights []float64) float64 {
 }
 
 // search scans delays and time constants, since the loss has local minima in
-// the delay, and refines the best with and without an acceleration limit.
+// the delay, and refines the best with no, one and two acceleration limits.
 func (f *responseFit) search() Response {
 	gain := f.roughGain()
 	best, least := Response{Gain: gain, TimeConstant: shortestHorizon}, math.Inf(1)
@@ -167,6 +158,16 @@ func (f *responseFit) search() Response {
 			best, least = limited, loss
 		}
 	}
+	// Most bases stop more quickly than they start.
+	least *= 1 - slewBenefit
+	symmetric := best
+	for _, signed := range []bool{false, true} {
+		slew := cmp.Or(symmetric.Slew, f.axis.reach()/symmetric.TimeConstant) / 2
+		start := Response{Gain: symmetric.Gain, Delay: symmetric.Delay, TimeConstant: min(symmetric.TimeConstant, shortestHorizon), Slew: slew, Brake: 4 * slew, Signed: signed}
+		if unequal, loss := f.refine(start, f.everyOnce); loss < least {
+			best, least = unequal, loss
+		}
+	}
 	return best
 }
 
@@ -175,8 +176,8 @@ func (f *responseFit) roughGain() float64 {
 	var cross, power float64
 	for _, stretch := range f.stretches {
 		for _, s := range stretch {
-			u := clamp(s.command, f.axis.MinCommand, f.axis.MaxCommand)
-			cross += u * clamp(s.value, -3*f.scale, 3*f.scale)
+			u := num.Clamp(s.command, f.axis.MinCommand, f.axis.MaxCommand)
+			cross += u * num.Clamp(s.value, -3*f.scale, 3*f.scale)
 			power += u * u
 		}
 	}
@@ -190,21 +191,27 @@ func (f *responseFit) roughGain() float64 {
 func (f *responseFit) refine(start Response, weights []float64) (Response, float64) {
 	at := func(x []float64) Response {
 		r := Response{
-			Gain:         start.Gain * math.Exp(clamp(x[0]/4, -5, 5)),
+			Signed:       start.Signed,
+			Gain:         start.Gain * math.Exp(num.Clamp(x[0]/4, -5, 5)),
 			Delay:        min(math.Abs(start.Delay+x[1]*max(0.1, 1/f.rate)), longestDelay),
-			TimeConstant: clamp(start.TimeConstant*math.Exp(x[2]), 0.05/f.rate, 5*longestHorizon),
+			TimeConstant: num.Clamp(start.TimeConstant*math.Exp(x[2]), 0.05/f.rate, 5*longestHorizon),
 		}
 		if start.Slew > 0 {
-			r.Slew = start.Slew * math.Exp(clamp(x[3], -5, 5))
+			r.Slew = start.Slew * math.Exp(num.Clamp(x[3], -5, 5))
+		}
+		if start.Brake > 0 {
+			r.Brake = start.Brake * math.Exp(num.Clamp(x[4], -5, 5))
 		}
 		return r
 	}
-	origin := make([]float64, 3, 4)
-	if start.Slew > 0 {
-		origin = origin[:4]
+	origin := make([]float64, 3, 5)
+	for _, limit := range []float64{start.Slew, start.Brake} {
+		if limit > 0 {
+			origin = append(origin, 0)
+		}
 	}
 	problem := optimize.Problem{Func: func(x []float64) float64 { return f.loss(at(x), weights) }}
-	settings := optimize.Settings{FuncEvaluations: 400, Converger: &optimize.FunctionConverge{Relative: 1e-6, Iterations: 25}}
+	settings := optimize.Settings{FuncEvaluations: 400, Converger: &optimize.FunctionConverge{Relative: 1e-5, Iterations: 25}}
 	result, err := optimize.Minimize(problem, origin, &settings, &optimize.NelderMead{SimplexSize: 0.4})
 	if err != nil {
 		// Only a loss that is not finite fails, and then nothing beats the start.

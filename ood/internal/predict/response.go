@@ -1,9 +1,11 @@
-package ood
+package predict
 
 import (
 	"cmp"
 	"fmt"
 	"math"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/num"
 )
 
 // longestDelay is the longest dead time, in seconds, that a model may have.
@@ -12,7 +14,7 @@ const longestDelay = 2.0
 // Response is how one velocity follows its command u: a dead time, then a
 // first-order lag whose rate of change may be limited, then a gain.
 //
-//	dx/dt = clamp((u(t - Delay) - x) / TimeConstant, ±Slew),   v = Gain x
+//	dx/dt = num.Clamp((u(t - Delay) - x) / TimeConstant, ±Slew),   v = Gain x
 type Response struct {
 	Gain float64
 	// Delay and TimeConstant are in seconds.
@@ -21,6 +23,9 @@ type Response struct {
 	Slew float64
 	// Brake takes the place of Slew while the speed falls. Zero means Slew.
 	Brake float64
+	// Signed applies Brake whenever the velocity falls, in reverse too, as
+	// diff_drive_controller does with its least acceleration.
+	Signed bool
 }
 
 // Simulator runs a Response from its commands, one reading at a time.
@@ -48,26 +53,10 @@ func (s *Simulator) Step(command float64) float64 {
 }
 
 func (r Response) check() error {
-	if !finite(r.Gain) || r.Gain == 0 || !(r.Delay >= 0 && r.Delay <= longestDelay) || !positive(r.TimeConstant) || !(r.Slew >= 0 && r.Brake >= 0 && finite(r.Slew+r.Brake)) {
+	if !num.Finite(r.Gain) || r.Gain == 0 || !(r.Delay >= 0 && r.Delay <= longestDelay) || !num.Positive(r.TimeConstant) || !(r.Slew >= 0 && r.Brake >= 0 && num.Finite(r.Slew+r.Brake)) {
 		return fmt.Errorf("a response needs a finite gain that is not zero, a delay of 0 to %g s, a positive time constant and no negative slew, not %+v", longestDelay, r)
 	}
 	return nil
-}
-
-// approach is the share of the way that a first-order lag covers in one reading.
-func approach(timeConstant, rate float64) float64 {
-	return -math.Expm1(-1 / (timeConstant * rate))
-}
-
-func clamp(x, low, high float64) float64 {
-	// The built-in min and max are several times slower, for the sake of NaN.
-	if x < low {
-		return low
-	}
-	if x > high {
-		return high
-	}
-	return x
 }
 
 // follower runs a Response at a model's rate.
@@ -76,12 +65,13 @@ type follower struct {
 	slew, brake    float64
 	lag            int     // whole readings of delay
 	blend          float64 // and the fraction of one more
+	signed         bool
 	x              float64
 }
 
 func newFollower(r Response, rate float64) follower {
 	whole, fraction := math.Modf(r.Delay * rate)
-	f := follower{gain: r.Gain, approach: approach(r.TimeConstant, rate), slew: r.Slew / rate, lag: int(whole), blend: fraction}
+	f := follower{gain: r.Gain, approach: num.Approach(r.TimeConstant, rate), slew: r.Slew / rate, lag: int(whole), blend: fraction, signed: r.Signed}
 	if r.Slew == 0 {
 		f.slew = math.Inf(1)
 	}
@@ -104,10 +94,10 @@ func (f *follower) delayed(line *delayLine, ahead int, next float64) float64 {
 // follow moves one reading towards a command that has served its delay.
 func (f *follower) follow(u float64) {
 	limit := f.slew
-	if (u-f.x)*f.x < 0 {
+	if (f.signed && u < f.x) || (!f.signed && (u-f.x)*f.x < 0) {
 		limit = f.brake
 	}
-	f.x += clamp(f.approach*(u-f.x), -limit, limit)
+	f.x += num.Clamp(f.approach*(u-f.x), -limit, limit)
 }
 
 func (f *follower) velocity() float64 { return f.gain * f.x }
@@ -144,15 +134,16 @@ func (l *delayLine) fill(u float64) {
 	}
 }
 
-// metronome turns the time between readings into whole steps of the model: one
+// Metronome turns the time between readings into whole steps of the model: one
 // as a rule, more after a lost reading, none for a duplicate.
-type metronome struct{ phase float64 }
+type Metronome struct{ phase float64 }
 
 // phaseLeak lets the phase fade, so that jitter and a rate a little off the
 // model's never add up to a step.
 const phaseLeak = 0.9
 
-func (m *metronome) steps(periods float64) int {
+// Steps takes the time since the last reading, in periods.
+func (m *Metronome) Steps(periods float64) int {
 	m.phase += periods
 	steps := max(0, math.Round(m.phase))
 	m.phase = (m.phase - steps) * phaseLeak
