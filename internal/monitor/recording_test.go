@@ -13,6 +13,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
 	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/internal/signal/msgdef"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -89,6 +90,23 @@ func TestEitherLogOfTheBlackBoxRaisesTheSameAlarmOffline(t *testing.T) {
 		}))
 		if name := "alarm-" + dates[40].UTC().Format("20060102T150405.000Z"); !strings.HasPrefix(filepath.Base(only(t, folder+"/*.csv")), name) {
 			t.Errorf("%s dates the alarm at %v, and the node ended at %v", path, dates[40], y.monitor.Wall())
+		}
+	}
+}
+
+func TestTheBlackBoxOfNamedSignalsGivesTheLiveScoresWithNoFlags(t *testing.T) {
+	model := jointModel(signal.Feature{}) // as from a CSV file, so only the node knows the source
+	model.Layout.Readings, model.Layout.Features[0].From = signal.Input{}, signal.Input{}
+	r := newRig(t, model)
+	r.start(`sources:=["left=joints:sensor_msgs/JointState:effort[left]"]`)
+	for _, vx := range []float64{usual, 3} {
+		r.drive(time.Second, vx, func() { r.sendJoint("/joints", "left") })
+	}
+	must(t, r.monitor.Close())
+	for _, extension := range []string{"csv", "mcap"} {
+		scores, flags := scoreOffline(t, only(t, r.home+"/ood_monitor/*/*.alarms/*."+extension), model)
+		if !slices.Equal(scores, r.score.Messages) || !slices.Contains(flags, true) {
+			t.Errorf("%s gives\n%v, and the node gave\n%v", extension, scores, r.score.Messages)
 		}
 	}
 }
