@@ -52,7 +52,7 @@ func TestSwappedAndDoubledRowsChangeNoVerdictOnTheWarthog(t *testing.T) {
 		return twice
 	}
 	train := shareddata.Path(t, "warthog/asphalt_train.csv")
-	for _, model := range []string{"testdata/golden/warthog.yaml", "testdata/golden/warthog_gaussian.yaml", fitTo(t, rewriteRows(t, train, doubled))} {
+	for _, model := range []string{"testdata/golden/warthog.yaml", "testdata/golden/warthog_gaussian.yaml", fitTo(t, rewriteRows(t, train, doubled), "--false-alarms-per-hour", "6")} {
 		for _, name := range []string{"ice.csv", "asphalt_test.csv"} {
 			log := shareddata.Path(t, "warthog", name)
 			want := scoreAgainst(t, model, log)

@@ -62,7 +62,7 @@ func TestAFullLogLacksNothing(t *testing.T) {
 
 func TestANoisierRobotHidesALargerLoss(t *testing.T) {
 	loss := func(noise float64) float64 {
-		got := summarize(t, square(noise, [2]float64{0.5, 0.5}, [2]float64{0.8, -0.5}), 1).Sensitivity
+		got := summarize(t, square(noise, slices.Repeat([][2]float64{{0.5, 0.5}, {0.8, -0.5}}, 2)...), 1).Sensitivity
 		if got == nil || got.Within != 5 {
 			t.Fatalf("noise %g: %+v", noise, got)
 		}

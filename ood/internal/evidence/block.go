@@ -44,7 +44,8 @@ type blocker struct {
 	spans  [bands - 1]int // and in each band's sums
 	count  int
 
-	known  int       // readings in recent
+	ring   int       // readings that recent has room for,
+	known  int       // and that it holds since the last break
 	newest int       // the place of the last of them
 	recent []float64 // a ring of residuals, all features side by side
 	second []float64 // the running second differences, like bands
@@ -55,7 +56,7 @@ func newBlocker(m *predict.Model) blocker {
 	return blocker{
 		block: block{level: make([]float64, 2*n), bands: make([]float64, bands*n), context: make([]float64, predict.ContextTerms*m.Inputs())},
 		axes:  m.Axes, length: blockReadings(m.Rate), spans: [bands - 1]int{span, 2 * span},
-		recent: make([]float64, n*(6*span+1)), second: make([]float64, (bands-1)*n),
+		ring: 6*span + 1, recent: make([]float64, n*(6*span+1)), second: make([]float64, (bands-1)*n),
 	}
 }
 
@@ -76,22 +77,11 @@ func (b *blocker) ago(readings int) []float64 {
 
 // add takes one reading, and reports whether it completes the block. Only driving counts.
 func (b *blocker) add(residuals []Residual, p *predict.Predictor, driving bool) bool {
-	n, ring := len(residuals), 3*b.spans[len(b.spans)-1]+1
-	if b.newest, b.known = b.newest+1, min(b.known+1, ring); b.newest == ring {
-		b.newest = 0
+	if p.Steps == 2 { // a lost reading would pass for a jolt
+		b.push(residuals, 0.5)
 	}
-	now := b.ago(0)
-	for i := range residuals {
-		wild := wildScales * b.axes[i].Scale
-		now[i] = num.Clamp(residuals[i].Clean, -wild, wild)
-	}
-	for band, span := range b.spans {
-		one, two, three, second := b.ago(span), b.ago(2*span), b.ago(3*span), b.second[band*n:][:n]
-		for i := range second {
-			second[i] += now[i] - 3*one[i] + 3*two[i] - three[i]
-		}
-	}
-	if !driving || !p.Warm() || b.known < ring {
+	b.push(residuals, 1)
+	if !driving || !p.Warm() || b.known < b.ring {
 		return false
 	}
 	if b.count == b.length {
@@ -106,6 +96,25 @@ func (b *blocker) add(residuals []Residual, p *predict.Predictor, driving bool) 
 	}
 	b.finish()
 	return true
+}
+
+// push adds to the ring a point that lies so far from the last towards the residuals.
+func (b *blocker) push(residuals []Residual, share float64) {
+	n, last := len(residuals), b.ago(0)
+	if b.newest, b.known = b.newest+1, min(b.known+1, b.ring); b.newest == b.ring {
+		b.newest = 0
+	}
+	now := b.ago(0)
+	for i := range residuals {
+		wild := wildScales * b.axes[i].Scale
+		now[i] = (1-share)*last[i] + share*num.Clamp(residuals[i].Clean, -wild, wild)
+	}
+	for band, span := range b.spans {
+		one, two, three, second := b.ago(span), b.ago(2*span), b.ago(3*span), b.second[band*n:][:n]
+		for i := range second {
+			second[i] += now[i] - 3*one[i] + 3*two[i] - three[i]
+		}
+	}
 }
 
 func (b *blocker) gather(p *predict.Predictor) {

@@ -97,6 +97,9 @@ func fastLimits(m *Model, held, own *Tally, allowed float64) [][]float64 {
 	for i := range limits {
 		for k := range changes {
 			highest := peakMargin * max(heightAt(held.fast[i][k].peaks, 1), heightAt(own.fast[i][k].peaks, 1))
+			if k == Noisier && len(limits) > 1 {
+				highest *= 1 + corroboration
+			}
 			if limits[i][k] = max(limits[i][k], highest); rank > 0 {
 				limits[i][k] = max(idealLimit(m, held, i, k, allowed), min(highest, shape[i][k]*scale))
 			}
