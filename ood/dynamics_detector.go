@@ -8,28 +8,21 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood/internal/evidence"
 )
 
-// With several normals, the robot is judged by the one that fits best.
-const (
-	// The others keep at most this much more evidence than it, so that one of them can
-	// take over at once when the mode changes, and still alarm as soon on a fault.
-	rivalLead = 0.3
-	// Another takes over when its evidence is less by this much. Until each of
-	// another name has this much more, the mode is uncertain.
-	switchMargin = 0.1
-)
-
 // dynamicsDetector runs a detector for each normal of a Dynamics model.
 type dynamicsDetector struct {
 	model   *Dynamics
 	normals []normalDetector
 	current *normalDetector
+	proven  float64                        // seconds of driving that a current normal has fitted
 	notices [][evidence.Rounded + 1]string // by feature, worded ahead so that a step does not allocate
 }
 
 type normalDetector struct {
 	*evidence.Detector
 	Normal
-	evidence float64
+	match
+	evidence   float64
+	yardsticks []float64 // a size for each feature that all normals share
 }
 
 func (d *Dynamics) newDetector() (detector, error) {
@@ -43,6 +36,7 @@ func (d *Dynamics) newDetector() (detector, error) {
 			return nil, err
 		}
 		detector.normals = append(detector.normals, normalDetector{Detector: watcher, Normal: normal})
+		detector.normals[len(detector.normals)-1].yardsticks = detector.normals[0].Typical
 	}
 	detector.current = &detector.normals[0]
 	for _, name := range d.Features {
@@ -64,7 +58,7 @@ func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *St
 	}
 	status.Evidence = d.current.evidence
 	if len(d.normals) > 1 {
-		status.Evidence, status.ModeUncertain = d.match(s.Mode)
+		status.Evidence, status.ModeUncertain = d.match(s.Mode, dt)
 	}
 	n := d.current
 	status.Mode, status.Driving, status.Unfamiliar, status.Score = n.Mode, n.Driving, n.Unfamiliar, n.Score(status.Shares)
@@ -77,42 +71,6 @@ func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *St
 	}
 	feature, change := n.Sensor()
 	status.Notice = d.notices[feature][change]
-}
-
-// match chooses the current normal, among those of the given mode if there are any.
-// It returns the least evidence of those that can vouch for the robot. One that is
-// unfamiliar with the commands cannot, unless it was chosen before.
-func (d *dynamicsDetector) match(mode string) (least float64, uncertain bool) {
-	told := false
-	for k := range d.normals {
-		if n := &d.normals[k]; mode != "" && n.Mode == mode {
-			if told = true; d.current.Mode != mode {
-				d.current = n
-			}
-		}
-	}
-	least = d.current.evidence
-	for k := range d.normals {
-		n := &d.normals[k]
-		if (told && n.Mode != mode) || (n.Unfamiliar && !d.current.Unfamiliar) {
-			continue
-		}
-		margin := switchMargin
-		if d.current.Unfamiliar && !n.Unfamiliar {
-			margin = -switchMargin
-		}
-		if least = min(least, n.evidence); n.evidence+margin < d.current.evidence {
-			d.current = n
-		}
-	}
-	for k := range d.normals {
-		n := &d.normals[k]
-		uncertain = uncertain || (!told && n.Mode != d.current.Mode && n.evidence < d.current.evidence+switchMargin)
-		if n.evidence > least+rivalLead {
-			n.Limit(least + rivalLead)
-		}
-	}
-	return least, uncertain
 }
 
 func (d *dynamicsDetector) resync() {

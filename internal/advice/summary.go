@@ -126,6 +126,9 @@ func (s Summary) writePromises(text *strings.Builder) {
 	}
 	fmt.Fprintf(text, "Detects       in one signal alone, within %g s, 4 times in 5\n              %s\n", signalSeconds, strings.Join(detects, "\n              "))
 	toRecord := s.ToRecord
+	if !slices.ContainsFunc(s.model.(*ood.Dynamics).Axes, func(axis ood.Axis) bool { return axis.Commanded() }) {
+		return
+	}
 	if len(toRecord) == 0 {
 		toRecord = []string{"nothing within the commands above; beyond them the monitor says unfamiliar"}
 	}

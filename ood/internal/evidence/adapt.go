@@ -31,10 +31,11 @@ func Adapt(d *predict.Drive, parent *Model, watch func(*Model) (*Detector, error
 	for k := range changed.Rows {
 		changed.Rows[k].Fold = 0
 	}
-	m := &Model{Model: predict.Adapt(&changed, &parent.Model), Covariance: parent.Covariance, Slow: parent.Slow}
+	m := &Model{Model: predict.Adapt(&changed, &parent.Model), Covariance: slices.Clone(parent.Covariance), Slow: parent.Slow}
+	m.Slow.Sigma = slices.Clone(m.Slow.Sigma)
 	if h := holdOut(&changed, []predict.Model{m.Model}); len(h.driving) >= leastReadings {
 		for i := range m.Axes {
-			h.widen(i, &m.Axes[i])
+			m.widen(i, h.widen(i, &m.Axes[i]))
 		}
 		h.cutBlocks([]predict.Model{m.Model}, m.Axes)
 		h.recentre(&m.Slow)
@@ -85,8 +86,8 @@ func onset(d *predict.Drive, detector *Detector) (row int) {
 	return row
 }
 
-// widen makes an axis's spreads and tolerance cover the drive.
-func (h *heldOut) widen(i int, axis *predict.Axis) {
+// widen makes an axis's spreads and tolerance cover the drive, and returns the factor on its noise.
+func (h *heldOut) widen(i int, axis *predict.Axis) float64 {
 	residuals := h.smooth(i, axis, nil)
 	factor := func(of func(*Residual) float64) float64 {
 		z := num.Column(h.driving, func(k *int) float64 { return of(&residuals[*k]) })
@@ -95,9 +96,22 @@ func (h *heldOut) widen(i int, axis *predict.Axis) {
 	scale := func(s *predict.Spread, f float64) {
 		*s = predict.Spread{Base: f * s.Base, Speed: f * s.Speed, Transient: f * s.Transient, Motion: f * s.Motion, Manoeuvre: f * s.Manoeuvre}
 	}
-	scale(&axis.Noise, factor(func(r *Residual) float64 { return r.Average / r.Sigma }))
+	noise := factor(func(r *Residual) float64 { return r.Average / r.Sigma })
+	scale(&axis.Noise, noise)
 	scale(&axis.Jitter, factor(func(r *Residual) float64 { return r.jump / r.jitter }))
 	axis.Tolerance = max(axis.Tolerance, h.forgiveness()/4)
+	return noise
+}
+
+// widen multiplies one feature's standard deviations outside its axis.
+func (m *Model) widen(i int, factor float64) {
+	n := len(m.Axes)
+	for j := range n {
+		m.Covariance[i*n+j] *= factor
+		m.Covariance[j*n+i] *= factor
+	}
+	m.Slow.Sigma[levelScore*n+i] *= factor
+	m.Slow.Sigma[gainScore*n+i] *= factor
 }
 
 // recentre makes the drive's vibration the usual one.

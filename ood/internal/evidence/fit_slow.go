@@ -17,7 +17,7 @@ const (
 	// However steady the log, these are the least standard deviations of a block: of its
 	// level, as a share of the scale, without and with a command of its own; and of the
 	// logarithms of its vibration and its tilt.
-	leastLevel, leastCommanded, leastShake, leastTilt = 0.01, 0.035, 0.25, 0.2
+	leastLevel, leastCommanded, leastShake, leastTilt = 0.02, 0.035, 0.25, 0.2
 	// A loss of vibration counts in full in a log of quieterSeconds.
 	quieterSeconds = 180
 	// usualPenalty is the ridge penalty of the usual vibration.

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -50,14 +51,19 @@ func (c Coverage) with(other Coverage) Coverage {
 	return c
 }
 
-// cover thins points until few are left, keeping two of any that lie together.
-func cover(points [][]float64) Coverage {
+// cover thins points until few are left, keeping two of any whose inputs lie together.
+// Those at which the inputs were being held come first.
+func cover(points [][]float64, inputs int) Coverage {
+	moving := func(p []float64) float64 {
+		return max(steadyShare, floats.Distance(p[:inputs], p[inputs:], math.Inf(1)))
+	}
+	slices.SortStableFunc(points, func(a, b []float64) int { return cmp.Compare(moving(a), moving(b)) })
 	for radius := lookupStep; ; radius *= math.Sqrt2 {
 		var kept [][]float64
 		for _, p := range points {
 			near := 0
 			for k := len(kept) - 1; k >= 0 && near < 2; k-- {
-				if squaredDistance(p, kept[k]) <= radius*radius {
+				if squaredDistance(p[:inputs], kept[k]) <= radius*radius {
 					near++
 				}
 			}

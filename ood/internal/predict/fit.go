@@ -115,7 +115,7 @@ func residual(d *Drive, m *Model, use func(*Row) bool, penalty float64) (num.Reg
 		}
 		sums.Add(p.basis.expand(), residuals)
 	})
-	return sums.Solve(penalty), cover(d.points(m, use))
+	return sums.Solve(penalty), cover(d.points(m, use), m.Inputs())
 }
 
 // points samples where the inputs stood.
