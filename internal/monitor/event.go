@@ -2,18 +2,19 @@ package monitor
 
 import "github.com/ood-monitor/ood_monitor/ood"
 
-// An event is over when the monitor has recovered and the evidence is under
-// calmEvidence, or has not alarmed again in calmSeconds of driving. A small change
-// may take longer than the recovery to trip it again.
+// An event is over when the monitor has recovered and the evidence has stayed under
+// calmEvidence for another window, or it has not alarmed in longestLull seconds of
+// driving. A small change takes longer than the recovery to trip it again.
 const (
 	calmEvidence = 0.5
-	calmSeconds  = 10.0
+	longestLull  = 30.0
 )
 
 // event joins the alarms that one change raises in a monitor that re-arms.
 type event struct {
 	open bool
-	calm float64 // seconds of normal driving since the last alarm
+	// Seconds of normal driving since the last alarm, and since the evidence was high.
+	lull, calm float64
 }
 
 // begin notes an alarm, and reports whether it is the first of an event.
@@ -23,12 +24,14 @@ func (e *event) begin() bool {
 	return first
 }
 
-func (e *event) observe(status *ood.Status, period float64) {
-	if !e.open || status.Fallback {
+// observe takes the verdict of a model on each reading.
+func (e *event) observe(status *ood.Status, w *watch) {
+	if !e.open || status.Fallback || !w.judged(status) {
 		return
 	}
-	if status.Driving {
-		e.calm += period
+	e.lull += 1 / w.info.Rate
+	if e.calm += 1 / w.info.Rate; status.Evidence >= calmEvidence {
+		e.calm = 0
 	}
-	e.open = status.Evidence >= calmEvidence && e.calm < calmSeconds
+	e.open = e.calm < w.core.Window() && e.lull < longestLull
 }

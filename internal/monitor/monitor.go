@@ -122,7 +122,7 @@ func (m *monitor) score(r *signal.Reading, now time.Duration) {
 	} else if status.Alarm {
 		m.saveBlackBox() // it has turned severe
 	}
-	m.event.observe(&status, 1/m.info.Rate)
+	m.event.observe(&status, m.watch)
 	m.govern(&r.Sample, &status)
 	m.decide(status)
 	m.publishScore(status)

@@ -190,7 +190,7 @@ func (m *monitor) promote() {
 // retireOutgoing takes the verdict of the replaced model on a reading.
 func (m *monitor) retireOutgoing(status ood.Status) {
 	s := &m.swap
-	if status.Driving || status.Scored && !s.outgoing.info.NeedsCommands {
+	if s.outgoing.judged(&status) {
 		s.outgoingLeft -= 1 / s.outgoing.info.Rate
 	}
 	if status.Alarm && !m.core.Latch().Tripped {

@@ -66,9 +66,8 @@ func (c cart) drive(random *rand.Rand, seconds, change float64) []ood.Sample {
 	return samples
 }
 
-func (c cart) fit(t testing.TB) modelfile.File {
-	log := ood.Log{Features: []string{"vx", "wz"}, Runs: []ood.Run{{Samples: c.drive(rand.New(rand.NewPCG(1, 1)), 240, 1)}}}
-	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
+func fitCart(t testing.TB, runs ...ood.Run) modelfile.File {
+	model, _, err := ood.FitDynamics(ood.Log{Features: []string{"vx", "wz"}, Runs: runs}, ood.DefaultDynamicsOptions())
 	must(t, err)
 	return modelfile.File{Model: model, Layout: signal.Layout{Features: []signal.Feature{{Name: "vx"}, {Name: "wz"}}}.For(model.Info())}
 }
@@ -218,7 +217,7 @@ func TestNoScheduleOfTimingFaultsAddsAnAlarmOrHidesAChange(t *testing.T) {
 	carts := []cart{{rate: 50, lag: 0.2, noise: 0.01}, {rate: 20, lag: 0.4, noise: 0.03, smooth: true}, {rate: 10, lag: 0.3, noise: 0.02}}
 	var models []modelfile.File
 	for _, c := range carts {
-		models = append(models, c.fit(t))
+		models = append(models, fitCart(t, ood.Run{Samples: c.drive(rand.New(rand.NewPCG(1, 1)), 240, 1)}))
 	}
 	runSchedules(t, 3000, []string{"a healthy robot ended normal", "a change ended in an alarm"}, func(seed int64) (string, []bool) {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))

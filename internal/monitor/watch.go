@@ -70,6 +70,12 @@ func (w *watch) fault(fault ood.Fault, text string) {
 	w.detail = detail{fault, text}
 }
 
+// judged reports whether a reading told the model anything. A Gaussian one judges a
+// parked robot too.
+func (w *watch) judged(status *ood.Status) bool {
+	return status.Driving || status.Scored && !status.Withheld && w.info.Method == ood.MethodGaussian
+}
+
 // restart clears the windows, and never the latch.
 func (w *watch) restart() {
 	w.aligner.Restart()
