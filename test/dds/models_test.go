@@ -41,3 +41,38 @@ func TestAKillAtAnyPointOfASwapLeavesAWholeModel(t *testing.T) {
 		monitor.Kill()
 	}
 }
+
+func TestAnAlarmIsTaughtFromTheBlackBoxAndTheLessonRolledBack(t *testing.T) {
+	t.Parallel()
+	c := drivingCart(t, "-p black_box.before:=0.0 -p black_box.after:=20.0")
+	c.change(0.7)
+	// A person takes the loaded cart through its speeds while the black box records.
+	var boxes []string
+	c.Do(func() { c.policy = false })
+	for k := 0; len(boxes) == 0; k++ {
+		c.odom.AwaitCount(30, c.Do(func() { c.joystick = [...]float64{0.8, 0.5, 0.7, 0.3, 0.6, 0.4}[k%6] }))
+		boxes, _ = filepath.Glob(filepath.Join(c.home, "ood_monitor/*/ood_monitor.alarms/*.csv")) // the pattern is sound
+	}
+	c.Do(func() { c.joystick, c.policy = 0, true })
+	taught := filepath.Join(t.TempDir(), "taught.yaml")
+	_, err := oodctl("teach", c.model, boxes[0], "--mode", "loaded", "-o", taught)
+	must(t, err)
+	if accepted, reason := c.operator.SetString("/ood_monitor", "model_file", taught)(); !accepted {
+		t.Fatal(reason)
+	}
+	c.monitor.AwaitOutput("a new model is in force")
+	if got := c.status.AwaitCount(5, time.Now())[4].Message; got.State != "alarm" {
+		t.Fatalf("after the swap the state is %s", got.State)
+	}
+
+	reset := c.reset()
+	c.awaitPolicy(reset)
+	if got := c.status.AwaitCount(100, time.Now())[99].Message; got.Alarms != 1 {
+		t.Fatalf("the taught model alarmed: %s", got.Cause)
+	}
+
+	if accepted, reason := c.operator.Trigger("/ood_monitor/rollback"); !accepted {
+		t.Fatal(reason)
+	}
+	c.status.Await("the old model's alarm", reset, func(m msgs.Status) bool { return m.Alarms == 2 })
+}
