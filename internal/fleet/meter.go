@@ -11,14 +11,14 @@ import (
 // Measure is a way in which a signal can depart from its prediction.
 type Measure int
 
-// The measures. With r the residual, p the prediction and s the deviation that
-// the model expects, each is a ratio of sums over the readings.
+// The measures. The first two regress the residual on the prediction, with the
+// weights that the model's variances give.
 const (
-	// Gain, Σ(rp/s²) / Σ(p²/s²), is a departure in proportion: a worn tyre.
+	// Gain, the slope through zero, is a departure in proportion: a worn tyre.
 	Gain Measure = iota
-	// Offset, Σ(r/s²) / Σ(1/s²), is a constant one: a sensor's bias.
+	// Offset, the intercept beside a slope, is a constant one: a sensor's bias.
 	Offset
-	// Vibration, the mean of |Δr|, is the scatter from one reading to the next.
+	// Vibration is the residual's mean step from one reading to the next.
 	Vibration
 	measures
 )
@@ -30,6 +30,25 @@ type ratio struct{ sum, weight float64 }
 
 func (r *ratio) add(other ratio) { r.sum, r.weight = r.sum+other.sum, r.weight+other.weight }
 
+// sums are one feature's: weighted sums of 1, the prediction p, the residual r and
+// their products, and the residual's steps.
+type sums struct {
+	w, p, pp, r, rp float64
+	steps           ratio
+}
+
+func (s sums) ratio(m Measure) ratio {
+	switch m {
+	case Gain:
+		return ratio{s.rp, s.pp}
+	case Offset:
+		// The 1 is a prior on the slope, for a prediction that never moves.
+		share := s.p / (s.pp + 1)
+		return ratio{s.r - share*s.rp, s.w - share*s.p}
+	}
+	return s.steps
+}
+
 // totals is all that is kept of a log.
 type totals struct {
 	start time.Time
@@ -37,19 +56,25 @@ type totals struct {
 	// which there could have been one.
 	alarms  int
 	watched float64
-	// sums holds, by mode, the measures of each feature.
-	sums map[string][][measures]ratio
+	// sums holds, by mode, those of each feature.
+	sums map[string][]sums
 }
 
 // glitch is the deviations, beyond the size of the prediction itself, at which a
 // residual is cut off. One wild reading must not pass for a day's wear.
 const glitch = 10
 
+// modeDoubt is the seconds for which readings of an uncertain mode are left out.
+// A robot that fits no mode stays uncertain, and must not drop out of sight.
+const modeDoubt = 3
+
 // meter is a report.Sink that adds up a log's totals.
 type meter struct {
 	totals
 	clock   report.Clock
 	alarmed bool
+	// doubted is the seconds for which the mode has been uncertain.
+	doubted float64
 	// last holds the residuals of the reading before, if that one counted.
 	last    []float64
 	follows bool
@@ -57,7 +82,7 @@ type meter struct {
 
 func newMeter(info ood.Info) *meter {
 	return &meter{
-		totals: totals{sums: map[string][][measures]ratio{}},
+		totals: totals{sums: map[string][]sums{}},
 		clock:  report.NewClock(info.Rate), last: make([]float64, len(info.Features)),
 	}
 }
@@ -68,7 +93,7 @@ func (m *meter) StartRun(_ string, start time.Time) {
 		m.start = start
 	}
 	m.clock.Restart()
-	m.alarmed, m.follows = false, false
+	m.alarmed, m.follows, m.doubted = false, false, 0
 }
 
 // Add implements report.Sink.
@@ -81,19 +106,25 @@ func (m *meter) Add(sample *ood.Sample, status *ood.Status) {
 	if status.Alarm && !m.alarmed {
 		m.alarms, m.alarmed = m.alarms+1, true
 	}
-	if counts = counts && !status.ModeUncertain; counts {
+	if !status.ModeUncertain {
+		m.doubted = 0
+	} else if counts {
+		m.doubted += seconds
+		counts = m.doubted > modeDoubt
+	}
+	if counts {
 		m.measure(sample, status)
 	}
 	m.follows = counts
 }
 
 func (m *meter) measure(sample *ood.Sample, status *ood.Status) {
-	sums := m.sums[status.Mode]
-	if sums == nil {
-		sums = make([][measures]ratio, len(m.last))
-		m.sums[status.Mode] = sums
+	features := m.sums[status.Mode]
+	if features == nil {
+		features = make([]sums, len(m.last))
+		m.sums[status.Mode] = features
 	}
-	for i := range sums {
+	for i := range features {
 		variance := status.Noise[i]*status.Noise[i] + status.Ignorance[i]*status.Ignorance[i]
 		p, s := status.Predictions[i], math.Sqrt(variance)
 		if !(p*p/variance < math.MaxFloat32) {
@@ -101,10 +132,10 @@ func (m *meter) measure(sample *ood.Sample, status *ood.Status) {
 		}
 		limit := math.Abs(p) + glitch*s
 		r := min(max(sample.Values[i]-p, -limit), limit)
-		sums[i][Gain].add(ratio{r * p / variance, p * p / variance})
-		sums[i][Offset].add(ratio{r / variance, 1 / variance})
+		f, w := &features[i], 1/variance
+		f.w, f.p, f.pp, f.r, f.rp = f.w+w, f.p+w*p, f.pp+w*p*p, f.r+w*r, f.rp+w*r*p
 		if m.follows {
-			sums[i][Vibration].add(ratio{min(math.Abs(r-m.last[i]), glitch*s), 1})
+			f.steps.add(ratio{min(math.Abs(r-m.last[i]), glitch*s), 1})
 		}
 		m.last[i] = r
 	}

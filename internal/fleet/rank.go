@@ -23,7 +23,7 @@ const (
 	// Healthy robots differ from birth by a few percent.
 	leastDifference = 0.1
 	// offsetHandicap names a change as one of gain where that explains it nearly as
-	// well. For a signal that keeps one sign, both say the same.
+	// well. For a signal that never varies, both say the same.
 	offsetHandicap = 0.8
 	// madToDeviation turns a median absolute deviation into a standard one.
 	madToDeviation = 1.4826

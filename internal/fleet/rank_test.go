@@ -10,31 +10,37 @@ import (
 
 var study = flag.Bool("study", false, "also rank 200 healthy fleets")
 
-// wearing lets robot 0 wear from day 4: in even seeds it loses 0.4% of its speed
-// a day, and in odd ones as much of its turning.
+// wearing lets robot 0 wear from day 4: in even seeds it loses 0.3% of its speed
+// a day, and in odd ones its current creeps up by 1%.
 func wearing(seed uint64) (signal string, _ life) {
-	return []string{"vx", "wz"}[seed%2], func(i, day int, b body) body {
+	return []string{"vx", "current"}[seed%2], func(i, day int, b body) body {
 		worn := float64(max(day-4, 0))
 		switch {
 		case i > 0:
 		case seed%2 == 0:
-			b.speed *= 1 - 0.004*worn
+			b.speed *= 1 - 0.003*worn
 		default:
-			b.turn *= 1 - 0.004*worn
+			b.current *= 1 + 0.01*worn
 		}
 		return b
 	}
 }
 
 func TestWearingRobotRanksFirstDaysBeforeItAlarms(t *testing.T) {
-	const seeds, days, lead = 20, 10, 2
-	var first, flagged, early, wronged int
+	const seeds, latest, lead = 20, 10, 2
+	var first, flagged, wronged int
 	for seed := range uint64(seeds) {
-		signal, life := wearing(seed)
-		result := ranked(t, simulate(t, seed, 20, days, life))
+		signal, wear := wearing(seed)
+		// A twin that does not wear, on the same days, tells which alarms are false.
+		worn, twin := simulate(t, seed, 1, latest+lead, wear)[0].Logs, simulate(t, seed, 1, latest+lead, healthy)[0].Logs
+		alarmDay := 0
+		for alarmDay < len(worn) && worn[alarmDay].alarms <= twin[alarmDay].alarms {
+			alarmDay++
+		}
+		result := ranked(t, simulate(t, seed, 20, min(latest, alarmDay-lead+1), wear))
 		worst := result.Robots[0]
 		if worst.Name != "robot0" || worst.Signal != signal {
-			t.Logf("seed %d: %s is first, with %s", seed, worst.Name, worst.describe())
+			t.Logf("seed %d: before the alarm on day %d, %s is first, with %s", seed, alarmDay, worst.Name, worst.describe())
 			continue
 		}
 		first++
@@ -42,12 +48,9 @@ func TestWearingRobotRanksFirstDaysBeforeItAlarms(t *testing.T) {
 			flagged++
 		}
 		wronged += len(result.where(func(s Standing) bool { return s.Name != worst.Name && s.Status != Steady }))
-		if later := newStanding(simulate(t, seed, 1, days+lead, life)[0]); later.Alarms == 0 {
-			early++
-		}
 	}
-	t.Logf("of %d: first in %d, flagged in %d, %d days before any alarm in %d; %d others flagged", seeds, first, flagged, lead, early, wronged)
-	if early < 19 || flagged < 17 || wronged > 2 {
+	t.Logf("of %d: first in %d, and flagged in %d; %d others flagged", seeds, first, flagged, wronged)
+	if first < 19 || flagged < 15 || wronged > 2 {
 		t.Fail()
 	}
 }

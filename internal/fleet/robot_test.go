@@ -25,16 +25,18 @@ func (b body) varied(rng *rand.Rand, size float64) body {
 	return body{vary(b.speed, 0.01), vary(b.turn, 0.01), vary(b.current, 0.04), vary(b.shake, 0.1)}
 }
 
-// drive returns a day's log of 30 s at 10 Hz. Days differ a quarter as much as
-// robots do.
-func (b body) drive(rng *rand.Rand) ood.Run {
+// drive returns a day's log of 30 s at 10 Hz. Days differ 15% as much as
+// robots do, and a load takes 60% more current.
+func (b body) drive(rng *rand.Rand, mode string) ood.Run {
 	const readings = 300
-	b = b.varied(rng, 0.25)
+	if b = b.varied(rng, 0.15); mode == "loaded" {
+		b.current *= 1.6
+	}
 	run := ood.Run{Samples: make([]ood.Sample, readings)}
 	var v, w float64
-	var command []float64
+	command := []float64{0, 0, 0}
 	for k := range run.Samples {
-		if k%25 == 0 {
+		if k%25 == 5 {
 			command = []float64{0.2 + 0.8*rng.Float64(), 2*rng.Float64() - 1, 0}
 		}
 		v, w = v+0.4*(command[0]-v), w+0.4*(command[1]-w)
@@ -46,12 +48,18 @@ func (b body) drive(rng *rand.Rand) ood.Run {
 	return run
 }
 
-// fleetModel is fitted to a day of each of twenty healthy robots.
+var modes = []string{"empty", "loaded"}
+
+// fleetModel is fitted to a day of each of forty healthy robots.
 var fleetModel = sync.OnceValues(func() (ood.Model, error) {
 	rng := rand.New(rand.NewPCG(0, 0))
 	log := ood.Log{Features: []string{"vx", "wz", "current"}, Signals: ood.Signals{{Name: "current", Unit: "A", Role: ood.RoleMeasured}}}
-	for range 20 {
-		log.Runs = append(log.Runs, born(rng).drive(rng))
+	for i := range 40 {
+		run := born(rng).drive(rng, modes[i%2])
+		for k := range run.Samples {
+			run.Samples[k].Mode = modes[i%2]
+		}
+		log.Runs = append(log.Runs, run)
 	}
 	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
 	return model, err
@@ -62,8 +70,8 @@ type life func(i, day int, b body) body
 
 func healthy(_, _ int, b body) body { return b }
 
-// simulate reads a log a day of each robot. The same seed and robot give the same
-// days, however many there are.
+// simulate reads a log a day of each robot, which is loaded on random days and does
+// not say so. The same seed and robot give the same days, however many there are.
 func simulate(t testing.TB, seed uint64, robots, days int, life life) []Robot {
 	t.Helper()
 	model, err := fleetModel()
@@ -80,7 +88,7 @@ func simulate(t testing.TB, seed uint64, robots, days int, life life) []Robot {
 		}
 		fleet[i].Read(model.Info(), func(path string, sink report.Sink) error {
 			day, _ := strconv.Atoi(path)
-			return report.NewScorer(model, ood.DefaultOptions(), sink).Score(life(i, day, birth).drive(rng))
+			return report.NewScorer(model, ood.DefaultOptions(), sink).Score(life(i, day, birth).drive(rng, modes[rng.IntN(2)]))
 		})
 	}
 	return fleet

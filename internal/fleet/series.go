@@ -35,21 +35,19 @@ type series struct {
 // whose predictions are smaller than its noise.
 func newSeries(robots []Robot, c calendar, feature int, measure Measure) *series {
 	s := &series{robots: make([][]point, len(robots))}
-	var all [measures]ratio
+	var weight, predicted, readings float64
 	var usual []float64
 	for i, robot := range robots {
 		periods := map[int]map[string]ratio{}
 		for k, log := range robot.Logs {
 			for _, mode := range slices.Sorted(maps.Keys(log.sums)) {
 				sums, period := log.sums[mode][feature], c.period(k, log)
-				for m := range all {
-					all[m].add(sums[m])
-				}
+				weight, predicted, readings = weight+sums.w, predicted+sums.pp, readings+sums.steps.weight
 				if periods[period] == nil {
 					periods[period] = map[string]ratio{}
 				}
 				merged := periods[period][mode]
-				merged.add(sums[measure])
+				merged.add(sums.ratio(measure))
 				periods[period][mode] = merged
 			}
 		}
@@ -64,11 +62,10 @@ func newSeries(robots []Robot, c calendar, feature int, measure Measure) *series
 			usual = append(usual, totalWeight(period))
 		}
 	}
-	predicted, readings := all[Gain].weight, all[Vibration].weight
 	if len(usual) == 0 || measure == Gain && predicted < readings {
 		return nil
 	}
-	s.normalise(measure, median(usual), math.Sqrt((predicted+readings)/all[Offset].weight))
+	s.normalise(measure, median(usual), math.Sqrt((predicted+readings)/weight))
 	s.polish()
 	return s
 }
@@ -132,9 +129,15 @@ func (s *series) polish() {
 // It is NaN for a robot with no points.
 func (s *series) levels() []float64 {
 	byMode := map[string][]float64{}
+	var all []float64
 	for _, baselines := range s.baselines {
 		for mode, baseline := range baselines {
-			byMode[mode] = append(byMode[mode], baseline)
+			byMode[mode], all = append(byMode[mode], baseline), append(all, baseline)
+		}
+	}
+	for mode, baselines := range byMode {
+		if len(baselines) < 3 {
+			byMode[mode] = all // A robot must not be its own yardstick.
 		}
 	}
 	fleet := medians(byMode)

@@ -15,6 +15,8 @@ const (
 	// priorFreedom is how many degrees of freedom the fleet's variance is worth
 	// beside a robot's own.
 	priorFreedom = 4
+	// leastPast is the share of a period's weight below which a mode has no past.
+	leastPast = 0.1
 	// maxFreedom keeps the tails of Student's t heavy, as those of real days are.
 	maxFreedom = 30
 )
@@ -88,12 +90,17 @@ func fitTrend(points []point) trend {
 		}
 		for _, step := range []bool{true, false} {
 			s := shape{periods[k-1][0].period, points[len(points)-1].period, step}
-			var leverage, cross float64
+			var leverage, cross, witnesses float64
 			for _, mode := range modes {
 				x, xx, xy := s.sums(later[mode])
 				leverage, cross = leverage+xx-x*x/whole[mode].w, cross+xy
+				if whole[mode].w-later[mode].w > leastPast {
+					witnesses += later[mode].w
+				}
 			}
-			if leverage > precision && cross*cross/leverage >= explained {
+			// Points of a mode with no past show nothing. One odd day is no change,
+			// unless it is the latest.
+			if (witnesses > 1+leastPast || k == len(periods)-1) && leverage > precision && cross*cross/leverage >= explained {
 				best.shape, best.change, best.leverage, explained = s, cross/leverage, leverage, cross*cross/leverage
 			}
 		}

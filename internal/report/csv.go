@@ -70,7 +70,8 @@ func (c *CSV) Add(sample *ood.Sample, status *ood.Status) {
 		row = strconv.AppendFloat(append(row, ','), value, 'g', -1, 64)
 		row = strconv.AppendFloat(append(row, ','), prediction, 'g', -1, 64)
 	}
-	c.row = append(row, '\n')
+	row = append(row, '\n')
+	c.row = row
 	_, _ = c.out.Write(c.row) // The writer keeps its first error for Flush.
 }
 
