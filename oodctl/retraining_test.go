@@ -19,9 +19,9 @@ import (
 )
 
 // followPage runs the oodctl commands in a page's sh blocks, in an empty folder
-// that it leaves current. Each must print what its comment says after "prints:".
+// that prepare may fill, and that it leaves current. Each must print what its comment says after "prints:".
 // It returns the other lines.
-func followPage(t *testing.T, name string) (others []string) {
+func followPage(t *testing.T, name string, prepare ...func()) (others []string) {
 	t.Helper()
 	page, err := os.ReadFile(filepath.Join("..", "docs", name))
 	if err != nil {
@@ -34,12 +34,15 @@ func followPage(t *testing.T, name string) (others []string) {
 	if script == "" {
 		t.Fatalf("%s has no commands", name)
 	}
-	return follow(t, script)
+	return follow(t, script, prepare...)
 }
 
-func follow(t *testing.T, script string) (others []string) {
+func follow(t *testing.T, script string, prepare ...func()) (others []string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
+	for _, fill := range prepare {
+		fill()
+	}
 	for line := range strings.Lines(script) {
 		command, want, _ := strings.Cut(strings.TrimSpace(line), "# prints: ")
 		args, isOodctl := strings.CutPrefix(command, "oodctl ")
