@@ -77,7 +77,7 @@ func runTrial(world, modelPath string, firstSeed, drives int) (trial, error) {
 }
 
 func fit(drives trial, path string) (*ood.Dynamics, error) {
-	log := ood.Log{Features: layout().Names()}
+	log := ood.Log{Features: layout().Names(), Signals: layout().Signals()}
 	for _, d := range drives {
 		log.Runs = append(log.Runs, d.run)
 	}
