@@ -1,12 +1,19 @@
 package main
 
 import (
+	"fmt"
+	"strconv"
+
+	"github.com/ood-monitor/ood_monitor/internal/cli"
+	"github.com/ood-monitor/ood_monitor/internal/display"
+	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/neural"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
 
 type neuralCommand struct {
-	Train neuralTrainCommand `cmd:"" help:"Train networks to imitate a policy on your robot, and calibrate their uncertainty."`
+	Train   neuralTrainCommand   `cmd:"" help:"Train networks to imitate a policy on your robot, and calibrate their uncertainty."`
+	Compare neuralCompareCommand `cmd:"" help:"See whether that uncertainty or the dynamics warn first, on the MuJoCo robot."`
 }
 
 type neuralTrainCommand struct {
@@ -46,4 +53,81 @@ func (cmd *neuralTrainCommand) Run(c *console) error {
 	c.printf("uncertainty  %.3f on average, with a correlation of %.2f\n", k.Uncertainty, k.Correlation)
 	c.printf("covered      %.0f%% of the errors, where %.0f%% is promised\n", 100*k.Covered, 100*neural.Confidence)
 	return nil
+}
+
+type neuralCompareCommand struct {
+	Policy   string   `arg:"" help:"A neural policy's file."`
+	World    []string `help:"The worlds to change to (default: all that are built in)."`
+	ChangeAt float64  `default:"5" help:"Seconds until the change."`
+	Episodes int      `default:"20" help:"Episodes to fit on, and in each world."`
+	Seed     uint64   `default:"1" help:"Seed of the days and the noise."`
+	JSON     bool     `help:"Print the result as JSON."`
+}
+
+// heat is one entry of the output of neural compare.
+type heat struct {
+	World string `json:"world"`
+	neural.Heat
+}
+
+func (cmd *neuralCompareCommand) Run(c *console) error {
+	heats, err := cmd.compare()
+	if err != nil {
+		return err
+	}
+	if cmd.JSON {
+		return printJSON(c, heats)
+	}
+	var table display.Table
+	for i, name := range []string{"world", "crashes", "errors covered", "dynamics alarm", "uncertainty alarm", "uncertainty first"} {
+		table.Columns = append(table.Columns, display.Column{Name: name, Numeric: i > 0})
+	}
+	alarms := func(w neural.Warnings) string {
+		if w.Delay == nil {
+			return "0"
+		}
+		return fmt.Sprintf("%d after %.1f s", w.Alarms, *w.Delay)
+	}
+	for _, h := range heats {
+		table.Rows = append(table.Rows, []string{
+			h.World, strconv.Itoa(h.Episodes.Crashes), fmt.Sprintf("%.0f%%", 100*h.Calibration.Covered), alarms(h.Dynamics), alarms(h.Uncertainty), strconv.Itoa(h.Uncertainty.First),
+		})
+	}
+	c.printf("Counts are of %d episodes, and times the median from the change.\n\n%v", cmd.Episodes, table)
+	return nil
+}
+
+func (cmd *neuralCompareCommand) compare() (heats []heat, err error) {
+	loaded, err := neural.Load(cmd.Policy)
+	if err != nil {
+		return nil, err
+	}
+	policy, ok := loaded.(*neural.Policy)
+	if !ok {
+		return nil, cli.Usagef("%s is no neural policy: see oodctl neural train", cmd.Policy)
+	}
+	robots := WarehouseFlags{Robot: mujocoRobot, ChangeAt: []float64{cmd.ChangeAt}}
+	healthy, err := robots.robot("nominal", ^cmd.Seed)
+	if err != nil {
+		return nil, err
+	}
+	contest, err := neural.NewContest(policy, healthy, cmd.Episodes)
+	if err != nil {
+		return nil, err
+	}
+	if cmd.World == nil {
+		cmd.World = mujoco.WorldNames()
+	}
+	for _, world := range cmd.World {
+		robot, err := robots.robot(world, cmd.Seed)
+		if err != nil {
+			return nil, err
+		}
+		result, err := contest.Run(robot, cmd.ChangeAt, cmd.Episodes)
+		if err != nil {
+			return nil, err
+		}
+		heats = append(heats, heat{world, result})
+	}
+	return heats, nil
 }

@@ -5,10 +5,9 @@ package collect
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
@@ -16,12 +15,10 @@ import (
 )
 
 const (
-	// gridPoints is about how many commands are considered.
-	gridPoints = 500
 	// askSeconds of a held command outlast whatever the monitor remembers of rest.
 	askSeconds = 2
 	// usualSeconds is about the length of a manoeuvre.
-	usualSeconds = 2
+	usualSeconds = shortestSeconds + 0.5
 	// longestPlan, in seconds, is more than dead reckoning could keep within any space.
 	longestPlan = 600
 )
@@ -48,17 +45,8 @@ func (l Limits) validate() error {
 		sim.Within("the highest speed", l.Forward, 0, fastest), sim.Within("the highest reverse speed", l.Reverse, 0, fastest),
 		sim.Within("the highest sideways speed", l.Sideways, 0, fastest), sim.Within("the highest turn rate", l.Turn, 0, fastest),
 		sim.Within("the length of the space", l.Length, 0.1, largest), sim.Within("the width of the space", l.Width, 0.1, largest),
-		sim.Within("the length of the drive", l.Seconds, 2*usualSeconds, longestPlan),
+		sim.Within("the length of the drive", l.Seconds, 1, longestPlan),
 	)
-}
-
-// candidate is a command that a plan may hold.
-type candidate struct {
-	command twist
-	// place is where it lies in the limits, as a unit cube.
-	place twist
-	// unknown falls from 1 for an unfamiliar command to 0, as the plan comes near it.
-	unknown float64
 }
 
 // New plans a drive for a model. The plan has no manoeuvres if every command within
@@ -71,58 +59,32 @@ func New(model ood.Model, limits Limits) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	candidates, dimensions := grid(limits, robot)
-	if dimensions == 0 {
+	candidates := spread(limits, robot)
+	if len(candidates.driven) == 0 {
 		return Plan{}, fmt.Errorf("the limits allow no motion of the model's %v", model.Info().Features)
 	}
-	plan := Plan{Version: sim.FileVersion, Manoeuvres: []Manoeuvre{}}
-	for i := range candidates {
-		unknown, err := unfamiliar(model, candidates[i].command)
-		if err != nil {
+	unknown := make([]float64, len(candidates.commands))
+	for i, command := range candidates.commands {
+		if is, err := unfamiliar(model, command); err != nil {
 			return Plan{}, err
-		}
-		if unknown {
-			candidates[i].unknown = 1
-			plan.Unfamiliar += 1 / float64(len(candidates))
+		} else if is {
+			unknown[i] = 1
 		}
 	}
+	plan := Plan{Version: sim.FileVersion, Unfamiliar: stat.Mean(unknown, nil), Manoeuvres: []Manoeuvre{}}
 	if plan.Unfamiliar == 0 {
 		return plan, nil
 	}
-	// Each manoeuvre is to teach an equal part of what is unfamiliar.
-	reach := math.Pow(plan.Unfamiliar*usualSeconds/limits.Seconds, 1/float64(dimensions)) / 2
-	plan.cover(robot, candidates, reach)
-	if len(plan.Manoeuvres) == 0 {
+	// The monitor must have seen each axis's command alone, and all of them together.
+	share := plan.Unfamiliar * usualSeconds / limits.Seconds
+	views := []view{candidates.view(candidates.driven, unknown, share)}
+	for _, axis := range candidates.driven {
+		views = append(views, candidates.view([]int{axis}, unknown, 2*share))
+	}
+	if plan.cover(robot, candidates.commands, views); len(plan.Manoeuvres) == 0 {
 		return Plan{}, errors.New("no manoeuvre fits the space and the time")
 	}
 	return plan, nil
-}
-
-// grid spreads candidates over the limits of the axes that the robot has.
-func grid(limits Limits, robot *robot) (candidates []candidate, dimensions int) {
-	low, high := twist{-limits.Reverse, -limits.Sideways, -limits.Turn}, twist{limits.Forward, limits.Sideways, limits.Turn}
-	var driven []int
-	for axis := range axes {
-		if robot.simulators[axis] != nil && low[axis] < high[axis] {
-			driven = append(driven, axis)
-		}
-	}
-	candidates = []candidate{{}}
-	for _, axis := range driven {
-		// An even number of intervals puts a point at zero, between equal limits.
-		intervals := 2 * math.Floor(min(40, math.Pow(gridPoints, 1/float64(len(driven))))/2)
-		var spread []candidate
-		for _, c := range candidates {
-			for i := 0.0; i <= intervals; i++ {
-				c.place[axis] = i / intervals
-				// Towards zero, so that the round number is within the limits too.
-				c.command[axis] = math.Trunc(100*(low[axis]+c.place[axis]*(high[axis]-low[axis]))) / 100
-				spread = append(spread, c)
-			}
-		}
-		candidates = spread
-	}
-	return candidates, len(driven)
 }
 
 // unfamiliar asks the model's own monitor about a held command, on a robot that
@@ -148,37 +110,28 @@ func unfamiliar(model ood.Model, command twist) (bool, error) {
 }
 
 // cover adds the manoeuvre that teaches most in a second, again and again: the
-// greedy solution of a covering problem. A manoeuvre teaches less of a command the
-// farther off it is, and little beyond reach.
-func (p *Plan) cover(robot *robot, candidates []candidate, reach float64) {
-	taught := make([][]float64, len(candidates))
-	for i, a := range candidates {
-		for _, b := range candidates {
-			distance := floats.Distance(a.place[:], b.place[:], 2) / reach
-			taught[i] = append(taught[i], math.Exp(-distance*distance/2))
-		}
-	}
-	unknown := make([]float64, len(candidates))
-	for i, c := range candidates {
-		unknown[i] = c.unknown
-	}
+// greedy solution of a covering problem.
+func (p *Plan) cover(robot *robot, commands []twist, views []view) {
 	var now state
 	for {
 		best, most, end := -1, 0.0, now
-		for i, c := range candidates {
-			lesson := floats.Dot(taught[i], unknown)
-			if lesson/shortestSeconds <= most {
+		for i, command := range commands {
+			var lesson float64
+			for _, v := range views {
+				lesson += v.lesson(i)
+			}
+			if lesson/shortestSeconds <= most || command == now.command {
 				continue
 			}
-			if next, fits := robot.try(now, c.command); fits && lesson/(next.time-now.time) > most {
+			if next, fits := robot.try(now, command); fits && lesson/(next.time-now.time) > most {
 				best, most, end = i, lesson/(next.time-now.time), next
 			}
 		}
 		if best < 0 {
 			break
 		}
-		for j, share := range taught[best] {
-			unknown[j] *= 1 - share
+		for _, v := range views {
+			v.learn(best)
 		}
 		p.add(now, end)
 		now = end

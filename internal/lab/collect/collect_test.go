@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"gonum.org/v1/gonum/spatial/r2"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -65,14 +66,45 @@ func rehearsed(t *testing.T, plan Plan, seed uint64) ood.Run {
 	return log.Runs[0]
 }
 
-// atRandom holds commands from anywhere in the hall's speed limits, for 2 s each.
+// atRandom holds commands from anywhere in the hall's speed limits.
 // Unlike a plan, it has all the space that it likes.
-func atRandom(seconds int, seed uint64) (plan Plan) {
+func atRandom(seconds, hold float64, seed uint64) (plan Plan) {
 	random, l := rand.New(rand.NewPCG(seed, 7)), hall()
-	for range seconds / 2 {
-		plan.Manoeuvres = append(plan.Manoeuvres, Manoeuvre{Seconds: 2, Forward: (l.Forward+l.Reverse)*random.Float64() - l.Reverse, Turn: l.Turn * (2*random.Float64() - 1)})
+	for range int(seconds / hold) {
+		plan.Manoeuvres = append(plan.Manoeuvres, Manoeuvre{Seconds: hold, Forward: (l.Forward+l.Reverse)*random.Float64() - l.Reverse, Turn: l.Turn * (2*random.Float64() - 1)})
 	}
 	return plan
+}
+
+// unfamiliarShare is the monitor's own verdict on a drive.
+func unfamiliarShare(t *testing.T, model ood.Model, run ood.Run) (share float64) {
+	t.Helper()
+	monitor, err := ood.NewMonitor(model, ood.DefaultOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range run.Samples {
+		if monitor.Step(s).Unfamiliar {
+			share += 1 / float64(len(run.Samples))
+		}
+	}
+	return share
+}
+
+func TestTwoPlannedMinutesTeachMoreThanTwoRandomOnes(t *testing.T) {
+	model, exam := fitted(t), rehearsed(t, atRandom(600, 2, 99), 99)
+	plan := planned(t, model, hall())
+	before, after := unfamiliarShare(t, model, exam), unfamiliarShare(t, fitted(t, rehearsed(t, plan, 2)), exam)
+	if t.Logf("before %.3f (the plan says %.3f), planned %.3f", before, plan.Unfamiliar, after); math.Abs(before-plan.Unfamiliar) > 0.06 {
+		t.Error("the plan and the monitor disagree")
+	}
+	var random []float64
+	for seed, hold := range []float64{1.5, 2, 2.5, 2.5, 3, 4} {
+		random = append(random, unfamiliarShare(t, fitted(t, rehearsed(t, atRandom(120, hold, uint64(seed)), 2)), exam))
+	}
+	if t.Logf("random %.3f", random); before < 0.9 || after > 0.1 || after > stat.Mean(random, nil)/2 {
+		t.Error("the plan does not leave less than a tenth, and half of what random driving does")
+	}
 }
 
 func TestPlanKeepsToItsLimitsAndEndsAtRest(t *testing.T) {
@@ -95,7 +127,15 @@ func TestPlanKeepsToItsLimitsAndEndsAtRest(t *testing.T) {
 }
 
 func TestNothingIsPlannedWhereAllIsFamiliar(t *testing.T) {
-	if plan := planned(t, fitted(t), Limits{Forward: 0.5, Length: 5, Width: 5, Seconds: 60}); plan.Unfamiliar > 0 || len(plan.Manoeuvres) > 0 {
+	var stairs Plan
+	for step := range 56 {
+		stairs.Manoeuvres = append(stairs.Manoeuvres, Manoeuvre{Seconds: 2, Forward: float64(step) / 100})
+	}
+	model, _, err := ood.FitDynamics(ood.Log{Features: route().Features, Runs: []ood.Run{rehearsed(t, stairs, 1)}}, ood.DefaultDynamicsOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if plan := planned(t, model, Limits{Forward: 0.5, Length: 5, Width: 5, Seconds: 60}); plan.Unfamiliar > 0 || len(plan.Manoeuvres) > 0 {
 		t.Errorf("got %+v", plan)
 	}
 }
@@ -107,7 +147,7 @@ func TestWhatCannotBePlannedSaysWhy(t *testing.T) {
 		"width":          func(l *Limits) { l.Width = 0 },
 		"of the drive":   func(l *Limits) { l.Seconds = math.Inf(1) },
 		"no motion":      func(l *Limits) { l.Forward, l.Reverse, l.Turn, l.Sideways = 0, 0, 0, 1 },
-		"fits the space": func(l *Limits) { l.Turn, l.Reverse, l.Length = 0, 0, 0.1 },
+		"and the time": func(l *Limits) { l.Seconds = 3 },
 	} {
 		limits := hall()
 		edit(&limits)
@@ -128,7 +168,7 @@ func TestPlansFileReadsBackAndABadOneIsRefused(t *testing.T) {
 		}
 		return Load(path)
 	}
-	want, text := atRandom(6, 1), new(strings.Builder)
+	want, text := atRandom(6, 2, 1), new(strings.Builder)
 	want.Version = 1
 	if err := want.Encode(text); err != nil {
 		t.Fatal(err)

@@ -14,10 +14,11 @@ const (
 	// rate is that of the dead reckoning, in steps a second.
 	rate = 20
 	// A manoeuvre lasts whole beats, of half a second. It ends once the robot has been
-	// within settled of its steady response, in m/s or rad/s, for shortestSeconds.
+	// within settled of its steady response, in m/s or rad/s, for shortestSeconds,
+	// which is what the monitor needs to count a command as held.
 	beat            = rate / 2
 	settled         = 0.05
-	shortestSeconds = 1.0
+	shortestSeconds = 2.0
 	// longestSeconds ends the wait for a robot that is slower still.
 	longestSeconds = 15
 	// usedSpace is the share of the space that a plan uses. The rest is for the

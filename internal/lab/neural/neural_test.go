@@ -59,8 +59,7 @@ func TestGradientIsThatOfFiniteDifferences(t *testing.T) {
 
 func TestPolicyDrivesAndItsUncertaintyIsCalibrated(t *testing.T) {
 	got := imitated(t)
-	t.Log(got.Calibration)
-	if c := got.Calibration; got.Episodes.Goals != exams || math.Abs(c.Covered-Confidence) > 0.03 || c.Error > 0.05 || c.Correlation < 0.2 {
+	if c := got.Calibration; got.Episodes.Goals != exams || math.Abs(c.Covered-Confidence) > 0.03 || c.Error > 0.05 || c.Correlation < 0.4 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -128,5 +127,13 @@ func TestFileDrivesAsThePolicyDidAndAFollowersStillOpens(t *testing.T) {
 		if _, err := load(t, broken); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestWarningsCountWhoCameFirst(t *testing.T) {
+	never := math.Inf(1)
+	got := warnings([]float64{6, 9, never, 8, never}, []float64{7, 8, 6, never, never}, 5)
+	if got.Alarms != 3 || got.First != 2 || *got.Delay != 3 {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -19,6 +19,9 @@ const (
 	// and what a Response leaves out, such as two wheels sharing the work of a turn.
 	gainMargin, limitMargin = 0.05, 0.2
 	secondsMargin           = 0.05
+	// fastestRate, in Hz, bounds the cost of a training. It errs towards caution, by
+	// at most the 25 ms for which a command is held on average.
+	fastestRate = 20
 	// quickest is a time constant, in seconds, that no simulation can tell from none.
 	quickest = 1e-4
 )
@@ -122,6 +125,7 @@ func (DriveRanges) FirstGuess() []float64 { return []float64{0.5, 0.2, 0.2, 0.4,
 func (d DriveRanges) Returns(p warehouse.Follower, worlds []warehouse.Identified, episodes int, seed uint64) []float64 {
 	returns := make([]float64, len(worlds))
 	for i, world := range worlds {
+		world.Rate = min(world.Rate, fastestRate)
 		trial := warehouse.Trial{Robot: world.Robot(seed), Policy: p}
 		for episode := range episodes {
 			value := float64(failureReturn)
