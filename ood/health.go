@@ -9,7 +9,7 @@ const (
 	jumpMemory    = 2.0
 	// More than half of coverageSeconds lost is a fault. They are kept in slots.
 	coverageSeconds = 5.0
-	coverageSlots   = 50
+	coverageSlots   = 40
 	// Impossible values raise the flag once they outlast a knock, long before they
 	// can count as a runaway.
 	knockSeconds  = 0.2

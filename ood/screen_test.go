@@ -158,6 +158,10 @@ func TestScreenGoesByWhatIsUsual(t *testing.T) {
 		want   string // the end of it
 	}{
 		{"bursts as in training", func(i *Info) { i.Cadence.Longest = 6 * tick }, ".c4bbb.c4bbb.", "r.........."},
+		{"the longest such hole", func(i *Info) { i.Cadence.Longest = 6 * tick }, ".6", "r."},
+		{"the longest such burst", func(i *Info) { i.Cadence.Longest = 6 * tick }, ".bbbbb.", "r......"},
+		{"a size that training had", func(i *Info) { i.Scales = []float64{1.25, 0} }, ".W", "r."},
+		{"one that it had not", func(i *Info) { i.Scales = []float64{1.125, 0} }, ".W", "rs"},
 		{"a hole longer than those", func(i *Info) { i.Cadence.Longest = 6 * tick }, ".7", "rR"},
 		{"a slower rate that lasts", func(*Info) {}, strings.Repeat("c4", 20), "........"},
 		{"a faster one", func(*Info) {}, "." + strings.Repeat("q", 30), "........"},
@@ -203,6 +207,65 @@ func TestScreenedInputBecomesAFault(t *testing.T) {
 	}
 }
 
+func TestScreenBridgesAFifthOfASecond(t *testing.T) {
+	f := newFeeder(t, newProbe(), DefaultOptions())
+	for _, time := range []float64{0, 0.2} {
+		f.monitor.Step(Sample{Time: time, Values: []float64{0, 0}})
+	}
+	if f.resyncs != 1 {
+		t.Errorf("%d resyncs", f.resyncs)
+	}
+}
+
+func TestScreenedTimeIsForgottenAfterFiveSeconds(t *testing.T) {
+	var c coverage
+	for k := range 41 {
+		if lost := c.add(0.125, k == 0); (lost > 0) != (k < 40) {
+			t.Fatalf("%g s are lost after %d eighths", lost, k)
+		}
+	}
+	if c.newest != 1 {
+		t.Errorf("41 eighths led to slot %d", c.newest)
+	}
+}
+
+func TestScreenedRepeatsMayLastForTheTimeout(t *testing.T) {
+	options := DefaultOptions()
+	options.Timeout, options.RateTolerance = 2, 0
+	f := newFeeder(t, newProbe(), options)
+	if f.play("." + strings.Repeat("d", 40)); slices.Index(f.faults, FaultRate) != 32 {
+		t.Errorf("the faults are %d", f.faults)
+	}
+}
+
+func TestMonitorNeedsTheCommandsThatItsModelDoes(t *testing.T) {
+	two := []float64{0, 0}
+	for _, c := range []struct {
+		controlled        bool
+		command, controls []float64
+		want              Fault
+	}{
+		{false, two, nil, FaultNone}, {false, nil, nil, FaultMalformed}, {false, two, two[:1], FaultMalformed},
+		{true, nil, two[:1], FaultNone}, {true, two, nil, FaultMalformed},
+	} {
+		p := newProbe()
+		if p.info.NeedsCommands = true; !c.controlled {
+			p.info.Signals = nil
+		}
+		if got := newFeeder(t, p, DefaultOptions()).monitor.Step(Sample{Values: two, Command: c.command, Controls: c.controls}).Fault; got != c.want {
+			t.Errorf("%+v gave %q", c, got)
+		}
+	}
+}
+
+func TestMonitorMovesByAllItsVelocitiesTogether(t *testing.T) {
+	p := newProbe()
+	p.info.Signals, p.info.Covariance[0] = nil, 1
+	if monitor := newFeeder(t, p, DefaultOptions()).monitor; !monitor.moving(Sample{Values: []float64{5, 5}}) || monitor.moving(Sample{Values: []float64{5, 4}}) {
+		t.Error("the bound is not five standard deviations of the pair")
+	}
+}
+
 func TestScreenNamesTheImpossibleSignal(t *testing.T) {
 	f := newFeeder(t, newProbe(), DefaultOptions())
 	var status Status
@@ -230,6 +293,10 @@ func TestSevereCountsImpossibleValuesAndOutlastsOtherTrouble(t *testing.T) {
 func TestMonitorRecoversOnlyOnDrivingThatWasScored(t *testing.T) {
 	f := newFeeder(t, newProbe(), DefaultOptions())
 	f.monitor.Restore(Latch{Tripped: true})
+	f.monitor.AwaitDriving()
+	if f.play("...."); f.monitor.Status().Awaited != 3*tick {
+		t.Error("driving counted during an alarm")
+	}
 	if err := f.monitor.Reset(); err != nil || f.monitor.Window() != 3*tick {
 		t.Fatal(err, f.monitor.Window())
 	}

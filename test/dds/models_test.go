@@ -31,7 +31,9 @@ func TestAKillAtAnyPointOfASwapLeavesAWholeModel(t *testing.T) {
 		}
 		before, gaussian.Threshold = got.Threshold, gaussian.Threshold+1
 		must(t, modelfile.Write(path, model))
-		answer := peer.Start(t, r.domain).SetString("/ood_monitor", "model_file", path)
+		operator := &scope{TB: t}
+		t.Cleanup(operator.end)
+		answer := peer.Start(operator, r.domain).SetString("/ood_monitor", "model_file", path)
 		if answered = delay < 0; answered {
 			if accepted, reason := answer(); !accepted {
 				t.Fatal(reason)
@@ -39,6 +41,7 @@ func TestAKillAtAnyPointOfASwapLeavesAWholeModel(t *testing.T) {
 		}
 		time.Sleep(delay)
 		monitor.Kill()
+		operator.end() // or it would repeat its request to the next monitor
 	}
 }
 
