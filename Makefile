@@ -56,10 +56,12 @@ compare: oodctl
 	@scripts/need-packages python3-sklearn python3-pandas
 	$(GO) run ./bench/compare --python /usr/bin/python3
 
-# The toy robot's model, which the simulation's launch file loads.
-model: oodctl
+# The simulated robots' models, which their launch files load.
+model: mujoco
 	bin/oodctl simulate --world nominal --policy tight --episodes 1000 --seed 1 -o bin/nominal.csv
 	bin/oodctl fit bin/nominal.csv -o config/toy_model.yaml
+	bin/oodctl simulate --robot mujoco --episodes 40 --seed 100 -o bin/warehouse.csv
+	bin/oodctl fit bin/warehouse.csv --signal auto -o config/warehouse_model.yaml
 
 # With ROS 2 sourced, the tarball holds colcon's build; without, the nodes on Fast DDS.
 dist:

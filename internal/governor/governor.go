@@ -22,6 +22,8 @@ const (
 	MaxAge = 30.0
 	// slowing is the least excess of speed, in m/s, that counts as braking.
 	slowing = 0.05
+	// undershoot is the deepest dip, in m/s, that is put down to the speed loop.
+	undershoot = 0.15
 	// steadyShare is how far command and speed may move in a second and still give
 	// the gain, and gainMemory the seconds of such driving that it rests on.
 	steadyShare = 0.1
@@ -100,6 +102,8 @@ type Governor struct {
 	product, square float64
 	braking         bool
 	brakedAt        float64
+	// direction is 1 while it brakes from driving forwards, and -1 from reversing.
+	direction float64
 }
 
 // New returns a governor that gives no limit yet.
@@ -194,9 +198,20 @@ func (g *Governor) advance(command, speed float64, suspended, learning bool) {
 	}
 	if !wasBraking {
 		g.posterior.anchor(g.speeds[1])
+		g.direction = math.Copysign(1, g.speeds[1])
 	}
-	g.posterior.update(&g.commands, g.gain(), speed)
+	g.posterior.update(&g.commands, g.gain(), g.withoutUndershoot(speed))
 	g.brakedAt = g.last.Time
+}
+
+// withoutUndershoot takes out a dip below every recent command. A speed loop ends its
+// braking that way, which no hypothesis explains and which lengthens no stop.
+func (g *Governor) withoutUndershoot(speed float64) float64 {
+	lowest := math.Inf(1)
+	for _, command := range g.commands {
+		lowest = min(lowest, g.direction*g.gain()*command)
+	}
+	return speed + g.direction*between(lowest-g.direction*speed, 0, undershoot)
 }
 
 func steady(history *[delays]float64) bool {

@@ -164,6 +164,22 @@ func TestBrakingBeforeTheAlarmCountsForNothing(t *testing.T) {
 	}
 }
 
+func TestASpeedLoopsUndershootIsNoMisfitButRollingBackIs(t *testing.T) {
+	for dip, want := range map[float64]Reason{0.1: Governing, 0.3: Unsure} {
+		g, err := New(DefaultConfig())
+		if err != nil {
+			t.Fatal(err)
+		}
+		limit := g.Step(Reading{Command: cautious, Speed: cautious}, &alarm)
+		for time := 0.02; time < 1; time += 0.02 {
+			limit = g.Step(Reading{Time: time, Speed: max(cautious-time, -dip)}, &alarm)
+		}
+		if limit.Reason != want {
+			t.Errorf("a dip of %g m/s: %+v", dip, limit)
+		}
+	}
+}
+
 func TestAStaleEstimateIsWithdrawnAndTheDropRenewsIt(t *testing.T) {
 	r := governed(t)
 	since := r.last.Time

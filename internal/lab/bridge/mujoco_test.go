@@ -8,6 +8,8 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
+	"github.com/ood-monitor/ood_monitor/internal/monitor"
+	"github.com/ood-monitor/ood_monitor/internal/mux"
 	"github.com/ood-monitor/ood_monitor/internal/nodetest"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
@@ -38,6 +40,28 @@ func TestTheMuJoCoRobotsTopicsCarryTheSimulatorsEpisode(t *testing.T) {
 		}
 		if !slices.Equal(got, sample.Values) || odom.Pose.Pose != pose(want.Poses[step].Position, want.Poses[step].Heading) {
 			t.Fatalf("step %d reads %v, want %v", step, got, sample.Values)
+		}
+	}
+}
+
+// These are the nodes and the files of warehouse.launch.py.
+func TestTheLaunchsSettingsSpareAHealthyRobotAndGovernALoadedOne(t *testing.T) {
+	for world, mode := range map[string]string{"nominal": "policy", "load": "cautious"} {
+		r := newRig(t)
+		commands := nodetest.Record[msgs.Twist](r.Bench, "/cmd_vel")
+		settings := func(more ...string) []string {
+			return append([]string{"--ros-args", "--params-file", "../../../config/warehouse.yaml"}, more...)
+		}
+		r.Start(monitor.Program(), settings("--params-file", "../../../config/warehouse_model.yaml", "-p", "state_file:=''")...)
+		r.Start(mux.Program(), settings()...)
+		r.Start(Program(), settings("-p", `world_schedule:=["6:`+world+`"]`)...)
+		r.finish(1)
+		var fastest float64
+		for _, command := range commands.Messages[len(commands.Messages)-500:] { // the last 5 s
+			fastest = max(fastest, command.Linear.X)
+		}
+		if outcome := r.outcomes.Last().Data; outcome != "goal" || r.modes.Last().Data != mode || fastest < 0.5 || world == "load" && fastest > 1 {
+			t.Errorf("%s: %s in mode %s, at up to %.2f m/s", world, outcome, r.modes.Last().Data, fastest)
 		}
 	}
 }
