@@ -98,7 +98,7 @@ func TestRandomRobotsStopWithinTheDistanceAndUseMostOfIt(t *testing.T) {
 	slices.Sort(distances)
 	within, _ := slices.BinarySearch(distances, DefaultConfig().Distance)
 	t.Logf("%d governed, %d within, median %.2f m, longest %.2f m", len(distances), within, distances[len(distances)/2], slices.Max(distances))
-	if len(distances) < robots*95/100 || len(distances)-within > robots/100 || distances[len(distances)/2] < 0.35 {
+	if len(distances) < robots*95/100 || len(distances)-within > robots/100 || distances[len(distances)/2] < 0.38 {
 		t.Fail()
 	}
 }

@@ -57,7 +57,7 @@ func TestTheGovernedRobotStopsWithinTheDistanceOnlyIfItsSensorSeesSlip(t *testin
 	}
 	blind := governedStop(t, "wet_floor", 0, mujoco.Forward)
 	t.Logf("%.2f m, and %.2f m on wheel odometry", distances, blind)
-	if slices.Min(distances) < 0.3 || slices.Max(distances) > 0.5 || blind < 0.6 {
+	if slices.Min(distances) < 0.37 || slices.Max(distances) > 0.44 || math.Abs(blind-0.69) > 0.02 {
 		t.Fail()
 	}
 }
