@@ -112,7 +112,7 @@ func (s *Sweep) table() display.Table {
 		names = append(names, fmt.Sprint(level))
 	}
 	table := display.NewTable(2, names...)
-	table.Note = "The model alarms at 1. To move that, fit it again with another false-alarm budget."
+	table.Note = "An alarm before the onset is a miss. The model alarms at 1; to move that, fit it with another false-alarm budget."
 	add := func(label string, logs []SweptLog) {
 		for _, log := range logs {
 			row := []string{log.Name, label, display.Count(log.Alarms[0].Of)}
@@ -137,19 +137,23 @@ func (s *Sweep) table() display.Table {
 // chart draws each shifted log's detections against the false alarms, with a dot
 // at the model's own level. It needs nominal runs.
 func (s *Sweep) chart() chart.Chart {
+	// Levels at which every nominal run alarms would squeeze the others out of sight.
+	own, from := slices.Index(s.Levels, 1), 0
+	for from < own && !slices.ContainsFunc(s.Nominal, func(log SweptLog) bool { return log.Alarms[from].Count < log.Alarms[from].Of }) {
+		from++
+	}
 	c := chart.Chart{
 		Title: "Sweep", Note: "the dot is the model as fitted", Size: chart.Size{Width: 320, Height: 290},
-		X: chart.Axis{Range: chart.Range{Max: max(1, 1.05*slices.Max(s.PerHour))}, Label: "false alarms an hour"},
+		X: chart.Axis{Range: chart.Range{Max: max(1, 1.05*slices.Max(s.PerHour[from:]))}, Label: "false alarms an hour"},
 		Y: chart.PercentAxis("shifted runs caught", 1),
 	}
-	own := slices.Index(s.Levels, 1)
 	for i, log := range s.Shifted {
 		var line []chart.Point
 		for level, alarms := range log.Alarms {
 			line = append(line, chart.Point{X: s.PerHour[level], Y: alarms.Rate})
 		}
 		c.Layers = append(c.Layers,
-			chart.Lines{Label: log.Name, Colour: chart.Series(i + 1), Pieces: [][]chart.Point{line}},
+			chart.Lines{Label: log.Name, Colour: chart.Series(i + 1), Pieces: [][]chart.Point{line[from:]}},
 			chart.Dots{Colour: chart.Series(i + 1), Points: line[own : own+1]})
 	}
 	return c

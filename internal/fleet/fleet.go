@@ -86,7 +86,7 @@ func (r *Robot) Read(info ood.Info, replay func(path string, sink report.Sink) e
 		if log := &r.Logs[i]; log.err == nil {
 			meter := newMeter(info)
 			if log.err = replay(log.Path, meter); log.err == nil {
-				log.totals = meter.totals
+				log.totals = meter.result()
 			}
 		}
 	}

@@ -56,25 +56,55 @@ type totals struct {
 	// which there could have been one.
 	alarms  int
 	watched float64
-	// sums holds, by mode, those of each feature.
-	sums map[string][]sums
+	sums    byMode
 }
 
 // glitch is the deviations, beyond the size of the prediction itself, at which a
 // residual is cut off. One wild reading must not pass for a day's wear.
 const glitch = 10
 
-// modeDoubt is the seconds for which readings of an uncertain mode are left out.
-// A robot that fits no mode stays uncertain, and must not drop out of sight.
-const modeDoubt = 3
+// modeLag is the seconds by which a change of mode may precede the monitor's doubt.
+const modeLag = 4
+
+// byMode holds, for each mode, the sums of each feature.
+type byMode map[string][]sums
+
+func (b byMode) of(mode string, features int) []sums {
+	if b[mode] == nil {
+		b[mode] = make([]sums, features)
+	}
+	return b[mode]
+}
+
+// take moves another's sums into b.
+func (b byMode) take(other byMode) {
+	for mode, features := range other {
+		for i, f := range features {
+			s := &b.of(mode, len(features))[i]
+			s.w, s.p, s.pp, s.r, s.rp = s.w+f.w, s.p+f.p, s.pp+f.pp, s.r+f.r, s.rp+f.rp
+			s.steps.add(f.steps)
+		}
+	}
+	clear(other)
+}
+
+// readings counts those behind the sums, but for the first of each stretch.
+func (b byMode) readings() (count float64) {
+	for _, features := range b {
+		count += features[0].steps.weight
+	}
+	return count
+}
 
 // meter is a report.Sink that adds up a log's totals.
 type meter struct {
 	totals
 	clock   report.Clock
 	alarmed bool
-	// doubted is the seconds for which the mode has been uncertain.
-	doubted float64
+	// Readings wait in recent and then in earlier, for modeLag each. If the mode
+	// comes into doubt meanwhile, they go to doubted and not to the totals.
+	recent, earlier, doubted byMode
+	waited                   float64
 	// last holds the residuals of the reading before, if that one counted.
 	last    []float64
 	follows bool
@@ -82,8 +112,8 @@ type meter struct {
 
 func newMeter(info ood.Info) *meter {
 	return &meter{
-		totals: totals{sums: map[string][]sums{}},
-		clock:  report.NewClock(info.Rate), last: make([]float64, len(info.Features)),
+		totals: totals{sums: byMode{}}, recent: byMode{}, earlier: byMode{}, doubted: byMode{},
+		clock: report.NewClock(info.Rate), last: make([]float64, len(info.Features)),
 	}
 }
 
@@ -92,8 +122,9 @@ func (m *meter) StartRun(_ string, start time.Time) {
 	if m.start.IsZero() {
 		m.start = start
 	}
+	m.settle()
 	m.clock.Restart()
-	m.alarmed, m.follows, m.doubted = false, false, 0
+	m.alarmed, m.follows = false, false
 }
 
 // Add implements report.Sink.
@@ -106,24 +137,41 @@ func (m *meter) Add(sample *ood.Sample, status *ood.Status) {
 	if status.Alarm && !m.alarmed {
 		m.alarms, m.alarmed = m.alarms+1, true
 	}
-	if !status.ModeUncertain {
-		m.doubted = 0
-	} else if counts {
-		m.doubted += seconds
-		counts = m.doubted > modeDoubt
-	}
 	if counts {
+		m.waited += seconds
 		m.measure(sample, status)
 	}
 	m.follows = counts
 }
 
-func (m *meter) measure(sample *ood.Sample, status *ood.Status) {
-	features := m.sums[status.Mode]
-	if features == nil {
-		features = make([]sums, len(m.last))
-		m.sums[status.Mode] = features
+// settle adds the readings that wait to the totals.
+func (m *meter) settle() {
+	m.sums.take(m.earlier)
+	m.sums.take(m.recent)
+}
+
+// result leaves out the readings around a change of mode, unless they are nearly
+// all of the log: a robot that fits no mode must stay in sight.
+func (m *meter) result() totals {
+	m.settle()
+	if m.doubted.readings() > 4*m.sums.readings() {
+		m.sums.take(m.doubted)
 	}
+	return m.totals
+}
+
+func (m *meter) measure(sample *ood.Sample, status *ood.Status) {
+	into := m.recent
+	if status.ModeUncertain {
+		into = m.doubted
+		into.take(m.earlier)
+		into.take(m.recent)
+	} else if m.waited > modeLag {
+		m.sums.take(m.earlier)
+		m.earlier.take(m.recent)
+		m.waited = 0
+	}
+	features := into.of(status.Mode, len(m.last))
 	for i := range features {
 		variance := status.Noise[i]*status.Noise[i] + status.Ignorance[i]*status.Ignorance[i]
 		p, s := status.Predictions[i], math.Sqrt(variance)

@@ -59,7 +59,7 @@ func (r *Recorder) timelines(summary *Summary, ranked []int, severeScore float64
 		return column(features, func(i int) chart.Chart { return t.signalChart(i, l, r.all.Items) })
 	}
 	stack := func(t *timeline, timeLabel string) []chart.Chart {
-		l := layout{fullWidth, 1024, timeLabel}
+		l := layout{fullWidth, 1024, 512, timeLabel}
 		return t.finish(l, append(t.deciding(severeScore), signals(t, l, leading)...)...)
 	}
 
@@ -71,7 +71,7 @@ func (r *Recorder) timelines(summary *Summary, ranked []int, severeScore float64
 		})
 	}
 	whole := section{Title: "The whole log", Charts: stack(r.whole, "time")}
-	small := layout{halfWidth, 128, "time"}
+	small := layout{halfWidth, 128, 128, "time"}
 	whole.Folded = signals(r.whole, small, others)
 	for i := range r.whole.controls {
 		whole.Folded = append(whole.Folded, r.whole.controlChart(i, small))

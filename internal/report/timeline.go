@@ -94,9 +94,10 @@ func level(raised bool) float64 {
 // layout is the room that charts have.
 type layout struct {
 	width vg.Length
-	// stretches is how many a line is condensed to.
-	stretches int
-	timeLabel string
+	// stretches is how many a measured line is condensed to, and smooth one that
+	// the model or the commands draw.
+	stretches, smooth int
+	timeLabel         string
 }
 
 // finish gives charts the time axis and the shading. The first names the
@@ -194,9 +195,8 @@ func (t *timeline) modeChart() chart.Chart {
 // typical readings tell a glitch from what should set the scale.
 func (t *timeline) signalChart(i int, l layout, typical []reading) chart.Chart {
 	s, name := &t.signals[i], t.info.Features[i]
-	// What the model says is smooth, and needs half the detail.
-	measured, commanded := pieces(s.measured.Within(l.stretches)), pieces(s.commanded.Within(l.stretches/2))
-	predicted := pieces(s.predicted.Within(l.stretches / 2))
+	measured, commanded := pieces(s.measured.Within(l.stretches)), pieces(s.commanded.Within(l.smooth))
+	predicted := pieces(s.predicted.Within(l.smooth))
 
 	deviation := math.Sqrt(t.info.Covariance[i*len(t.signals)+i])
 	fence := chart.Fence(column(typical, func(r reading) float64 { return entry(r.values, i) }), usualReach*deviation)
@@ -207,7 +207,7 @@ func (t *timeline) signalChart(i int, l layout, typical []reading) chart.Chart {
 	expected = expected.With(expected.Min-bandDeviations*deviation, expected.Max+bandDeviations*deviation)
 	y := expected.Reaching(heights(measured), fence.With(expected.Min, expected.Max))
 
-	layers := []chart.Layer{chart.Ribbon{Label: "band", Colour: chart.Amber, Outlines: points(s.band.Within(l.stretches / 2).Outlines())}}
+	layers := []chart.Layer{chart.Ribbon{Label: "band", Colour: chart.Amber, Outlines: points(s.band.Within(l.smooth).Outlines())}}
 	if slices.ContainsFunc(heights(commanded), func(u float64) bool { return u != 0 }) {
 		y = y.Reaching(heights(commanded), fence)
 		layers = append(layers, chart.Lines{Label: "commanded", Colour: chart.Green, Pieces: commanded, Capped: true})
