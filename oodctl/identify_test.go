@@ -67,7 +67,7 @@ func TestIdentifyFindsAWarehouseBaseAndItsAddedDelay(t *testing.T) {
 	for _, name := range []string{"vx", "wz"} {
 		a := before.Axes[name]
 		lag, added := float64(*a.Lag)*before.Period, float64(*after.Axes[name].Lag-*a.Lag)*before.Period
-		if math.Abs(*a.Gain / *a.Drag - 1) > 0.05 || lag > 0.12 || math.Abs(added-0.15) > 0.025 {
+		if math.Abs(*a.Gain / *a.Drag - 1) > 0.02 || lag > 0.061 || math.Abs(added-0.15) > 0.011 {
 			t.Errorf("%s: a steady gain of %g, a lag of %g s, and then %g s more", name, *a.Gain / *a.Drag, lag, added)
 		}
 	}

@@ -58,18 +58,21 @@ func (cmd *planCommand) Run(c *console) error {
 
 func manoeuvreTable(plan collect.Plan) display.Table {
 	var table display.Table
-	for _, name := range []string{"at, s", "hold, s", "vx", "vy", "wz", "ends ahead, m", "left, m", "facing"} {
-		table.Columns = append(table.Columns, display.Column{Name: name, Numeric: true})
+	for _, name := range []string{"at, s", "hold, s", "vx", "vy", "wz", "ends ahead, m", "left, m", "facing", "then"} {
+		table.Columns = append(table.Columns, display.Column{Name: name, Numeric: name != "then"})
 	}
 	var time float64
 	for _, m := range plan.Manoeuvres {
-		sideways := ""
+		var sideways, then string
+		if m.EndsLeg {
+			then = "go back to the start"
+		}
 		if m.Sideways != 0 {
 			sideways = fmt.Sprintf("%.2f", m.Sideways)
 		}
 		table.Rows = append(table.Rows, []string{
 			fmt.Sprintf("%.1f", time), fmt.Sprintf("%.1f", m.Seconds), fmt.Sprintf("%.2f", m.Forward), sideways, fmt.Sprintf("%.2f", m.Turn),
-			fmt.Sprintf("%.1f", m.End[0]), fmt.Sprintf("%.1f", m.End[1]), fmt.Sprintf("%.0f°", m.End[2]),
+			fmt.Sprintf("%.1f", m.End[0]), fmt.Sprintf("%.1f", m.End[1]), fmt.Sprintf("%.0f°", m.End[2]), then,
 		})
 		time += m.Seconds
 	}

@@ -19,8 +19,8 @@ const (
 	askSeconds = 2
 	// usualSeconds is about the length of a manoeuvre.
 	usualSeconds = shortestSeconds + 0.5
-	// longestPlan, in seconds, is more than dead reckoning could keep within any space.
-	longestPlan = 600
+	// longestLeg and longestPlan are in seconds.
+	longestLeg, longestPlan = 30, 600
 )
 
 // axes are the velocities that a plan commands, in the order of a twist.
@@ -110,33 +110,43 @@ func unfamiliar(model ood.Model, command twist) (bool, error) {
 }
 
 // cover adds the manoeuvre that teaches most in a second, again and again: the
-// greedy solution of a covering problem.
+// greedy solution of a covering problem. Dead reckoning drifts, so it does that in
+// legs, each from the middle of the space.
 func (p *Plan) cover(robot *robot, commands []twist, views []view) {
-	var now state
-	for {
-		best, most, end := -1, 0.0, now
+	lessons := make([]float64, len(commands))
+	next := func(now state) (best int, end state) {
+		best, most := -1, 0.0
 		for i, command := range commands {
-			var lesson float64
-			for _, v := range views {
-				lesson += v.lesson(i)
-			}
-			if lesson/shortestSeconds <= most || command == now.command {
+			if lessons[i]/shortestSeconds <= most || command == now.command {
 				continue
 			}
-			if next, fits := robot.try(now, command); fits && lesson/(next.time-now.time) > most {
-				best, most, end = i, lesson/(next.time-now.time), next
+			if after, fits := robot.try(now, command); fits && lessons[i]/(after.time-now.time) > most {
+				best, most, end = i, lessons[i]/(after.time-now.time), after
 			}
 		}
-		if best < 0 {
-			break
-		}
-		for _, v := range views {
-			v.learn(best)
-		}
-		p.add(now, end)
-		now = end
+		return best, end
 	}
-	if len(p.Manoeuvres) > 0 {
-		p.add(now, robot.stop(now))
+	for start, now := 0.0, (state{}); ; {
+		clear(lessons)
+		for i := range lessons {
+			for _, v := range views {
+				lessons[i] += v.lesson(i)
+			}
+		}
+		best, end := next(now)
+		if best >= 0 && (end.time-start <= longestLeg || now.time == start) {
+			for _, v := range views {
+				v.learn(best)
+			}
+			p.add(now, end, false)
+			now = end
+			continue
+		}
+		if now.time == start {
+			return
+		}
+		end = robot.stop(now)
+		p.add(now, end, true)
+		start, now = end.time, state{time: end.time}
 	}
 }

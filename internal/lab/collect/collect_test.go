@@ -37,13 +37,22 @@ var route = sync.OnceValue(func() ood.Log {
 	return trial.Log(episodes)
 })
 
-func fitted(t *testing.T, more ...ood.Run) ood.Model {
+// routeModel spares the tests from fitting the route alone again.
+var routeModel ood.Model
+
+func fitted(t *testing.T, more ...[]ood.Run) ood.Model {
 	t.Helper()
+	if more == nil && routeModel != nil {
+		return routeModel
+	}
 	log := route()
-	log.Runs = slices.Concat(log.Runs, more)
+	log.Runs = slices.Concat(log.Runs, slices.Concat(more...))
 	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
 	if err != nil {
 		t.Fatal(err)
+	}
+	if more == nil {
+		routeModel = model
 	}
 	return model
 }
@@ -57,13 +66,13 @@ func planned(t *testing.T, model ood.Model, limits Limits) Plan {
 	return plan
 }
 
-func rehearsed(t *testing.T, plan Plan, seed uint64) ood.Run {
+func rehearsed(t *testing.T, plan Plan, seed uint64) []ood.Run {
 	t.Helper()
 	log, err := plan.Rehearse(base(seed))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return log.Runs[0]
+	return log.Runs
 }
 
 // atRandom holds commands from anywhere in the hall's speed limits.
@@ -92,36 +101,41 @@ func unfamiliarShare(t *testing.T, model ood.Model, run ood.Run) (share float64)
 }
 
 func TestTwoPlannedMinutesTeachMoreThanTwoRandomOnes(t *testing.T) {
-	model, exam := fitted(t), rehearsed(t, atRandom(600, 2, 99), 99)
+	model, exam := fitted(t), rehearsed(t, atRandom(600, 2, 99), 99)[0]
 	plan := planned(t, model, hall())
 	before, after := unfamiliarShare(t, model, exam), unfamiliarShare(t, fitted(t, rehearsed(t, plan, 2)), exam)
 	if t.Logf("before %.3f (the plan says %.3f), planned %.3f", before, plan.Unfamiliar, after); math.Abs(before-plan.Unfamiliar) > 0.06 {
 		t.Error("the plan and the monitor disagree")
 	}
 	var random []float64
-	for seed, hold := range []float64{1.5, 2, 2.5, 2.5, 3, 4} {
+	for seed, hold := range []float64{1.5, 2, 2.5, 3} {
 		random = append(random, unfamiliarShare(t, fitted(t, rehearsed(t, atRandom(120, hold, uint64(seed)), 2)), exam))
 	}
-	if t.Logf("random %.3f", random); before < 0.9 || after > 0.1 || after > stat.Mean(random, nil)/2 {
-		t.Error("the plan does not leave less than a tenth, and half of what random driving does")
+	if t.Logf("random %.3f", random); before < 0.9 || after > 0.02 || after > stat.Mean(random, nil)/2 {
+		t.Error("the plan does not leave less than 2%, and half of what random driving does")
 	}
 }
 
-func TestPlanKeepsToItsLimitsAndEndsAtRest(t *testing.T) {
+func TestPlanKeepsToItsLimitsOnARobotThatTurnsMoreThanExpected(t *testing.T) {
 	model := fitted(t)
 	for _, l := range []Limits{hall(), {Forward: 1, Turn: 0.8, Length: 3, Width: 2, Seconds: 60}, {Forward: 0.9, Reverse: 0.5, Length: 6, Width: 0.5, Seconds: 30}} {
-		plan, robot := planned(t, model, l), base(3)
 		var seconds float64
-		robot.Start(0)
-		for _, s := range rehearsed(t, plan, 3).Samples[1:] {
-			seconds = s.Time
-			robot.Step(r2.Vec{X: s.Command[0], Y: s.Command[1]})
-			if p := robot.Pose().Position; math.Abs(p.X) > l.Length/2 || math.Abs(p.Y) > l.Width/2 || s.Command[0] > l.Forward || s.Command[0] < -l.Reverse || math.Abs(s.Command[1]) > l.Turn {
-				t.Fatalf("%+v: at %g s the robot is at %v, under %v", l, s.Time, p, s.Command)
+		for _, leg := range rehearsed(t, planned(t, model, l), 3) {
+			robot := base(3)
+			robot.Start(0)
+			for _, s := range leg.Samples[1:] {
+				robot.Step(r2.Vec{X: s.Command[0], Y: 1.15 * s.Command[1]})
+				p, u := robot.Pose().Position, s.Command
+				if math.Abs(p.X) > l.Length/2 || math.Abs(p.Y) > l.Width/2 || u[0] > l.Forward || u[0] < -l.Reverse || math.Abs(u[1]) > l.Turn {
+					t.Fatalf("%+v: at %g s the robot is at %v, under %v", l, s.Time, p, u)
+				}
+			}
+			if seconds += leg.Samples[len(leg.Samples)-1].Time; math.Abs(robot.Read()[0]) > 0.03 {
+				t.Errorf("%+v: a leg ends at %v", l, robot.Read())
 			}
 		}
-		if seconds > l.Seconds || seconds < 0.9*l.Seconds || math.Abs(robot.Read()[0]) > 0.03 {
-			t.Errorf("%+v: ends after %g s at %v", l, seconds, robot.Read())
+		if seconds > l.Seconds || seconds < l.Seconds-3*usualSeconds {
+			t.Errorf("%+v: ends after %g s", l, seconds)
 		}
 	}
 }
@@ -131,7 +145,7 @@ func TestNothingIsPlannedWhereAllIsFamiliar(t *testing.T) {
 	for step := range 56 {
 		stairs.Manoeuvres = append(stairs.Manoeuvres, Manoeuvre{Seconds: 2, Forward: float64(step) / 100})
 	}
-	model, _, err := ood.FitDynamics(ood.Log{Features: route().Features, Runs: []ood.Run{rehearsed(t, stairs, 1)}}, ood.DefaultDynamicsOptions())
+	model, _, err := ood.FitDynamics(ood.Log{Features: route().Features, Runs: rehearsed(t, stairs, 1)}, ood.DefaultDynamicsOptions())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,11 +157,11 @@ func TestNothingIsPlannedWhereAllIsFamiliar(t *testing.T) {
 func TestWhatCannotBePlannedSaysWhy(t *testing.T) {
 	model := fitted(t)
 	for want, edit := range map[string]func(*Limits){
-		"highest speed":  func(l *Limits) { l.Forward = math.NaN() },
-		"width":          func(l *Limits) { l.Width = 0 },
-		"of the drive":   func(l *Limits) { l.Seconds = math.Inf(1) },
-		"no motion":      func(l *Limits) { l.Forward, l.Reverse, l.Turn, l.Sideways = 0, 0, 0, 1 },
-		"and the time": func(l *Limits) { l.Seconds = 3 },
+		"highest speed": func(l *Limits) { l.Forward = math.NaN() },
+		"width":         func(l *Limits) { l.Width = 0 },
+		"of the drive":  func(l *Limits) { l.Seconds = math.Inf(1) },
+		"no motion":     func(l *Limits) { l.Forward, l.Reverse, l.Turn, l.Sideways = 0, 0, 0, 1 },
+		"and the time":  func(l *Limits) { l.Seconds = 3 },
 	} {
 		limits := hall()
 		edit(&limits)

@@ -13,7 +13,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// Plan is a drive from rest to rest.
+// Plan is a drive in legs, each from rest in the middle of the space.
 type Plan struct {
 	Version int `json:"-" yaml:"format_version"`
 	// Unfamiliar is the share of the commands within the limits that the model does not know.
@@ -30,12 +30,14 @@ type Manoeuvre struct {
 	// End is where the robot should then be: metres ahead and to the left of its
 	// start, and its heading in degrees.
 	End [3]float64 `json:"end" yaml:"end,flow"`
+	// EndsLeg marks the stop after which a person brings the robot back to the start.
+	EndsLeg bool `json:"ends_leg" yaml:"ends_leg,omitempty"`
 }
 
-func (p *Plan) add(from, to state) {
+func (p *Plan) add(from, to state, endsLeg bool) {
 	rounded := func(x float64) float64 { return math.Round(10*x)/10 + 0 } // with no negative zero
-	end := [3]float64{rounded(to.position.X), rounded(to.position.Y), math.Round(math.Remainder(to.heading*180/math.Pi, 360)) + 0}
-	p.Manoeuvres = append(p.Manoeuvres, Manoeuvre{to.time - from.time, to.command[0] + 0, to.command[1] + 0, to.command[2] + 0, end})
+	end := [3]float64{rounded(to.positions[0].X), rounded(to.positions[0].Y), math.Round(math.Remainder(to.heading*180/math.Pi, 360)) + 0}
+	p.Manoeuvres = append(p.Manoeuvres, Manoeuvre{to.time - from.time, to.command[0] + 0, to.command[1] + 0, to.command[2] + 0, end, endsLeg})
 }
 
 // Encode writes the file that Load reads.
@@ -57,11 +59,11 @@ func Load(path string) (Plan, error) {
 	return p, nil
 }
 
-// Rehearse drives the plan on a simulated robot, and returns the log.
+// Rehearse drives the plan on a simulated robot, and returns a run for each leg.
 func (p Plan) Rehearse(robot sim.Plant) (ood.Log, error) {
 	log := robot.Describe()
 	var commands []r2.Vec
-	for _, m := range p.Manoeuvres {
+	for i, m := range p.Manoeuvres {
 		second, lacking := m.Turn, m.Sideways
 		if log.Features[1] == "vy" {
 			second, lacking = m.Sideways, m.Turn
@@ -70,7 +72,9 @@ func (p Plan) Rehearse(robot sim.Plant) (ood.Log, error) {
 			return log, fmt.Errorf("the plan commands an axis that the robot lacks: it has only %v", log.Features[:2])
 		}
 		commands = append(commands, slices.Repeat([]r2.Vec{{X: m.Forward, Y: second}}, int(math.Round(m.Seconds*robot.Rate())))...)
+		if m.EndsLeg || i == len(p.Manoeuvres)-1 {
+			log.Runs, commands = append(log.Runs, sim.Replay(robot, len(log.Runs), commands)), nil
+		}
 	}
-	log.Runs = []ood.Run{sim.Replay(robot, 0, commands)}
 	return log, nil
 }

@@ -21,15 +21,20 @@ const (
 	shortestSeconds = 2.0
 	// longestSeconds ends the wait for a robot that is slower still.
 	longestSeconds = 15
-	// usedSpace is the share of the space that a plan uses. The rest is for the
-	// error of dead reckoning, at commands that the model has never seen.
+	// usedSpace is the share of the space that a plan uses. The rest is for other
+	// errors of dead reckoning, at commands that the model has never seen.
 	usedSpace = 0.8
 )
 
+// turnErrors are the factors by which the robot may turn more than the model
+// expects. The plan must fit the space under each. The first is no error.
+var turnErrors = [...]float64{1, 0.8, 1.25}
+
 // state is the robot at the end of a manoeuvre.
 type state struct {
-	time, heading     float64
-	position          r2.Vec
+	time, heading float64
+	// positions has one for each of the turnErrors.
+	positions         [len(turnErrors)]r2.Vec
 	velocity, command twist
 }
 
@@ -91,13 +96,16 @@ func (r *robot) hold(s state, command twist) (end state, inside bool) {
 				steady = 0
 			}
 		}
-		sin, cos := math.Sincos(s.heading + s.velocity[2]/rate/2)
-		s.position.X += (s.velocity[0]*cos - s.velocity[1]*sin) / rate
-		s.position.Y += (s.velocity[0]*sin + s.velocity[1]*cos) / rate
-		s.heading += s.velocity[2] / rate
-		if math.Abs(s.position.X) > usedSpace*r.Length/2 || math.Abs(s.position.Y) > usedSpace*r.Width/2 {
-			return s, false
+		for i, factor := range turnErrors {
+			p := &s.positions[i]
+			sin, cos := math.Sincos(factor * (s.heading + s.velocity[2]/rate/2))
+			p.X += (s.velocity[0]*cos - s.velocity[1]*sin) / rate
+			p.Y += (s.velocity[0]*sin + s.velocity[1]*cos) / rate
+			if math.Abs(p.X) > usedSpace*r.Length/2 || math.Abs(p.Y) > usedSpace*r.Width/2 {
+				return s, false
+			}
 		}
+		s.heading += s.velocity[2] / rate
 	}
 	s.time, s.command = s.time+float64(steps)/rate, command
 	return s, true
