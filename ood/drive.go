@@ -74,7 +74,7 @@ func (d *drive) gate() func(s Sample, first bool) admission {
 		}
 		wild := d.isWild(&s)
 		s.Unaligned = s.Unaligned || wild
-		a := inputs.admit(s)
+		a := inputs.admit(&s)
 		a.resync, a.suspend = a.resync || s.Inhibited || wild, a.suspend || s.Inhibited
 		return a
 	}

@@ -60,7 +60,7 @@ func newLookahead(of detector, envelope *Envelope) (*lookahead, error) {
 	return l, nil
 }
 
-func (l *lookahead) step(s Sample, dt float64) {
+func (l *lookahead) step(s *Sample, dt float64) {
 	if l == nil {
 		return
 	}

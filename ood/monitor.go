@@ -111,18 +111,17 @@ func (m *Monitor) Step(s Sample) Status {
 	}
 	m.started = true
 	before := m.latch
-	if fault := m.score(s); fault != FaultNone {
+	if fault := m.score(&s); fault != FaultNone {
 		m.health.raise(fault)
 		m.status.Scored, m.status.Score, m.status.Driving = false, math.NaN(), false
 		clear(m.status.Shares)
 	}
-	status := m.Status()
-	status.Alarm = m.latch != before
-	return status
+	m.conclude(m.latch != before)
+	return m.status
 }
 
 // score runs the detector and the latch, or returns why it could not.
-func (m *Monitor) score(s Sample) Fault {
+func (m *Monitor) score(s *Sample) Fault {
 	if fault := m.inspect(s); fault != FaultNone {
 		return fault
 	}
@@ -135,7 +134,7 @@ func (m *Monitor) score(s Sample) Fault {
 	if a.resync || excused { // under an e-stop the commands do not reach the wheels
 		m.detector.resync()
 	}
-	m.detector.step(s, a.dt, excused || a.suspend, &m.status)
+	m.detector.step(*s, a.dt, excused || a.suspend, &m.status)
 	if !finite(m.status.Score) {
 		m.detector.resync()
 		return FaultNotFinite
@@ -149,7 +148,7 @@ func (m *Monitor) score(s Sample) Fault {
 }
 
 // admit screens a sample, and keeps the input's health.
-func (m *Monitor) admit(s Sample) admission {
+func (m *Monitor) admit(s *Sample) admission {
 	a := m.screen.admit(s)
 	m.inhibited, m.status.Withheld = s.Inhibited, a.suspend
 	// Nothing is missed under an e-stop, or while a parked robot's command is unknown.
@@ -164,7 +163,7 @@ func (m *Monitor) admit(s Sample) admission {
 }
 
 // moving also holds for a robot that has no velocities to show that it is at rest.
-func (m *Monitor) moving(s Sample) bool {
+func (m *Monitor) moving(s *Sample) bool {
 	var squares float64
 	for _, i := range m.velocities {
 		squares += s.Values[i] * s.Values[i]
@@ -172,7 +171,7 @@ func (m *Monitor) moving(s Sample) bool {
 	return squares >= m.restSquared
 }
 
-func (m *Monitor) inspect(s Sample) Fault {
+func (m *Monitor) inspect(s *Sample) Fault {
 	n := len(m.status.Shares)
 	optional := func(values []float64) bool { return values == nil || len(values) == n }
 	lacksCommands := m.needsCommands && (len(s.Controls) != m.controls || (s.Command == nil && m.controls == 0))
@@ -187,7 +186,7 @@ func (m *Monitor) inspect(s Sample) Fault {
 
 // judge trips the latch on the evidence. A withheld reading changes nothing, but
 // that an impossible one may be severe.
-func (m *Monitor) judge(s Sample, a admission) {
+func (m *Monitor) judge(s *Sample, a admission) {
 	counts := !a.suspend
 	exceeds := m.options.SevereScore > 0 && m.status.Score > m.options.SevereScore
 	if exceeds && (counts || a.impossible > 0) {
@@ -212,13 +211,18 @@ func (m *Monitor) judge(s Sample, a admission) {
 
 // Status returns the current verdict.
 func (m *Monitor) Status() Status {
-	status := m.status
+	m.conclude(false)
+	return m.status
+}
+
+// conclude brings the verdict in m.status up to date.
+func (m *Monitor) conclude(alarm bool) {
+	status := &m.status
 	status.State, status.Cause = m.verdict()
 	status.Fallback = status.State != StateNormal && status.State != StateInhibited
-	status.Stop = m.latch.Severe
+	status.Stop, status.Alarm = m.latch.Severe, alarm
 	status.Fault = m.health.fault
 	status.Awaited = float64(m.unproven) * m.period
-	return status
 }
 
 func (m *Monitor) verdict() (State, string) {

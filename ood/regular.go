@@ -22,7 +22,7 @@ func (l Log) Regular() (rate float64, runs []Run, err error) {
 			if !finite(s.Time) {
 				continue
 			}
-			switch a := inputs.admit(s); {
+			switch a := inputs.admit(&s); {
 			case a.skip:
 			case a.resync:
 				runs, clock = append(runs, Run{Name: run.Name, Samples: []Sample{s}}), predict.Metronome{}

@@ -104,7 +104,7 @@ func newScreen(rate float64, cadence Cadence, sigmas []float64, timeout float64)
 // restart makes the next reading the first of a run.
 func (c *screen) restart() { c.started = false }
 
-func (c *screen) admit(s Sample) admission {
+func (c *screen) admit(s *Sample) admission {
 	a := admission{order: c.place(s), dt: s.Time - c.latest}
 	if a.order == repeated {
 		return admission{order: repeated, skip: true, suspend: true}
@@ -127,7 +127,7 @@ func (c *screen) admit(s Sample) admission {
 	return a
 }
 
-func (c *screen) place(s Sample) order {
+func (c *screen) place(s *Sample) order {
 	dt := s.Time - c.latest
 	if !c.started {
 		return opening
@@ -151,7 +151,7 @@ func (c *screen) early(dt float64) bool { return dt <= earlyShare*min(c.period, 
 
 // checkTiming finds the breaks: a hole, or the end of a longer series of doubtful
 // readings than a hole would be.
-func (c *screen) checkTiming(s Sample, a *admission) {
+func (c *screen) checkTiming(s *Sample, a *admission) {
 	period := max(c.period, c.usual)
 	hole := max(holePeriods*period, holeSeconds, c.longest)
 	c.settling -= a.dt
@@ -183,7 +183,7 @@ func (c *screen) checkTiming(s Sample, a *admission) {
 }
 
 // checkValues returns how many readings in a row have been impossible, up to this one.
-func (c *screen) checkValues(s Sample) int {
+func (c *screen) checkValues(s *Sample) int {
 	share, culprit := 1.0, -1
 	if c.impossible > 0 {
 		share = impossibleTail

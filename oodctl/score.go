@@ -62,13 +62,15 @@ func (f *ScoringFlags) replay(c *console, paths []string, file modelfile.File, s
 	options := f.options(c, file.Model.Info().NeedsCommands)
 	options.Proposed = f.Proposed
 	file.Layout.Timeouts = file.Layout.Timeouts.Or(signal.Timeouts{Feature: signal.Timeout(f.Timeout)}) // as in the node
+	var status ood.Status                                                                               // out here, which saves an allocation a reading
 	return logs.Stream(paths, file.Layout, options, func(r *logs.Reading) error {
 		if r.First {
 			if err := scorer.StartRun(r.Run, r.Wall); err != nil {
 				return err
 			}
 		}
-		scorer.Add(r.Sample, r.Step(scorer.Monitor()))
+		status = r.Step(scorer.Monitor())
+		scorer.Add(&r.Sample, &status)
 		return nil
 	})
 }

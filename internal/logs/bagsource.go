@@ -149,13 +149,11 @@ func (s *bagSource) blocks(wanted selection) ([]block, error) {
 				if m.Topic >= len(want) { // a bag's summary may leave a topic out
 					return
 				}
-				e := event{time: m.Time, topic: int32(m.Topic)}
+				e := into.add(m.Time, m.Topic)
 				if decoder := decoders[m.Topic]; decoder != nil {
-					var err error
-					e.message, err = decoder.Decode(m.Payload)
-					e.malformed = s.note(m.Topic, err)
+					e.malformed = s.note(m.Topic, decoder.Decode(m.Payload, &e.message))
+					into.keep(&e.message)
 				}
-				into.add(e)
 			})
 			if err != nil && !errors.Is(err, bag.ErrDamaged) {
 				err = fmt.Errorf("%s: %w", s.path, err)

@@ -286,7 +286,8 @@ func (s *exportSource) readRow(rows *table.Reader, x *export, read exportRead, i
 		err = x.values(rows, read.columns, read.values)
 	}
 	e.topic, e.message.Values = int32(read.index), read.values
-	into.add(e)
+	into.keep(&e.message)
+	into.events = append(into.events, e)
 	return err
 }
 

@@ -47,7 +47,6 @@ func (r *recording) merge(wanted selection, ranks []int, visit func(*event) erro
 		case p.err != nil:
 			return p.err
 		case len(p.events) > 0:
-			slices.SortStableFunc(p.events, func(a, b event) int { return q.compare(&a, &b) })
 			heap.Push(&q, p)
 		}
 	}
@@ -71,8 +70,8 @@ type pending struct {
 	next int
 }
 
-// read yields blocks in order of their starts. It reads them on a goroutine, so
-// that decoding and scoring share the work, and ends that before it returns.
+// read yields blocks, sorted, in order of their starts. It reads them on a goroutine,
+// so that decoding and scoring share the work, and ends that before it returns.
 func (q *queue) read(blocks []block) iter.Seq[*pending] {
 	return func(yield func(*pending) bool) {
 		order := make([]pending, len(blocks))
@@ -95,6 +94,7 @@ func (q *queue) read(blocks []block) iter.Seq[*pending] {
 				}
 				p.events, p.values = p.events[:0], p.values[:0]
 				p.err = p.read(&p.batch)
+				q.sort(p.events)
 				ready <- &p
 			}
 		}()
@@ -120,13 +120,25 @@ func (q *queue) compare(a, b *event) int {
 	return q.ranks[a.topic] - q.ranks[b.topic]
 }
 
+// sort first looks whether it need do anything: most blocks are in order.
+func (q *queue) sort(events []event) {
+	for k := 1; k < len(events); k++ {
+		if q.compare(&events[k-1], &events[k]) > 0 {
+			slices.SortStableFunc(events, func(a, b event) int { return q.compare(&a, &b) })
+			return
+		}
+	}
+}
+
 func (q *queue) head() *event { return &q.blocks[0].events[q.blocks[0].next] }
 
 func (q *queue) pop(visit func(*event) error) error {
 	err := visit(q.head())
 	p := q.blocks[0]
 	if p.next++; p.next < len(p.events) {
-		heap.Fix(q, 0)
+		if q.Len() > 1 {
+			heap.Fix(q, 0)
+		}
 		return err
 	}
 	heap.Pop(q)

@@ -35,11 +35,18 @@ type batch struct {
 	values []float64
 }
 
-// add copies an event's values.
-func (b *batch) add(e event) {
-	b.values = append(b.values, e.message.Values...)
-	e.message.Values = b.values[len(b.values)-len(e.message.Values):]
-	b.events = append(b.events, e)
+// add appends an event, for its message to be filled in place and then kept.
+func (b *batch) add(at time.Duration, topic int) *event {
+	b.events = append(b.events, event{})
+	e := &b.events[len(b.events)-1]
+	e.time, e.topic = at, int32(topic)
+	return e
+}
+
+// keep copies a message's values into the batch.
+func (b *batch) keep(m *signal.Message) {
+	b.values = append(b.values, m.Values...)
+	m.Values = b.values[len(b.values)-len(m.Values):]
 }
 
 // block is a part of a recording whose events fit in memory.

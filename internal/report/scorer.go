@@ -24,9 +24,6 @@ type Scorer struct {
 	sinks   []Sink
 
 	monitor *ood.Monitor
-	// The sinks get pointers to these, which saves an allocation a reading.
-	sample ood.Sample
-	status ood.Status
 }
 
 // NewScorer returns a scorer that is ready for StartRun.
@@ -50,10 +47,9 @@ func (s *Scorer) StartRun(name string, start time.Time) (err error) {
 func (s *Scorer) Monitor() *ood.Monitor { return s.monitor }
 
 // Add tells the sinks of a sample and the status that the run's monitor gave it.
-func (s *Scorer) Add(sample ood.Sample, status ood.Status) {
-	s.sample, s.status = sample, status
+func (s *Scorer) Add(sample *ood.Sample, status *ood.Status) {
 	for _, sink := range s.sinks {
-		sink.Add(&s.sample, &s.status)
+		sink.Add(sample, status)
 	}
 }
 
@@ -62,8 +58,10 @@ func (s *Scorer) Score(run ood.Run) error {
 	if err := s.StartRun(run.Name, time.Time{}); err != nil {
 		return err
 	}
-	for _, sample := range run.Samples {
-		s.Add(sample, s.monitor.Step(sample))
+	var status ood.Status // outside the loop, which saves an allocation a reading
+	for k := range run.Samples {
+		status = s.monitor.Step(run.Samples[k])
+		s.Add(&run.Samples[k], &status)
 	}
 	return nil
 }

@@ -81,10 +81,12 @@ func TestScoringALongRunAllocatesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	sample := run.Samples[len(run.Samples)-1]
+	var status ood.Status
 	allocations := testing.AllocsPerRun(1, func() {
 		for range 20_000 {
 			sample.Time += 0.1
-			scorer.Add(sample, scorer.Monitor().Step(sample))
+			status = scorer.Monitor().Step(sample)
+			scorer.Add(&sample, &status)
 		}
 	})
 	// The runtime's own allocations are counted too, so a few are let pass.
@@ -102,10 +104,13 @@ func BenchmarkScorer(b *testing.B) {
 			if err := scorer.StartRun("run", time.Time{}); err != nil {
 				b.Fatal(err)
 			}
+			var sample ood.Sample
+			var status ood.Status
 			for i := 0; b.Loop(); i++ {
-				sample := samples[i%len(samples)]
+				sample = samples[i%len(samples)]
 				sample.Time = float64(i) / 10
-				scorer.Add(sample, scorer.Monitor().Step(sample))
+				status = scorer.Monitor().Step(sample)
+				scorer.Add(&sample, &status)
 			}
 		})
 	}

@@ -138,15 +138,16 @@ func NewDecoder(t *msgdef.Type, paths []string) (_ *Decoder, err error) {
 	return d, nil
 }
 
-// Decode reads a payload. The Message's Values are valid until the next call.
-func (d *Decoder) Decode(payload []byte) (Message, error) {
+// Decode reads a payload into a Message, whose Values are valid until the next call.
+// After an error the Message is as it was.
+func (d *Decoder) Decode(payload []byte, m *Message) error {
 	frame, err := d.plan.Read(payload, d.values)
 	if err != nil {
-		return Message{}, err
+		return err
 	}
-	m := Message{Frame: frame, Values: d.values[:len(d.values)-len(d.stamp)]}
+	m.Stamp, m.Frame, m.Values = 0, frame, d.values[:len(d.values)-len(d.stamp)]
 	for i, f := range d.stamp {
 		m.Stamp += time.Duration(d.values[len(m.Values)+i]) * f.unit
 	}
-	return m, nil
+	return nil
 }

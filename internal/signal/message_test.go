@@ -35,7 +35,8 @@ func TestEveryTypeGivesItsVelocityStampAndFrame(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := decoder.Decode(new(msgs.Codec).Encode(wire)); err != nil || !cmp.Equal(got, want) {
+		var got Message
+		if err := decoder.Decode(new(msgs.Codec).Encode(wire), &got); err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%s: got %+v, %v", wire.TypeName(), got, err)
 		}
 	}

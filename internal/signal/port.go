@@ -54,7 +54,10 @@ func (p *Port) Decides() bool { return p.decides }
 func (p *Port) Definition() string { return p.definition.Text() }
 
 // Decode reads a ROS 2 payload, for Put. The Message is valid until the next call.
-func (p *Port) Decode(payload []byte) (Message, error) { return p.decoder.Decode(payload) }
+func (p *Port) Decode(payload []byte) (m Message, err error) {
+	err = p.decoder.Decode(payload, &m)
+	return m, err
+}
 
 // Receive decodes a ROS 2 payload and passes it to Put.
 func (p *Port) Receive(payload []byte, received time.Duration) (*Reading, error) {

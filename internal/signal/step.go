@@ -15,13 +15,14 @@ func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
 	if r.WrongFrame {
 		monitor.Fault(ood.FaultFrame)
 	}
-	status := monitor.Step(r.Sample)
 	if r.Stale == "" {
-		return status
+		return monitor.Step(r.Sample)
 	}
+	monitor.Step(r.Sample)
 	// The monitor saw only a NaN, so it is told the reason.
 	monitor.Fault(ood.FaultStale)
-	if status = monitor.Status(); status.State == ood.StateFault {
+	status := monitor.Status()
+	if status.State == ood.StateFault {
 		if status.Cause = r.staleCause; r.staleCause == "" { // a column, which no Aligner has worded
 			status.Cause = ood.FaultStale.String() + ": " + r.Stale
 		}

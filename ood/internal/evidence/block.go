@@ -44,20 +44,23 @@ type blocker struct {
 	spans  [bands - 1]int // and in each band's sums
 	count  int
 
-	ring   int       // readings that recent has room for,
-	known  int       // and that it holds since the last break
-	newest int       // the place of the last of them
-	recent []float64 // a ring of residuals, all features side by side
-	second []float64 // the running second differences, like bands
+	recent []num.History // each feature's residuals
+	needed int           // the readings that the bands reach over,
+	known  int           // and those of them since the last break
+	second []float64     // the running second differences, like bands
 }
 
 func newBlocker(m *predict.Model) blocker {
 	n, span := len(m.Axes), max(2, int(math.Round(bandSeconds*m.Rate)))
-	return blocker{
+	b := blocker{
 		block: block{level: make([]float64, 2*n), bands: make([]float64, bands*n), context: make([]float64, predict.ContextTerms*m.Inputs())},
 		axes:  m.Axes, length: blockReadings(m.Rate), spans: [bands - 1]int{span, 2 * span},
-		ring: 6*span + 1, recent: make([]float64, n*(6*span+1)), second: make([]float64, (bands-1)*n),
+		needed: 6*span + 1, second: make([]float64, (bands-1)*n),
 	}
+	for range n {
+		b.recent = append(b.recent, num.NewHistory(6*span))
+	}
+	return b
 }
 
 func blockReadings(rate float64) int { return max(1, int(math.Round(blockSeconds*rate))) }
@@ -65,23 +68,13 @@ func blockReadings(rate float64) int { return max(1, int(math.Round(blockSeconds
 // resync marks a break in the residuals.
 func (b *blocker) resync() { b.known = 0 }
 
-// ago returns the residuals of so many readings ago.
-func (b *blocker) ago(readings int) []float64 {
-	n := len(b.axes)
-	at := (b.newest - readings) * n
-	if at < 0 {
-		at += len(b.recent)
-	}
-	return b.recent[at:][:n]
-}
-
 // add takes one reading, and reports whether it completes the block. Only driving counts.
 func (b *blocker) add(residuals []Residual, p *predict.Predictor, driving bool) bool {
 	if p.Steps == 2 { // a lost reading would pass for a jolt
 		b.push(residuals, 0.5)
 	}
 	b.push(residuals, 1)
-	if !driving || !p.Warm() || b.known < b.ring {
+	if !driving || !p.Warm() || b.known < b.needed {
 		return false
 	}
 	if b.count == b.length {
@@ -98,39 +91,34 @@ func (b *blocker) add(residuals []Residual, p *predict.Predictor, driving bool) 
 	return true
 }
 
-// push adds to the ring a point that lies so far from the last towards the residuals.
+// push remembers a point that lies so far from the last towards the residuals.
 func (b *blocker) push(residuals []Residual, share float64) {
-	n, last := len(residuals), b.ago(0)
-	if b.newest, b.known = b.newest+1, min(b.known+1, b.ring); b.newest == b.ring {
-		b.newest = 0
-	}
-	now := b.ago(0)
+	b.known = min(b.known+1, b.needed)
 	for i := range residuals {
-		wild := wildScales * b.axes[i].Scale
-		now[i] = (1-share)*last[i] + share*num.Clamp(residuals[i].Clean, -wild, wild)
-	}
-	for band, span := range b.spans {
-		one, two, three, second := b.ago(span), b.ago(2*span), b.ago(3*span), b.second[band*n:][:n]
-		for i := range second {
-			second[i] += now[i] - 3*one[i] + 3*two[i] - three[i]
+		h, wild := &b.recent[i], wildScales*b.axes[i].Scale
+		now := (1-share)*h.Ago(0) + share*num.Clamp(residuals[i].Clean, -wild, wild)
+		h.Push(now)
+		for band, span := range &b.spans {
+			b.second[band*len(residuals)+i] += now - 3*h.Ago(span) + 3*h.Ago(2*span) - h.Ago(3*span)
 		}
 	}
 }
 
 func (b *blocker) gather(p *predict.Predictor) {
 	n := len(b.axes)
-	r0, r1, r2, r3, r4, r5, r6 := b.ago(0), b.ago(1), b.ago(2), b.ago(3), b.ago(4), b.ago(5), b.ago(6)
 	for i := range n {
-		e := &p.Expected[i]
-		off := e.Unexplained(r0[i])
+		e, h := &p.Expected[i], &b.recent[i]
+		off := e.Unexplained(h.Ago(0))
 		b.level[i] += off
 		b.level[n+i] += off * num.Clamp(e.Response/b.axes[i].Scale, -1, 1)
-		b.bands[i] += math.Abs(r0[i] + r6[i] - 6*(r1[i]+r5[i]) + 15*(r2[i]+r4[i]) - 20*r3[i])
+		b.bands[i] += math.Abs(h.Ago(0) + h.Ago(6) - 6*(h.Ago(1)+h.Ago(5)) + 15*(h.Ago(2)+h.Ago(4)) - 20*h.Ago(3))
 	}
 	for j, second := range b.second {
 		b.bands[n+j] += math.Abs(second)
 	}
-	floats.Add(b.context, p.Context())
+	for j, term := range p.Context() {
+		b.context[j] += term
+	}
 	b.weight += p.Familiarity
 }
 

@@ -134,13 +134,23 @@ func (c *cusum) step(r *Residual, e *predict.Expectation, familiarity float64) {
 }
 
 func (c *cusum) testShifts(r *Residual, e *predict.Expectation) {
-	z, tolerance := r.Average/r.Sigma, c.tolerance(e)/r.Sigma+c.model.Wander
-	gain := gainChange * e.Response / r.Sigma
-	for k, shift := range [Noisier]float64{Weaker: -gain, Stronger: gain, Slower: e.Slower / r.Sigma, Higher: largestShift, Lower: -largestShift} {
-		size := num.Clamp(math.Abs(shift), 0, largestShift)
-		along := num.Clamp(math.Copysign(1, shift)*z-tolerance, -largestResidual, largestResidual)
-		c.add(Change(k), c.averageWeight*size*(along-size/2))
+	scale := 1 / r.Sigma
+	z, tolerance := r.Average*scale, c.tolerance(e)*scale+c.model.Wander
+	up, down := num.Clamp(z-tolerance, -largestResidual, largestResidual), num.Clamp(-z-tolerance, -largestResidual, largestResidual)
+	ratio := func(shift float64) float64 {
+		along := up
+		if shift < 0 {
+			shift, along = -shift, down
+		}
+		size := num.Clamp(shift, 0, largestShift)
+		return c.averageWeight * size * (along - size/2)
 	}
+	gain := gainChange * e.Response * scale
+	c.add(Weaker, ratio(-gain))
+	c.add(Stronger, ratio(gain))
+	c.add(Slower, ratio(e.Slower*scale))
+	c.add(Higher, ratio(largestShift))
+	c.add(Lower, ratio(-largestShift))
 }
 
 func (c *cusum) testNoise(r *Residual) {
@@ -175,7 +185,7 @@ func (c *cusum) add(k Change, ratio float64) {
 func lead(tests []cusum) (feature int, leader Change, evidence float64) {
 	noisiest, first, second := 0, 0.0, 0.0
 	for i := range tests {
-		limits := tests[i].model.Limits
+		limits := tests[i].model.Limits[:changes]
 		for k, sum := range &tests[i].sums {
 			if sum > evidence*limits[k] {
 				feature, leader, evidence = i, Change(k), sum/limits[k]

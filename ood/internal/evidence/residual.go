@@ -86,7 +86,8 @@ func newSmoother(axis *predict.Axis, rate float64) smoother {
 }
 
 func (s *smoother) step(reading float64, e *predict.Expectation, r *Residual) {
-	*r = Residual{Clean: reading - e.Value, Noise: deviation(&s.model.Noise, e), jitter: deviation(&s.model.Jitter, e)}
+	*r = Residual{}
+	r.Clean, r.Noise, r.jitter = reading-e.Value, deviation(&s.model.Noise, e), deviation(&s.model.Jitter, e)
 	r.Sigma = math.Sqrt(r.Noise*r.Noise + e.Doubt*e.Doubt)
 	if e.Fresh {
 		s.history = history{level: reading}

@@ -6,10 +6,8 @@ import (
 	"math"
 	"strings"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
+	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -20,8 +18,8 @@ const minUnexplained = 1e-7
 
 // Metric measures Mahalanobis distances, d = sqrt(rᵀ Σ⁻¹ r), without allocating.
 type Metric struct {
-	upper   blas64.Triangular // Σ = upperᵀ upper
-	scratch blas64.Vector
+	// whitener holds the rows of L⁻¹, where Σ = L Lᵀ, each up to the diagonal.
+	whitener [][]float64
 }
 
 // NewMetric factorises a row-major covariance. It fails, naming the feature,
@@ -49,26 +47,40 @@ func NewMetric(features []string, covariance []float64) (*Metric, error) {
 				name, strings.Join(features[:i], ", "))
 		}
 	}
-	var upper mat.TriDense
-	factor.UTo(&upper)
-	return &Metric{upper: upper.RawTriangular(), scratch: blas64.Vector{N: n, Inc: 1, Data: make([]float64, n)}}, nil
+	var inverse mat.TriDense
+	factor.LTo(&inverse)
+	lapack64.Trtri(inverse.RawTriangular()) // the diagonal is positive, so it cannot fail
+	m := &Metric{}
+	for i := range n {
+		m.whitener = append(m.whitener, mat.Row(nil, i, &inverse)[:i+1])
+	}
+	return m, nil
 }
 
 // Distance returns d for the residual r, and writes each feature's share of it
 // into shares: r[i] (Σ⁻¹ r)[i], less any negative terms, scaled to sum to one.
+// Shares may be nil. On a handful of features, calls of BLAS cost more than these loops.
 func (m *Metric) Distance(r, shares []float64) float64 {
-	z := m.scratch.Data
-	copy(z, r)
-	blas64.Trsv(blas.Trans, m.upper, m.scratch)
-	d := math.Sqrt(floats.Dot(z, z))
-	blas64.Trsv(blas.NoTrans, m.upper, m.scratch)
+	clear(shares)
+	var squares, total float64
+	for _, row := range m.whitener {
+		var white float64
+		for j, w := range row {
+			white += w * r[j]
+		}
+		squares += white * white
+		for j := range min(len(row), len(shares)) {
+			shares[j] += row[j] * white
+		}
+	}
 	for i := range shares {
-		shares[i] = max(0, r[i]*z[i])
+		shares[i] = max(0, r[i]*shares[i])
+		total += shares[i]
 	}
-	if total := floats.Sum(shares); total > 0 {
-		floats.Scale(1/total, shares)
+	for i := 0; i < len(shares) && total > 0; i++ {
+		shares[i] /= total
 	}
-	return d
+	return math.Sqrt(squares)
 }
 
 // Flatten copies a symmetric matrix into a row-major array.

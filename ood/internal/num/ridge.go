@@ -29,8 +29,9 @@ func (r *Regression) Check(name string, regressors, outputs int) error {
 
 // Predict writes the outputs for x, which it clamps in place.
 func (r *Regression) Predict(x, outputs []float64) {
-	for j := range x {
-		x[j] = Clamp(x[j], r.Low[j], r.High[j])
+	low, high := r.Low[:len(x)], r.High[:len(x)]
+	for j, v := range x {
+		x[j] = Clamp(v, low[j], high[j])
 	}
 	for i := range outputs {
 		row := r.Row(i)

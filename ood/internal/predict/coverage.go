@@ -102,9 +102,10 @@ func (s *secondLeast) add(x float64) {
 
 // neighbours measures how far the inputs are from their second-nearest point of a Coverage.
 type neighbours struct {
-	points, logs []float64 // the coverage's points, and the logarithms of their inputs
-	point, log   []float64 // likewise, where the inputs were last looked up
-	since        int       // readings
+	points, logs []float64   // the coverage's points, and the logarithms of their inputs
+	point, log   []float64   // likewise, where the inputs were last looked up
+	held         [][]float64 // for each input, those logarithms at which it was being held
+	since        int         // readings
 
 	// distance is in scales. ratio is the logarithm of a ratio, and gaps that of each
 	// input alone, from the points at which it was being held.
@@ -116,9 +117,13 @@ func logarithm(x float64) float64 { return math.Asinh(x / kneeShare) }
 
 func newNeighbours(c *Coverage, inputs int) neighbours {
 	n := neighbours{points: c.Points, point: make([]float64, 2*inputs), log: make([]float64, inputs), gaps: make([]float64, inputs)}
+	n.held = make([][]float64, inputs)
 	for k, x := range c.Points {
-		if k%len(n.point) < inputs {
+		if j := k % len(n.point); j < inputs {
 			n.logs = append(n.logs, logarithm(x))
+			if math.Abs(x-c.Points[k+inputs]) <= steadyShare {
+				n.held[j] = append(n.held[j], logarithm(x))
+			}
 		}
 	}
 	return n
@@ -126,8 +131,15 @@ func newNeighbours(c *Coverage, inputs int) neighbours {
 
 // follow looks a point up if it is far enough, or long enough, from the last.
 func (n *neighbours) follow(point []float64, rate float64, force bool) {
-	moved := floats.Distance(point[:len(n.log)], n.point[:len(n.log)], math.Inf(1))
-	if n.since++; force || moved > lookupJump || (moved > lookupStep && float64(n.since) > lookupSeconds*rate) {
+	n.since++
+	far := lookupJump
+	if float64(n.since) > lookupSeconds*rate {
+		far = lookupStep
+	}
+	for j := range n.log {
+		force = force || math.Abs(point[j]-n.point[j]) > far
+	}
+	if force {
 		n.lookUp(point)
 	}
 }
@@ -147,10 +159,8 @@ func (n *neighbours) lookUp(point []float64) {
 	resting := true
 	for j, x := range n.log {
 		gap := newSecondLeast()
-		for k := j; k < len(n.logs); k += inputs {
-			if at := 2*k - j; math.Abs(n.points[at]-n.points[at+inputs]) <= steadyShare {
-				gap.add(math.Abs(x - n.logs[k]))
-			}
+		for _, held := range n.held[j] {
+			gap.add(math.Abs(x - held))
 		}
 		if n.gaps[j] = 0; math.Abs(point[j]) > restShare {
 			n.gaps[j], resting = min(gap.second, farthest), false

@@ -25,9 +25,11 @@ const (
 // only such steps as training has shown. Where the two part, the model is guessing.
 type lag struct {
 	model         *Axis
-	line          delayLine
+	line          num.History
 	fitted, bound follower
 	ensemble      []follower
+	commanded     bool
+	margin        float64 // how far beyond the range a command is still familiar
 	// The weights of a new reading over the horizon, slowerHorizons of them, and boundLag.
 	smoothing, lagger, creeper float64
 	transient, lagged          float64
@@ -39,6 +41,7 @@ type lag struct {
 func newLag(axis *Axis, rate float64) lag {
 	l := lag{
 		model: axis, line: newDelayLine(rate), fitted: newFollower(axis.Response, rate),
+		commanded: axis.Commanded(), margin: unfamiliarMargin*axis.span() + axis.restCommand(),
 		smoothing: num.Approach(axis.Horizon, rate), lagger: num.Approach(slowerHorizons*axis.Horizon, rate), creeper: num.Approach(boundLag, rate),
 	}
 	l.bound = l.fitted
@@ -50,7 +53,7 @@ func newLag(axis *Axis, rate float64) lag {
 
 // resync starts again from the next readings, with the command u.
 func (l *lag) resync(u float64) {
-	l.line.fill(u)
+	l.line.Fill(u)
 	l.blind = l.fitted.lag + 1
 }
 
@@ -79,33 +82,29 @@ func (l *lag) step(u, reading float64, steps int, e *Expectation) {
 	}
 	response := l.fitted.velocity()
 	bend, doubt := l.model.curveAt(l.fitted.x)
-	variance := doubt * response * doubt * response
+	var squares float64
 	for i := range l.ensemble {
 		off := l.ensemble[i].velocity() - response
-		variance += off * off / float64(len(l.ensemble))
+		squares += off * off
 	}
-	*e = Expectation{
-		Value:     response*(1+bend) + l.model.Offset,
-		Response:  response,
-		Slack:     math.Abs(l.fitted.gain) * max(math.Abs(l.fitted.x-l.bound.x), boundMargin*(math.Abs(u-l.bound.x)-l.model.MaxStep)),
-		Transient: l.transient,
-		Slower:    l.lagged - response,
-		Doubt:     math.Sqrt(variance),
-		Fresh:     fresh,
-	}
+	*e = Expectation{}
+	e.Value, e.Response, e.Fresh = response*(1+bend)+l.model.Offset, response, fresh
+	e.Slack = math.Abs(l.fitted.gain) * max(math.Abs(l.fitted.x-l.bound.x), boundMargin*(math.Abs(u-l.bound.x)-l.model.MaxStep))
+	e.Transient, e.Slower = l.transient, l.lagged-response
+	e.Doubt = math.Sqrt(doubt*response*doubt*response + squares/float64(max(1, len(l.ensemble))))
 }
 
 func (l *lag) advance(u float64) {
-	l.line.push(u)
+	l.line.Push(u)
 	l.transient += l.smoothing * (math.Abs(l.fitted.gain*(u-l.fitted.x)) - l.transient)
-	due := l.fitted.delayed(&l.line, 0, u)
+	due := l.fitted.due(&l.line)
 	l.fitted.follow(due)
 	shown := max(l.bound.approach*l.model.MaxStep, l.creeper*math.Abs(due-l.bound.x))
 	l.bound.slew, l.bound.brake = min(l.fitted.slew, shown), min(l.fitted.brake, shown)
 	l.bound.follow(due)
 	for i := range l.ensemble {
 		member := &l.ensemble[i]
-		member.follow(member.delayed(&l.line, 0, u))
+		member.follow(member.due(&l.line))
 	}
 	l.lagged += l.lagger * (l.fitted.velocity() - l.lagged)
 }

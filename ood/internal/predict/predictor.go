@@ -135,7 +135,7 @@ func (p *Predictor) Step(r *Reading, dt float64) (driving bool) {
 			l.resync(u)
 		}
 		l.step(u, r.Values[i], p.Steps, &p.Expected[i])
-		p.Unfamiliar = p.Unfamiliar || l.excess(u) > unfamiliarMargin*l.model.span()+l.model.restCommand()
+		p.Unfamiliar = p.Unfamiliar || l.excess(u) > l.margin
 		p.novelty[i] = max(l.novelty(u), l.novelty(l.fitted.x))
 	}
 	p.allowForSaturation(r)
@@ -233,7 +233,7 @@ func (p *Predictor) correct() {
 		}
 		response := p.correction[i] - p.rest[i]
 		e.Value, e.Response = e.Value+p.correction[i], e.Response+response
-		if l.model.Commanded() {
+		if l.commanded {
 			if !p.Warm() {
 				e.Slack += math.Abs(response)
 			}
@@ -268,7 +268,10 @@ func (p *Predictor) allowForGaps() {
 		l, e := &p.lags[i], &p.Expected[i]
 		p.Unfamiliar = p.Unfamiliar || gap > unfamiliarDistance
 		l.above = max(l.above*(1-p.fading), gap, joint)
-		l.below = max(l.below*(1-p.fading), math.Sqrt(max(0, joint*joint-gap*gap)), gap-deadBandDistance)
+		l.below = max(l.below*(1-p.fading), gap-deadBandDistance)
+		if joint > gap {
+			l.below = max(l.below, math.Sqrt(joint*joint-gap*gap))
+		}
 		e.Slack = max(e.Slack, math.Abs(e.Response)*(1-1/growth(l.below)))
 		e.Headroom = math.Copysign(max(0, math.Abs(e.Response)*(growth(l.above)-1)-e.Slack), e.Response)
 	}
@@ -307,7 +310,7 @@ func (p *Predictor) Leaves(i int, u, residual float64, readings int, low, high f
 	l := &p.lags[i]
 	future, offset := l.fitted, l.model.Offset+p.correction[i]+residual
 	for ahead := 1; ahead <= readings; ahead++ {
-		future.follow(future.delayed(&l.line, ahead, u))
+		future.follow(future.dueAhead(&l.line, ahead, u))
 		bend, _ := l.model.curveAt(future.x)
 		if v := future.velocity()*(1+bend) + offset; !(v >= low && v <= high) {
 			return true

@@ -31,7 +31,7 @@ type Response struct {
 // Simulator runs a Response from its commands, one reading at a time.
 type Simulator struct {
 	follower follower
-	line     delayLine
+	line     num.History
 }
 
 // Simulator returns the response at rest, for so many readings a second.
@@ -42,13 +42,13 @@ func (r Response) Simulator(rate float64) *Simulator {
 // Start sets the velocity, and the command that has been in force so far.
 func (s *Simulator) Start(velocity, command float64) {
 	s.follower.x = velocity / s.follower.gain
-	s.line.fill(command)
+	s.line.Fill(command)
 }
 
 // Step takes the command up to the next reading, and returns that reading.
 func (s *Simulator) Step(command float64) float64 {
-	s.line.push(command)
-	s.follower.follow(s.follower.delayed(&s.line, 0, command))
+	s.line.Push(command)
+	s.follower.follow(s.follower.due(&s.line))
 	return s.follower.velocity()
 }
 
@@ -79,14 +79,18 @@ func newFollower(r Response, rate float64) follower {
 	return f
 }
 
-// delayed returns the command that is taking effect, ahead readings from now if
-// the command next is held until then.
-func (f *follower) delayed(line *delayLine, ahead int, next float64) float64 {
+// due returns the command that is taking effect.
+func (f *follower) due(line *num.History) float64 {
+	return (1-f.blend)*line.Ago(f.lag) + f.blend*line.Ago(f.lag+1)
+}
+
+// dueAhead returns the same, ahead readings from now, if the command next is held until then.
+func (f *follower) dueAhead(line *num.History, ahead int, next float64) float64 {
 	at := func(age int) float64 {
 		if age < ahead {
 			return next
 		}
-		return line.at(age - ahead)
+		return line.Ago(age - ahead)
 	}
 	return (1-f.blend)*at(f.lag) + f.blend*at(f.lag+1)
 }
@@ -102,37 +106,8 @@ func (f *follower) follow(u float64) {
 
 func (f *follower) velocity() float64 { return f.gain * f.x }
 
-// delayLine remembers one feature's recent commands.
-type delayLine struct {
-	ring   []float64
-	newest int
-}
-
-func newDelayLine(rate float64) delayLine {
-	return delayLine{ring: make([]float64, int(longestDelay*rate)+2)}
-}
-
-func (l *delayLine) push(u float64) {
-	l.newest++
-	if l.newest == len(l.ring) {
-		l.newest = 0
-	}
-	l.ring[l.newest] = u
-}
-
-// at returns the command of age readings ago.
-func (l *delayLine) at(age int) float64 {
-	if age > l.newest {
-		return l.ring[l.newest-age+len(l.ring)]
-	}
-	return l.ring[l.newest-age]
-}
-
-func (l *delayLine) fill(u float64) {
-	for i := range l.ring {
-		l.ring[i] = u
-	}
-}
+// newDelayLine remembers one feature's recent commands.
+func newDelayLine(rate float64) num.History { return num.NewHistory(int(longestDelay*rate) + 1) }
 
 // Metronome turns the time between readings into whole steps of the model: one
 // as a rule, more after a lost reading, none for a duplicate.
