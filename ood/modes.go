@@ -11,20 +11,24 @@ import (
 const (
 	// The others keep at most this much more evidence than the best, so that one of them
 	// can take over at once when the mode changes, and still alarm as soon on a fault.
-	rivalLead = 0.3
+	rivalLead = 0.2
+	// One of another mode than the told one starts from at most this when its turn comes.
+	standbyEvidence = 0.5
 	// matchSeconds is the memory of a normal's likelihood, and largestSquare caps what one
 	// squared residual, in standard deviations, can say of it.
 	matchSeconds, largestSquare = 5.0, 36
 	// A normal is clearly the likelier by this log-likelihood a reading, and fits while its
-	// largest mean squared residual is below fitSquare.
+	// largest mean squared residual is below fitSquare, or that much below the other's.
 	clearMargin, fitSquare = 0.5, 4
+	// A normal that knows strangeMargin fewer of the commands than another is unfamiliar with them.
+	strangeMargin = 0.4
 )
 
 // match is how well one normal has lately described the robot.
 type match struct {
 	// surprise is the mean negative log-likelihood of a reading, and misfit the mean of
-	// its largest squared residual.
-	surprise, misfit float64
+	// its largest squared residual. Strange is the share of readings whose commands it did not know.
+	surprise, misfit, strange float64
 }
 
 func (n *normalDetector) observe(weight float64) {
@@ -38,6 +42,7 @@ func (n *normalDetector) observe(weight float64) {
 	if surprise := squares/2 + math.Log(spread); num.Finite(surprise) {
 		n.surprise += weight * (surprise - n.surprise)
 		n.misfit += weight * (largest - n.misfit)
+		n.strange += weight * (1 - n.Familiarity - n.strange)
 	}
 }
 
@@ -63,18 +68,23 @@ func (d *dynamicsDetector) match(mode string, dt float64) (least float64, uncert
 		if told && n.Mode != mode {
 			continue
 		}
-		if !proven || !n.Unfamiliar || d.current.Unfamiliar {
-			least = min(least, n.evidence)
+		if proven && n.strange > d.current.strange+strangeMargin {
+			continue
 		}
-		if n.surprise+clearMargin < d.current.surprise && (!proven || (n.misfit < fitSquare && !n.Unfamiliar)) {
+		least = min(least, n.evidence)
+		if n.surprise+clearMargin < d.current.surprise && (!proven || n.misfit < max(fitSquare, d.current.misfit/fitSquare)) {
 			d.current = n
 		}
 	}
 	for k := range d.normals {
 		n := &d.normals[k]
-		uncertain = uncertain || (!told && n.Mode != d.current.Mode && n.surprise < d.current.surprise+clearMargin)
-		if n.evidence > least+rivalLead {
-			n.Limit(least + rivalLead)
+		uncertain = uncertain || (!told && n.Mode != d.current.Mode && n.evidence < least+rivalLead/2)
+		most := least + rivalLead
+		if told && n.Mode != mode {
+			most = min(most, standbyEvidence)
+		}
+		if n.evidence > most {
+			n.Limit(most)
 		}
 	}
 	if judged && d.current.misfit < fitSquare {

@@ -13,10 +13,12 @@ import (
 const (
 	// The fast tests were last at rest where their evidence was below restEvidence.
 	restEvidence = 0.1
-	// A change that the slow test finds is taken to be this many of its memories old.
-	slowMemories = 1.5
+	// The slow test is never at rest. It rises about evenly, and passes halfEvidence half way.
+	halfEvidence = 0.65
 	// adaptMargin keeps a limit clear of what a short drive showed.
 	adaptMargin = 1.4
+	// unseenMargin is on the slow test, for the commands that the drive lacked.
+	unseenMargin = 1.25
 )
 
 // Adapt returns a copy of a model for which a short drive is normal. It changes only
@@ -51,7 +53,7 @@ func Adapt(d *predict.Drive, parent *Model, watch func(*Model) (*Detector, error
 			m.Axes[i].Limits[k] = max(m.Axes[i].Limits[k], adaptMargin*heightAt(tally.fast[i][k].peaks, 1))
 		}
 	}
-	m.Slow.Limit = max(m.Slow.Limit, adaptMargin*nth(descending(tally.slow), 1))
+	m.Slow.Limit = max(unseenMargin*m.Slow.Limit, adaptMargin*nth(descending(tally.slow), 1))
 	return m, nil
 }
 
@@ -70,16 +72,18 @@ func replay(d *predict.Drive, detector *Detector, more func(row int) bool) {
 
 // onset estimates the row at which the change behind the first alarm began. With no alarm it is the first.
 func onset(d *predict.Drive, detector *Detector) (row int) {
-	rested := 0
+	rested, halfway := 0, 0
 	replay(d, detector, func(k int) bool {
 		_, _, fast := lead(detector.tests)
 		switch {
 		case fast > 1:
 			row = rested
 		case detector.Evidence() > 1:
-			row = max(0, k-int(slowMemories*slowSeconds*d.Rate))
-		case fast < restEvidence:
-			rested = k
+			row = max(0, 2*halfway-k)
+		case detector.Evidence() < halfEvidence:
+			if halfway = k; fast < restEvidence {
+				rested = k
+			}
 		}
 		return detector.Evidence() <= 1
 	})

@@ -12,11 +12,10 @@ import (
 )
 
 const (
-	// The slow test's limit starts from how high its peaks usually reach: heldShare of
-	// that on held-out driving, which a smaller fit overstates, or ownShare of that on the
-	// model's own log, which understates it. It grows by slowGrowth of itself for each factor
+	// The slow test's limit starts from heldShare of how high its held-out peaks usually
+	// reach, which a smaller fit overstates. It grows by slowGrowth of itself for each factor
 	// of e by which alarms are to be rarer than windows.
-	heldShare, ownShare, slowGrowth = 0.435, 0.667, 0.12
+	heldShare, slowGrowth = 0.44, 0.12
 	// From longSeconds on, a fit without one fold is as good as the whole, and its peaks count in full.
 	longSeconds = 1800
 	// A log of one run has shown no other day, and gets oneRunMargin.
@@ -24,15 +23,18 @@ const (
 	// Whatever the log shows, the limit is at least leastSlow, and leastGrowth more for each
 	// factor of e by which the log is too short to hold one false alarm, times the root of
 	// the number of scores plus leastOffset.
-	leastSlow, leastGrowth, leastOffset = 0.09, 0.044, 3
+	leastSlow, leastGrowth, leastOffset = 0.05, 0.057, 3
 	// The averages of a robot that never changes are as good as new after lookSeconds.
 	// steadyMargin is for the fit's own view of them, and leastChance the end of float64's.
-	lookSeconds, steadyMargin, leastChance = 3, 1.2, 1e-14
+	lookSeconds, steadyMargin, leastChance = 3, 1.1, 1e-14
 	// regressedMargin is on the fast limits of a feature that only the regression predicts,
 	// whose errors last longer and have heavier tails than any log shows.
 	regressedMargin = 1.7
+	// The regression may be grossly wrong for as long as one rare command is held, so a
+	// change of such a feature's level must last lastingSeconds.
+	lastingSeconds, grossEvidence = 10, largestShift * (largestResidual - largestShift/2)
 	// peakMargin keeps a limit clear of the peak that sets it.
-	peakMargin = 1.05
+	peakMargin = 1.01
 	// confidence is the chance, over training logs, that the budget holds where
 	// the log is long enough to set the limits by counting.
 	confidence = 0.9
@@ -105,6 +107,9 @@ func fastLimits(m *Model, held, own *Tally, allowed float64) [][]float64 {
 			}
 			if regressed(&m.Axes[i]) {
 				limits[i][k] *= regressedMargin
+				if k < Noisier {
+					limits[i][k] = max(limits[i][k], lastingSeconds*m.Rate*grossEvidence*newCUSUM(&m.Axes[i], m.Rate).averageWeight)
+				}
 			}
 		}
 	}
@@ -133,16 +138,18 @@ func idealLimit(m *Model, held *Tally, i int, k Change, allowed float64) float64
 // log of minutes, too few to fit.
 func slowLimit(m *Model, held, own *Tally, allowed float64, wholeRuns bool) float64 {
 	windows := float64(held.Readings) / float64(windowBlocks*blockReadings(m.Rate))
-	seen := max(heldShare*upper(held.slow), ownShare*upper(own.slow)) * (1 + slowGrowth*max(0, math.Log(windows/allowed)))
+	seen := heldShare * upper(held.slow) * (1 + slowGrowth*max(0, math.Log(windows/allowed)))
 	rank := conformalRank(slowShare * allowed)
 	counted := nth(descending(own.slow), rank)
 	if float64(held.Readings) >= longSeconds*m.Rate {
 		counted = max(counted, nth(descending(held.slow), rank))
 	}
-	if seen = max(seen, peakMargin*counted, steadyLimit(m, own, allowed)); !wholeRuns {
-		seen *= oneRunMargin
+	least := (math.Sqrt(float64(above(m.Slow.Sigma, 0))) + leastOffset) * (leastSlow + leastGrowth*max(0, -math.Log(allowed)))
+	limit := max(seen, least, peakMargin*counted, steadyLimit(m, own, allowed))
+	if !wholeRuns {
+		limit *= oneRunMargin
 	}
-	return max(seen, (math.Sqrt(float64(above(m.Slow.Sigma, 0)))+leastOffset)*(leastSlow+leastGrowth*max(0, -math.Log(allowed))))
+	return limit
 }
 
 // steadyLimit is what a robot that never changes needs. The squared distance is then

@@ -201,6 +201,8 @@ func (d *Detector) Explain(shares []float64) Finding {
 		f := Finding{i, d.tests[i].explain(leader), d.offs[i]}
 		if f.Change.OfVibration() {
 			f.Size = 0
+		} else if d.tests[i].regressed { // its change has lasted seconds
+			f.Size = d.slow.recent[levelScore*len(d.tests)+i]
 		} else if math.Abs(d.Residuals[i].Average) > math.Abs(f.Size) {
 			f.Size = d.Residuals[i].Average
 		}

@@ -10,7 +10,7 @@ import (
 
 const (
 	// adaptPenalty lets a short drive bend the regression only where it plainly must.
-	adaptPenalty = 1
+	adaptPenalty = 0.1
 	// A response of slightShare of the scale moves a gain half way to what the drive shows.
 	slightShare = 0.05
 	// A gain changes by at most this factor.

@@ -18,6 +18,9 @@ const (
 	// Products grow with the square of the inputs, and outrun any log: more than
 	// fewInputs get only plain ones, and more than manyInputs none.
 	fewInputs, manyInputs = 3, 8
+	// Two inputs are mostly a speed and a turn. Each wheel's friction then changes sides
+	// where the one is about wheelShare of the other, which gives wheelTerms more bends.
+	wheelShare, wheelTerms = 0.25, 4
 	// largestInput, in large values, keeps a wild one from lingering in the filters.
 	largestInput = 10
 	// ContextTerms is the length of each input's part of Predictor.Context.
@@ -47,6 +50,9 @@ func regressorCount(inputs int) int {
 		pairs *= 3
 	case inputs > manyInputs:
 		pairs = 0
+	}
+	if inputs == 2 {
+		pairs += wheelTerms
 	}
 	return termsPerInput*inputs + pairs
 }
@@ -82,7 +88,7 @@ func (b *basis) expand() []float64 {
 	for i := range b.inputs {
 		in := &b.inputs[i]
 		g, size := in.state, math.Abs(in.state)
-		x = append(x, in.raw-in.filtered[0], in.filtered[0]-in.filtered[1], in.filtered[1]-in.filtered[2], g-in.filtered[1], g, in.slope, size, g/(size+frictionShare), g*size)
+		x = append(x, in.raw-in.filtered[0], in.filtered[0]-in.filtered[1], in.filtered[1]-in.filtered[2], g-in.filtered[1], g, in.slope, size, friction(g), g*size)
 	}
 	for i := range b.inputs {
 		g := b.inputs[i].state
@@ -93,8 +99,14 @@ func (b *basis) expand() []float64 {
 			}
 		}
 	}
+	if len(b.inputs) == 2 {
+		g, h := b.inputs[0].state, b.inputs[1].state
+		x = append(x, friction(g+wheelShare*h), friction(g-wheelShare*h), friction(h+wheelShare*g), friction(h-wheelShare*g))
+	}
 	return x
 }
+
+func friction(speed float64) float64 { return speed / (math.Abs(speed) + frictionShare) }
 
 // activity is how fast the robot moves and how much that is changing, over all inputs.
 func (b *basis) activity() (motion, manoeuvre float64) {

@@ -14,6 +14,8 @@ const (
 	// The horizon is long enough to average encoder jitter out, and short enough to act.
 	shortestHorizon = 0.2
 	longestHorizon  = 2.0
+	// A slow ramp is predicted as well as a fast one, and adds at most rampHorizon.
+	rampHorizon = 0.3
 	// slownessCost is added to the loss, as a share of it, for each second of
 	// response time. It decides where the commands never change.
 	slownessCost = 0.01
@@ -43,7 +45,7 @@ func fitLag(d *Drive, i int, axis *Axis, resamples [][]float64) {
 	// The mean time that the response takes over a step of half the largest command.
 	axis.Horizon = axis.Response.Delay + axis.Response.TimeConstant
 	if slew := axis.Response.Slew; slew > 0 {
-		axis.Horizon += axis.reach() / (4 * slew)
+		axis.Horizon += min(axis.reach()/(4*slew), rampHorizon)
 	}
 	axis.Horizon = num.Clamp(axis.Horizon, shortestHorizon, longestHorizon)
 }

@@ -34,7 +34,7 @@ type lag struct {
 	smoothing, lagger, creeper float64
 	transient, lagged          float64
 	saturation                 float64 // the slack from commands beyond the range, which fades
-	above, below               float64 // the distances from the coverage that may strengthen and weaken it, likewise
+	above, below               float64 // the shares by which gaps in the coverage may strengthen and weaken it, likewise
 	blind                      int     // readings until the commands in the delay line are known
 }
 
@@ -118,5 +118,6 @@ func (l *lag) start(u, reading float64) {
 	for i := range l.ensemble {
 		l.ensemble[i].x = l.fitted.x
 	}
+	l.above, l.below = 0, 0
 	l.transient, l.saturation, l.lagged = 0, 0, l.fitted.velocity()
 }

@@ -7,17 +7,11 @@ import (
 )
 
 const (
-	// Other inputs may lie leastSpacing from the coverage, as a ratio's logarithm, before they
-	// cast doubt on a response, and its own command deadBandDistance before it may be weaker.
-	leastSpacing, deadBandDistance = 0.25, 0.25
-	// The regression does not extrapolate: beyondShare of a scale outside its range, it counts for half.
-	beyondShare = 0.07
 	// distrust times a commanded feature's Tolerance is the share of its correction that may be overfitted.
 	distrust = 5
 	// A command counts as unfamiliar once it is this share of the training range
-	// beyond it, or this far from the coverage. The slack grows from the very edge.
-	unfamiliarMargin   = 0.1
-	unfamiliarDistance = 0.2
+	// beyond it. The slack grows from the very edge.
+	unfamiliarMargin = 0.1
 	// After this many horizons without a command, the robot is parked.
 	settleHorizons = 3
 	// stillShare of its scale is what a velocity that serves as an input reads at rest.
@@ -78,9 +72,10 @@ type Predictor struct {
 	novelty   []float64 // by feature
 
 	basis                    basis
-	correction, rest, lagged []float64 // by feature
-	fading                   float64   // the weight of a new distance that is less
-	beyond                   float64   // how far an input lies outside its range, in scales
+	correction, rest, lagged []float64   // by feature
+	fading                   float64     // the weight of a new distance that is less
+	beyond                   float64     // how far an input lies outside its range, in scales
+	slowest                  [][]float64 // see Coverage.slowest
 	neighbours               neighbours
 	point                    []float64
 	context                  []float64
@@ -107,6 +102,7 @@ func New(m *Model) *Predictor {
 			p.settle = p.warm
 		}
 		m.Correction.Regression.Predict(p.basis.expand(), p.rest)
+		p.slowest = m.Correction.Coverage.slowest(inputs)
 	}
 	return p
 }
@@ -247,51 +243,6 @@ func (p *Predictor) correct() {
 		e.Slower = p.lagged[i] - response
 		e.Transient = math.Abs(e.Slower)
 	}
-}
-
-// allowForGaps adds slack for inputs at which the log never stayed. A response may be
-// anything from proportional to an input to independent of it, so at a distance d it
-// may be off by a factor of exp(d).
-func (p *Predictor) allowForGaps() {
-	near, coverage := &p.neighbours, &p.model.Correction.Coverage
-	near.follow(p.position(), p.model.Rate, p.age == 0)
-	joint := max(0, near.ratio-max(coverage.RatioSpacing, leastSpacing))
-	p.Familiarity = near.familiarity(coverage) / (1 + p.beyond*p.beyond/(beyondShare*beyondShare))
-	p.Unfamiliar = p.Unfamiliar || joint > unfamiliarDistance
-	for k, gap := range near.gaps {
-		i := p.basis.inputs[k].place
-		if i >= len(p.lags) {
-			break
-		}
-		// Below a known command the response may be clipped, and so stronger. It is
-		// weaker only in a dead band, or by the other inputs' doing.
-		l, e := &p.lags[i], &p.Expected[i]
-		p.Unfamiliar = p.Unfamiliar || gap > unfamiliarDistance
-		l.above = max(l.above*(1-p.fading), gap, joint)
-		l.below = max(l.below*(1-p.fading), gap-deadBandDistance)
-		if joint > gap {
-			l.below = max(l.below, math.Sqrt(joint*joint-gap*gap))
-		}
-		e.Slack = max(e.Slack, math.Abs(e.Response)*(1-1/growth(l.below)))
-		e.Headroom = math.Copysign(max(0, math.Abs(e.Response)*(growth(l.above)-1)-e.Slack), e.Response)
-	}
-}
-
-// growth is exp(d), nearly, for the distances that matter.
-func growth(d float64) float64 { return 1 + d*(1+d/2) }
-
-// position is where the inputs stand, as a point of the coverage. A command counts as
-// it is, and a reading without its noise.
-func (p *Predictor) position() []float64 {
-	inputs := len(p.basis.inputs)
-	for k := range p.basis.inputs {
-		in := &p.basis.inputs[k]
-		p.point[k], p.point[inputs+k] = in.raw, in.filtered[2]
-		if in.place >= len(p.lags)+p.model.controls() {
-			p.point[k] = in.state
-		}
-	}
-	return p.point
 }
 
 // Context says how the robot is being driven: for each input its size, now and over

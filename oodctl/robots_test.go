@@ -1,0 +1,273 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ood-monitor/ood_monitor/internal/advice"
+	"github.com/ood-monitor/ood_monitor/internal/logs"
+	"github.com/ood-monitor/ood_monitor/internal/shareddata"
+	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
+)
+
+// The lines that these tests log after "figure:" make the table of bench/ablation.sh.
+
+// alarmsFrom counts the runs that alarm at or after an onset, and all runs.
+func alarmsFrom(t *testing.T, log, model string, onset float64) (alarms, runs int) {
+	t.Helper()
+	times := alarmTimes(t, log, model)
+	for _, seconds := range times {
+		if seconds >= onset && !math.IsInf(seconds, 1) {
+			alarms++
+		}
+	}
+	return alarms, len(times)
+}
+
+func TestFourRealRobots(t *testing.T) {
+	t.Parallel()
+	robots := []string{"crazyflie_rates", "dart", "husky", "warthog"}
+	caught, loose, strict, counts := 0.0, 0, 0, map[string]int{}
+	for _, robot := range robots {
+		in := func(name string) string { return shareddata.Path(t, "robots", robot, name) }
+		var manifest struct {
+			Commands []string
+			Shifts   map[string]string
+		}
+		text, err := os.ReadFile(in("manifest.json"))
+		if err == nil {
+			err = json.Unmarshal(text, &manifest)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		flags := []string{"--signal", "auto"}
+		for _, name := range manifest.Commands {
+			if !strings.HasPrefix(name, "cmd_") {
+				flags = append(flags, "--command", name)
+			}
+		}
+		alarms, _ := alarmsFrom(t, in("normal.csv"), fitTo(t, in("train.csv"), flags...), 0)
+		model := fitTo(t, in("train.csv"), append(flags, "--false-alarms-per-hour", "6")...)
+		more, _ := alarmsFrom(t, in("normal.csv"), model, 0)
+		strict, loose = strict+alarms, loose+more
+		for shift := range manifest.Shifts {
+			alarms, runs := alarmsFrom(t, in(shift+".csv"), model, 0)
+			counts[robot+" "+shift] = alarms
+			caught += float64(alarms) / float64(runs*len(manifest.Shifts)*len(robots))
+		}
+	}
+	t.Logf("%v\nfigure: %.0f%%, %d", counts, 100*caught, loose)
+	if caught < 0.55 || loose > 2 || strict > 0 || counts["warthog sand"] < 12 || counts["warthog ice"] < 9 {
+		t.Errorf("%.1f%% caught; of 69 normal clips %d alarm, and %d at the default budget", 100*caught, loose, strict)
+	}
+}
+
+func warehouseLog(t *testing.T, name string) string {
+	t.Helper()
+	return shareddata.Path(t, "warehouse", name+".csv")
+}
+
+// expectWarehouse checks the quiet logs, and that each change is caught in 4 runs of 5. It counts those.
+func expectWarehouse(t *testing.T, model string, quiet []string, changes ...string) (caught int) {
+	t.Helper()
+	for _, name := range quiet {
+		if alarms, _ := alarmsFrom(t, warehouseLog(t, name), model, 0); alarms > 0 {
+			t.Errorf("%d alarms on %s", alarms, name)
+		}
+	}
+	for _, name := range changes {
+		alarms, _ := alarmsFrom(t, warehouseLog(t, name), model, 30)
+		if caught += alarms; alarms < 4 {
+			t.Errorf("%s is caught in %d runs of 5", name, alarms)
+		}
+	}
+	for _, run := range scoreAgainst(t, model, warehouseLog(t, "brake")).Runs {
+		if !strings.HasPrefix(run.Cause, "current_left") || !strings.Contains(run.Cause, "normal") {
+			t.Errorf("the left brake gives %q", run.Cause)
+		}
+	}
+	return caught
+}
+
+func TestWarehouseRobot(t *testing.T) {
+	t.Parallel()
+	model := fitTo(t, warehouseLog(t, "train"), "--signal", "auto")
+	t.Logf("figure: %d", expectWarehouse(t, model, []string{"normal"}, "brake", "delay", "payload"))
+}
+
+func TestWarehouseModesFittedOrTaught(t *testing.T) {
+	t.Parallel()
+	both, taught := filepath.Join(t.TempDir(), "both.yaml"), filepath.Join(t.TempDir(), "taught.yaml")
+	succeed(t, "fit", "--mode", "empty="+warehouseLog(t, "train"), "--mode", "loaded="+warehouseLog(t, "train_loaded"), "--signal", "auto", "-o", both)
+	succeed(t, "teach", fitTo(t, warehouseLog(t, "train"), "--signal", "auto"), warehouseLog(t, "train_loaded"), "--mode", "loaded", "-o", taught)
+	for _, model := range []string{both, taught} {
+		expectWarehouse(t, model, []string{"normal", "normal_loaded"}, "brake", "delay")
+		for _, run := range scoreAgainst(t, model, warehouseLog(t, "normal_loaded")).Runs {
+			if run.Mode != "loaded" {
+				t.Errorf("%s drove in mode %q", run.Name, run.Mode)
+			}
+		}
+	}
+}
+
+// Each 25 s of two real drives is fitted alone, and judges all the others.
+func TestShortClipsOfATurtleBot(t *testing.T) {
+	t.Parallel()
+	bags, _ := filepath.Glob(shareddata.Path(t, "bags", "db3_tb3_humble", "rosbag2_*[0-9]"))
+	log, _, err := logs.Load(bags, logs.DefaultOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var clips [][]ood.Sample
+	for _, run := range log.Runs {
+		clips = append(clips, slices.DeleteFunc(slices.Collect(slices.Chunk(run.Samples, 500)), func(c []ood.Sample) bool { return len(c) < 400 })...)
+	}
+	pairs, alarms := 0, map[float64]int{}
+	for k, clip := range clips {
+		log.Runs = []ood.Run{{Samples: clip}}
+		model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, sibling := range slices.Delete(slices.Clone(clips), k, k+1) {
+			log.Runs, pairs = []ood.Run{{Samples: sibling}}, pairs+1
+			selected, _ := log.Select(model.Features)
+			for _, speed := range []float64{1, 0.5} {
+				monitor, _ := ood.NewMonitor(model, ood.DefaultOptions())
+				for n, s := range selected.Runs[0].Samples {
+					if n > 150 {
+						s.Values = []float64{speed * s.Values[0], speed * s.Values[1]}
+					}
+					monitor.Step(s)
+				}
+				if monitor.Latch().Tripped {
+					alarms[speed]++
+				}
+			}
+		}
+	}
+	t.Logf("of %d pairs\nfigure: %d, %d", pairs, alarms[0.5], alarms[1])
+	if pairs < 50 || float64(alarms[1]) > 0.04*float64(pairs) || float64(alarms[0.5]) < 0.6*float64(pairs) {
+		t.Errorf("of %d pairs, %d alarm when healthy and %d at half the speed", pairs, alarms[1], alarms[0.5])
+	}
+}
+
+func TestOrdinaryBasesAreNeitherJumpyNorBlind(t *testing.T) {
+	t.Parallel()
+	never, right := math.Inf(1), 0
+	for name, window := range map[string][2]float64{
+		"steering_angle": {never, never}, "top_speed": {never, never},
+		"unequal_acceleration": {60, 65}, "wild_command": {0, 10}, "dropped_axis": {60, 62},
+	} {
+		model := fitTo(t, shareddata.Path(t, "../cases", name, "train.csv"))
+		if at := alarmTimes(t, shareddata.Path(t, "../cases", name, "test.csv"), model)[0]; at < window[0] || at > window[1] {
+			t.Errorf("%s alarms at %g s", name, at)
+		} else {
+			right++
+		}
+	}
+	t.Logf("figure: %d", right)
+}
+
+func TestAFilterOnTheWarthogIsANotice(t *testing.T) {
+	t.Parallel()
+	file, err := modelfile.Read(fitTo(t, shareddata.Path(t, "warthog", "asphalt_train.csv"), "--false-alarms-per-hour", "6"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	log, _, err := logs.Load([]string{shareddata.Path(t, "warthog", "asphalt_test.csv")}, logs.DefaultOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	latched := 0
+	for name, sensor := range map[string]func(now, last float64) float64{
+		"filter": func(now, last float64) float64 { return (now + last) / 2 }, "rounded": func(now, _ float64) float64 { return math.Round(10*now) / 10 },
+	} {
+		noticed := 0
+		for _, run := range log.Runs {
+			monitor, _ := ood.NewMonitor(file.Model, ood.DefaultOptions())
+			notice := ""
+			for k, s := range run.Samples {
+				last := run.Samples[max(0, k-1)].Values
+				s.Values = []float64{sensor(s.Values[0], last[0]), sensor(s.Values[1], last[1])}
+				notice = max(notice, monitor.Step(s).Notice)
+			}
+			if strings.Contains(notice, name) {
+				noticed++
+			}
+			if monitor.Latch().Tripped {
+				latched++
+			}
+		}
+		if noticed < 7 {
+			t.Errorf("%s: a notice in %d clips of 10", name, noticed)
+		}
+	}
+	if t.Logf("figure: %d", latched); latched > 0 {
+		t.Errorf("%d clips latch", latched)
+	}
+}
+
+// sway writes a log of a robot whose wz is only noise, and whose vx has the given gain.
+func sway(t *testing.T, seed int, seconds, gain float64) string {
+	t.Helper()
+	text := "time,vx,wz,cmd_vx\n"
+	for k := range int(10 * seconds) {
+		u, noise := 0.3+0.2*float64((k/30+seed)%3), func(n int) float64 { return 0.01 * math.Sin(float64(n*n+seed)) }
+		text += fmt.Sprintf("%g,%g,%g,%g\n", float64(k)/10, gain*u+noise(k), noise(3*k+1), u)
+	}
+	path := filepath.Join(t.TempDir(), fmt.Sprintf("day%d.csv", seed))
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestFitSaysWhatEachSignalCanShowAndWhichLogDisagrees(t *testing.T) {
+	t.Parallel()
+	flags := []string{"fit", sway(t, 1, 150, 1), sway(t, 2, 150, 1), "-o", filepath.Join(t.TempDir(), "model.yaml"), "--ignore-vibration"}
+	got := succeedJSON[advice.Summary](t, flags...)
+	if vx, wz := got.Signals[0], got.Signals[1]; vx.Blind || valueOr(vx.Detects, 1) > 0.1 || !wz.Blind || wz.Why == "" || len(got.Warnings) != 1 || got.Budget.OwnAlarms > 0 {
+		t.Errorf("got %+v", got)
+	}
+	got = succeedJSON[advice.Summary](t, slices.Insert(flags, 1, sway(t, 3, 40, 0.6))...)
+	if len(got.Warnings) == 0 || !strings.Contains(got.Warnings[0], "day3.csv disagrees") {
+		t.Errorf("got %q", got.Warnings)
+	}
+}
+
+func TestTeachKeepsWhatItMustCatch(t *testing.T) {
+	t.Parallel()
+	model, taught := fitTo(t, sway(t, 1, 200, 1)), filepath.Join(t.TempDir(), "taught.yaml")
+	carpet, stall := sway(t, 2, 30, 0.8), sway(t, 3, 30, 0.4)
+	got := oodctl("teach", model, carpet, "-o", taught, "--must-catch", stall, "--must-catch", sway(t, 4, 30, 0.8))
+	if _, err := os.Stat(taught); got.status != exitFailed || err == nil || !strings.Contains(got.stderr, "day4.csv") || strings.Contains(got.stderr, "day3.csv") {
+		t.Errorf("teaching away a fault: %+v", got)
+	}
+	succeed(t, "teach", model, carpet, "-o", taught, "--mode", "<carpet>", "--must-catch", stall)
+	if run := scoreAgainst(t, taught, sway(t, 5, 60, 0.8)).Runs[0]; run.AlarmTime != nil || run.Mode != "<carpet>" {
+		t.Errorf("on the carpet: %+v", run)
+	}
+	diff := succeedJSON[advice.Diff](t, "diff", model, taught)
+	k := slices.IndexFunc(diff.Changes, func(c advice.Change) bool { return c.Signal == "vx" && c.Quantity == "gain" })
+	if !diff.Taught || k < 0 || math.Abs(diff.Changes[k].New/diff.Changes[k].Old-0.8) > 0.02 {
+		t.Errorf("got %+v", diff)
+	}
+	if text := succeed(t, "diff", model, fitTo(t, sway(t, 1, 30, 1))).stdout; !strings.Contains(text, "least offset that alarms") {
+		t.Errorf("against a shorter fit:\n%s", text)
+	}
+	refuses(t, map[string][]string{
+		"only a dynamics model": {"teach", fitTo(t, carpet, "--method", "gaussian"), carpet, "-o", taught},
+		"overwrite":             {"teach", model, carpet, "-o", model},
+		"cannot name a mode":    {"teach", model, carpet, "-o", taught, "--mode=-"},
+		"NAME=LOG":              {"fit", "--mode", carpet, "-o", taught},
+	})
+}
