@@ -261,7 +261,7 @@ func TestMonitorNeedsTheCommandsThatItsModelDoes(t *testing.T) {
 func TestMonitorMovesByAllItsVelocitiesTogether(t *testing.T) {
 	p := newProbe()
 	p.info.Signals, p.info.Covariance[0] = nil, 1
-	if monitor := newFeeder(t, p, DefaultOptions()).monitor; !monitor.moving(Sample{Values: []float64{5, 5}}) || monitor.moving(Sample{Values: []float64{5, 4}}) {
+	if monitor := newFeeder(t, p, DefaultOptions()).monitor; !monitor.moving(&Sample{Values: []float64{5, 5}}) || monitor.moving(&Sample{Values: []float64{5, 4}}) {
 		t.Error("the bound is not five standard deviations of the pair")
 	}
 }

@@ -55,8 +55,8 @@ func (s *Slow) check(m *predict.Model) error {
 		num.CheckArray("vibration floor", s.Floor, bands*n), num.CheckArray("list of sigmas", s.Sigma, scoreKinds*n),
 		num.CheckArray("list of tilts", s.Tilt, n), num.CheckArray("list of repeats", s.Repeats, n),
 		num.CheckArray("list of resolutions", s.Resolution, n))
-	if err == nil && (!num.Positive(s.Limit) || slices.Min(s.Floor) <= 0 || slices.Min(s.Tilt) <= 0 || min(slices.Min(s.Sigma), slices.Min(s.Repeats)) < 0) {
-		err = errors.New("the slow test's limit, floors and tilts must be positive, and its sigmas and repeats not negative")
+	if err == nil && (!num.Positive(s.Limit) || slices.Min(s.Floor) <= 0 || slices.Min(s.Tilt) <= 0 || !(min(slices.Min(s.Sigma), slices.Min(s.Repeats), s.Quieter, 1-s.Quieter) >= 0)) {
+		err = errors.New("the slow test's limit, floors and tilts must be positive, its sigmas and repeats not negative, and quieter from 0 to 1")
 	}
 	return err
 }

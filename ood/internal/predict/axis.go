@@ -94,6 +94,8 @@ func (a *Axis) check() error {
 		return errors.New("vibration needs a positive level and speed and a slope of 0 to 1, or a level of 0")
 	case !(a.Scale >= 0 && num.Finite(a.Scale) && a.Tolerance >= 0 && a.Tolerance < 1):
 		return errors.New("the scale must be finite and not negative, and the tolerance from 0 to below 1")
+	case !(a.Wander >= 0 && a.Gusts >= 0 && num.Finite(a.Wander+a.Gusts)):
+		return errors.New("wander and gusts must be finite and not negative")
 	}
 	return nil
 }

@@ -81,7 +81,8 @@ func (in *input) filter(weights *[len(timeConstants)]float64) {
 	}
 }
 
-// expand fills the regressors. The bends and products are those of friction, drag,
+// expand fills the regressors, whose number and order are part of the model file's format.
+// The bends and products are those of friction, drag,
 // speed times steering, and wheels that share a limit.
 func (b *basis) expand() []float64 {
 	x := b.regressors[:0]

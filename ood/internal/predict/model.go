@@ -7,6 +7,7 @@
 package predict
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -58,6 +59,10 @@ func (m *Model) Check(features []string, controls int) error {
 		if err := m.Axes[i].check(); err != nil {
 			return fmt.Errorf("the model of %s: %w", features[i], err)
 		}
+	}
+	// Only a version-1 model lacks both, so a file that has lost either is refused.
+	if slices.ContainsFunc(m.Axes, func(a Axis) bool { return (a.Scale > 0) != m.Corrected() }) {
+		return errors.New("the model has a feature's scale without its correction, or the reverse")
 	}
 	if !m.Corrected() {
 		return nil
