@@ -17,7 +17,9 @@ const (
 	// However steady the log, these are the least standard deviations of a block: of its
 	// level, as a share of the scale, without and with a command of its own; and of the
 	// logarithms of its vibration and its tilt.
-	leastLevel, leastCommanded, leastShake, leastTilt = 0.02, 0.035, 0.25, 0.2
+	leastLevel, leastCommanded, leastShake, leastTilt = 0.02, 0.045, 0.25, 0.2
+	// Below vibrationRate, in Hz, the bands lie among the manoeuvres and show no vibration.
+	vibrationRate = 8
 	// A loss of vibration counts in full in a log of quieterSeconds.
 	quieterSeconds = 180
 	// usualPenalty is the ridge penalty of the usual vibration.
@@ -73,7 +75,7 @@ func (h *heldOut) fitSlow(m *predict.Model, onlyRougher bool) []Slow {
 		if axis.Commanded() {
 			least = leastCommanded + axis.Tolerance
 		}
-		if !axis.Constant {
+		if !axis.Constant && h.Rate >= vibrationRate {
 			setSigma(vibrationScore, leastShake)
 		}
 		if !axis.Constant && !m.Explanatory(i) {
