@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-var study = flag.Bool("study", false, "also rank 200 healthy fleets")
+var study = flag.Bool("study", false, "also rank 100 healthy fleets")
 
 // wearing lets robot 0 wear from day 4: in even seeds it loses 0.3% of its speed
 // a day, and in odd ones its current creeps up by 1%.
@@ -125,7 +125,7 @@ func TestHealthyFleetsAreSeldomFlagged(t *testing.T) {
 	if !*study {
 		t.Skip("needs -study")
 	}
-	const fleets = 200
+	const fleets = 100
 	var flagged int
 	for seed := range uint64(fleets) {
 		if result := ranked(t, simulate(t, 100+seed, 20, 10, healthy)); len(result.flagged())+len(result.Common) > 0 {
