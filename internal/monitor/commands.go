@@ -35,6 +35,7 @@ type commandWatch struct {
 	score, evidence float64 // before a command was overdue
 	// doubtEnds is zero until the robot has moved unbidden in this silence.
 	doubtEnds time.Duration
+	readAt    float64 // the latest reading's own time
 	linger    int
 }
 
@@ -53,10 +54,13 @@ func (c *commandWatch) hear(now time.Duration) {
 // awaited reports that a model that predicts from commands has heard none.
 func (c *commandWatch) awaited() bool { return c.needed && !c.heard }
 
-// observe takes the verdict on each reading. Motion that nothing explains, while a
+// observe takes each reading's verdict and time. Motion that nothing explains, while a
 // command is overdue, gets the benefit of the doubt once. If it lasts, it is a runaway.
-func (c *commandWatch) observe(status *ood.Status, now time.Duration) {
-	c.linger = max(0, c.linger-1)
+func (c *commandWatch) observe(status *ood.Status, readAt float64, now time.Duration) {
+	if readAt == c.readAt && status.Withheld {
+		return // a repeat
+	}
+	c.readAt, c.linger = readAt, max(0, c.linger-1)
 	c.since++
 	if c.heard && now-c.heardAt <= c.timeout && (c.usual == 0 || c.since <= overdueIntervals*c.usual) {
 		c.score, c.evidence = status.Score, status.Evidence

@@ -132,7 +132,7 @@ func (m *monitor) step(w *watch, r *signal.Reading, now time.Duration) ood.Statu
 	r.Unaligned = r.Unaligned || w.commands.doubted(now)
 	r.Mode = m.modes.told(w.info.Modes, now)
 	status := r.Step(w.core)
-	w.commands.observe(&status, now)
+	w.commands.observe(&status, r.Time, now)
 	switch {
 	case r.Lacks != "":
 		w.detail = detail{ood.FaultStale, m.fullName(r.Stale) + " has no " + r.Lacks}
