@@ -17,6 +17,9 @@ const (
 	// The robot does what no command explains when, since one became overdue, its
 	// score has grown by a threshold, from at least half of one, or the evidence by this much.
 	unexplainedEvidence = 0.2
+	// A silence of more than this many intervals is no jitter. If most of its commands
+	// then come together, they were held up; otherwise the publisher had paused.
+	heldUpIntervals = 3
 	// lingerReadings are doubted after the commands return, which makes a break in
 	// the readings, so that the prediction starts afresh.
 	lingerReadings = 3
@@ -36,10 +39,18 @@ type commandWatch struct {
 	// doubtEnds is zero until the robot has moved unbidden in this silence.
 	doubtEnds time.Duration
 	readAt    float64 // the latest reading's own time
-	linger    int
+	// The intervals in the last silence, and the commands that came together after it.
+	missed, together float64
+	linger           int
 }
 
 func (c *commandWatch) hear(now time.Duration) {
+	if c.since > 0 {
+		c.missed, c.together = c.since/max(1, c.usual), 0
+	}
+	if c.together++; c.usual > 0 && c.missed > heldUpIntervals && c.together > c.missed/2 {
+		c.linger = lingerReadings
+	}
 	if c.since > 0 && c.usual > 0 {
 		c.usual += (min(c.since, 2*c.usual) - c.usual) / commandMemory
 	} else if c.since > 0 && c.heard {
@@ -74,4 +85,6 @@ func (c *commandWatch) observe(status *ood.Status, readAt float64, now time.Dura
 	}
 }
 
-func (c *commandWatch) doubted(now time.Duration) bool { return now < c.doubtEnds || c.linger > 0 }
+func (c *commandWatch) doubted(now time.Duration) bool {
+	return now < c.doubtEnds || c.needed && c.linger > 0
+}
