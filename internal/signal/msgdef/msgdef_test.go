@@ -236,3 +236,12 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestEmptySequencesMayLeaveSpareBytes(t *testing.T) {
+	p, values := plan(t, parse(t, jointState, ""), "effort[left]"), make([]float64, 1)
+	if _, err := p.Read(append(joints("left", 2.5), "leftover"...), values); err != nil || values[0] != 2.5 {
+		t.Errorf("got %v, %v", values, err)
+	}
+	_, err := p.Read(append(joints("left", 2.5), make([]byte, 24)...), values)
+	wantError(t, err, "24 bytes follow")
+}

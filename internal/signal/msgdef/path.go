@@ -144,7 +144,7 @@ func (w *walker) walk(t *Type, prefix string, names []string, listed bool) {
 		names = w.names[prefix]
 	}
 	for k, f := range t.fields {
-		n := w.length(f.length)
+		n := w.length(f.length, f.kind)
 		var texts []string
 		for i, before := 0, -1; i < n && w.err == nil && w.pos != before; i++ {
 			var path string

@@ -204,7 +204,7 @@ func (p *Plan) run(ops []op) {
 }
 
 func (p *Plan) runArray(o *op) {
-	n := p.length(o.length)
+	n := p.length(o.length, o.kind)
 	if size := o.kind.size(); size > 0 {
 		if n == 0 { // and then it is not aligned
 			return

@@ -16,7 +16,9 @@ type reader struct {
 	pos       int
 	bigEndian bool
 	ros1      bool // which has no alignment
-	err       error
+	// slack is how much may follow the message, beyond its padding.
+	slack int
+	err   error
 }
 
 func (r *reader) open(t *Type, payload []byte) {
@@ -36,7 +38,7 @@ func (r *reader) open(t *Type, payload []byte) {
 // name. DDS pads a message to 4 bytes, and one that is sent as a C struct to 8.
 func (r *reader) close(t *Type) error {
 	rest := r.in[r.pos:]
-	padding := len(rest) < 4 || len(rest) < 8 && len(r.in)%8 == 0 && bytes.Count(rest, []byte{0}) == len(rest)
+	padding := len(rest) < 4+r.slack || len(rest) < 8 && len(r.in)%8 == 0 && bytes.Count(rest, []byte{0}) == len(rest)
 	if len(rest) > 0 && (r.ros1 || !padding) {
 		r.fail("%d bytes follow its last field", len(rest))
 	}
@@ -112,12 +114,18 @@ func (r *reader) count() int {
 	return int(n)
 }
 
-// length returns the number of a field's items.
-func (r *reader) length(length int) int {
-	if length == sequence {
-		return r.count()
+// length returns the number of a field's items. In sizing a message, Humble's
+// rmw_fastrtps aligns even an empty sequence, so a bag that a program wrote through
+// it has up to 8 spare bytes for each one of 8-byte items.
+func (r *reader) length(length int, k kind) int {
+	if length != sequence {
+		return max(length, 1)
 	}
-	return max(length, 1)
+	n := r.count()
+	if n == 0 && k.size() == 8 {
+		r.slack += 8
+	}
+	return n
 }
 
 // text reads a string. CDR counts a final NUL, and gives a wide character four bytes.
