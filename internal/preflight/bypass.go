@@ -21,7 +21,7 @@ func (w *wiring) downstream() (topics, relays []string) {
 		for _, reader := range subscribers(w.others, topics[i]) {
 			for _, p := range w.others {
 				// A node that only writes to a topic which it also reads relays nothing.
-				if p.Node != reader.Node || !p.Publishes || !isCommand(p) || slices.Contains(topics[:i+1], p.Name) {
+				if p.Node != reader.Node || p.Node == unnamed || !p.Publishes || !isCommand(p) || slices.Contains(topics[:i+1], p.Name) {
 					continue
 				}
 				relays = append(relays, p.Node)

@@ -11,6 +11,9 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 )
 
+// unnamed stands for every node whose name discovery has not told.
+const unnamed = "a node without a name"
+
 // wiring is the graph as it would be once armed.
 type wiring struct {
 	// plan is the nodes' own endpoints, and others those of the rest of the robot.
@@ -27,7 +30,7 @@ func newWiring(live ros.Transport, r *rehearsal) *wiring {
 	for _, topic := range live.Topics() {
 		for _, peer := range live.Peers(topic) {
 			if path.Base(peer.Node) != name && !slices.ContainsFunc(w.plan, func(own ros.Peer) bool { return own.Node == peer.Node }) {
-				peer.Node = cmp.Or(peer.Node, "a node without a name")
+				peer.Node = cmp.Or(peer.Node, unnamed)
 				w.others = append(w.others, peer)
 			}
 		}

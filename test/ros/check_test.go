@@ -16,7 +16,9 @@ func TestCheckFindsABypassAndThenPasses(t *testing.T) {
 		dock := s.start("topic", "pub", "-n", "dock", "/r1/cmd_vel", twist)
 		base.AwaitOutput("linear")
 
-		args := []string{"model:=" + s.config("toy_model.yaml"), "namespace:=r1", "check:=true"}
+		// On a busy machine `topic pub` does miss its rate.
+		params := s.write("params.yaml", "/**/ood_monitor: {ros__parameters: {timeout: 3.0, rate_tolerance: 0.0}}")
+		args := []string{"model:=" + s.config("toy_model.yaml"), "params:=" + params, "namespace:=r1", "check:=true"}
 		failed := s.launch("robot", args...)
 		if failed.Wait() == 0 {
 			s.Error("the launch ended with status 0")

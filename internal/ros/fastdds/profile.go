@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-
-	"golang.org/x/sys/unix"
 )
 
 // Where Fast DDS 2 and 3 look for an XML profile.
@@ -28,13 +26,14 @@ func AvoidSharedMemory() (restore func(), err error) {
 	if err != nil {
 		return func() {}, err
 	}
-	fd, err := unix.MemfdCreate("profile.xml", unix.MFD_CLOEXEC) // a robot's disk may be read-only
+	// Fast DDS 2.14 resolves the path, so a file in memory would not do.
+	file, err := os.CreateTemp("", "ood_monitor-*.xml")
 	if err != nil {
-		return func() {}, fmt.Errorf("there is no room for an XML profile: %w", err)
+		return func() {}, fmt.Errorf("TMPDIR has no room for an XML profile: %w", err)
 	}
-	path := fmt.Sprintf("/proc/self/fd/%d", fd)
-	if err := os.WriteFile(path, []byte(profile), 0o600); err != nil {
-		return func() {}, errors.Join(err, unix.Close(fd))
+	path := file.Name()
+	if _, err := file.WriteString(profile); errors.Join(err, file.Close()) != nil {
+		return func() {}, errors.Join(fmt.Errorf("the XML profile %s could not be written", path), err, os.Remove(path))
 	}
 	for _, name := range profileVariables {
 		changes[name] = path
@@ -42,7 +41,7 @@ func AvoidSharedMemory() (restore func(), err error) {
 	before := swapEnvironment(changes)
 	return func() {
 		swapEnvironment(before)
-		_ = unix.Close(fd) // it was only read
+		os.Remove(path)
 	}, nil
 }
 

@@ -62,6 +62,9 @@ type subscription struct {
 	holding bool
 	message buffer
 	info    *C.rmw_message_info_t
+	// bySending is set under rmw_cyclonedds, which from Jazzy on gives the time of
+	// taking a message as that of its arrival.
+	bySending bool
 }
 
 func (t *transport) Subscribe(e ros.Endpoint, handle func([]byte)) error {
@@ -73,7 +76,10 @@ func (t *transport) Subscribe(e ros.Endpoint, handle func([]byte)) error {
 	if err != nil {
 		return err
 	}
-	t.subscriptions = append(t.subscriptions, &subscription{rcl: rcl, handle: handle, message: newBuffer(), info: allocate[C.rmw_message_info_t]()})
+	t.subscriptions = append(t.subscriptions, &subscription{
+		rcl: rcl, handle: handle, message: newBuffer(), info: allocate[C.rmw_message_info_t](),
+		bySending: rmwName() == "rmw_cyclonedds_cpp",
+	})
 	return nil
 }
 
@@ -95,9 +101,12 @@ func (s *subscription) deliver() {
 	s.handle(s.message.bytes())
 }
 
-// arrival is when the held message came. rmw_cyclonedds leaves that zero on
-// Humble, and there the time of sending stands in.
+// arrival is when the held message came, or where the rmw does not know that, when
+// it was sent.
 func (s *subscription) arrival() int64 {
+	if s.bySending {
+		return int64(s.info.source_timestamp)
+	}
 	return int64(cmp.Or(s.info.received_timestamp, s.info.source_timestamp))
 }
 
