@@ -414,4 +414,4 @@
     # Hash of the model that this one was taught from, if any.
     model.parent: ""
     # When the model was fitted.
-    model.fitted: "2026-12-26T10:38:54Z"
+    model.fitted: "2026-12-26T10:42:10Z"

@@ -40,14 +40,15 @@ func TestTheMonitorRemovesCrashesAndTheGovernorIsQuicker(t *testing.T) {
 	if healthy := result.Rows[0]; healthy.Alarms.Count+healthy.Unwatched.Crashes.Count+healthy.Fixed.Crashes.Count > 0 {
 		t.Error("the healthy robot alarms or crashes")
 	}
-	// Eight episodes say little of one change, so the three are pooled.
-	var alone, fixed, governed, saved float64
-	for _, row := range result.Rows[1:] {
-		alone, saved = alone+row.Unwatched.Crashes.Rate/3, saved+row.TimeSaved.Mean/3
-		fixed, governed = fixed+row.Fixed.Crashes.Rate/3, governed+row.Governed.Crashes.Rate/3
-	}
-	if !worthwhile(alone, fixed, governed, saved) {
-		t.Fail()
+	// Eight episodes can only show that the time saved is real, and agrees with docs/governor.md.
+	for i, documented := range []float64{0.35, 0.30, 0.34} {
+		row := result.Rows[1+i]
+		if alone, fixed := row.Unwatched.Crashes.Rate, row.Fixed.Crashes.Rate; alone < 0.3 || fixed > 0.2*alone || row.Governed.Crashes.Rate > fixed {
+			t.Errorf("%s: the crashes fall short", row.World)
+		}
+		if saved := row.TimeSaved.Interval; saved.Low <= 0 || !saved.Contains(documented) {
+			t.Errorf("%s: the governor saves %+v", row.World, saved)
+		}
 	}
 }
 
