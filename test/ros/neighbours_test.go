@@ -122,6 +122,29 @@ func TestDiffDriveControllerIsDrivenThroughTheMuxAndSlowedByAnAlarm(t *testing.T
 	wheels.holds(0)
 }
 
+// This needs no ros2_control: the ros2 tools stand in for the controller, with its
+// topics, types and QoS.
+func TestAnAlarmSlowsTheCommandOnDiffDriveControllersTopic(t *testing.T) {
+	s := beside(t)
+	report := func(speed string) *stack.Process {
+		return s.start("topic", "pub", "-r", "20", "-p", "1000", "/diff_drive_controller/odom", "nav_msgs/msg/Odometry",
+			"{header: {stamp: now}, child_frame_id: base_link, twist: {twist: {linear: {x: "+speed+"}}}}")
+	}
+	launch := s.launch("robot", "model:="+slowRobotModel(s), "stack:=ros2_control")
+	wheels := speedometer{s.start("topic", "echo", "/diff_drive_controller/cmd_vel", "geometry_msgs/msg/TwistStamped",
+		"--qos-profile", "system_default", "--field", "twist.linear.x"), t}
+	odom := report("0.3")
+	s.command("/cmd_vel", 0.3)
+	wheels.holds(0.3)
+	lacks(t, launch.Output(), "alarm:", "type mismatch")
+
+	odom.Kill()
+	report("2.0")
+	launch.AwaitOutput("alarm:")
+	wheels.holds(0.1)
+	s.interrupt(launch)
+}
+
 // The keys that one distro does not know, it ignores.
 const collisionMonitor = `
 collision_monitor:
