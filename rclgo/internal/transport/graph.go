@@ -1,4 +1,4 @@
-package transport
+package transport //nolint:gocritic // cgo writes 0 == 0 for an argument that is an address
 
 // #include <rcl/graph.h>
 import "C"
