@@ -15,6 +15,8 @@ const (
 	// needs more: driftSigmas standard errors of the estimate.
 	driftWarning = 0.015
 	driftSigmas  = 3
+	// A response below driftShare of the scale says nothing of the gain: the least offset would swamp it.
+	driftShare = 0.1
 )
 
 // Trend is the state behind Status.Drift, to be saved across restarts. It
@@ -77,8 +79,12 @@ func (d *drift) step(dt float64, status *Status) {
 		if !r.Counts || e.Slack > r.Noise {
 			continue
 		}
-		d.trend.Cross[i] += weight * (r.Clean*e.Response - d.trend.Cross[i])
-		d.trend.Power[i] += weight * (e.Response*e.Response - d.trend.Power[i])
+		response := e.Response
+		if math.Abs(response) < driftShare*d.detector.model.Axes[i].Scale {
+			response = 0
+		}
+		d.trend.Cross[i] += weight * (r.Clean*response - d.trend.Cross[i])
+		d.trend.Power[i] += weight * (response*response - d.trend.Power[i])
 	}
 	d.report(status)
 }

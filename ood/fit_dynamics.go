@@ -234,7 +234,7 @@ func (t *training) tally(model *Dynamics, candidates []*candidate, held bool) er
 			c, detectors, current = candidates[max(0, k)], nil, nil
 			models := []evidence.Model{c.Model}
 			if gate, record = c.gate(), &c.own; held {
-				models, record = c.Fitted.Folds, &c.held
+				models, record = c.Folds, &c.held
 			}
 			for k := range models {
 				detector, err := model.watch(&models[k])

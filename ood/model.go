@@ -26,7 +26,7 @@ type Model interface {
 // Info is what every model says of itself.
 type Info struct {
 	Method string
-	// Features gives the order of a sample's entries. A fit drops constant
+	// Features gives the order of a sample's entries. A fit may drop constant
 	// features, so there may be fewer than the log had.
 	Features []string
 	// Rate is the training log's, in readings a second.

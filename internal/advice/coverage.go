@@ -88,7 +88,7 @@ func (c *coverage) missing() []string {
 	for i, a := range c.axes {
 		name := c.model.Features[i]
 		directions, usual := signal.Directions(name)
-		if a.largest == 0 && !(usual && twist && len(c.model.Signals.Controls()) == 0) {
+		if a.largest == 0 && (!usual || !twist || len(c.model.Signals.Controls()) > 0) {
 			continue // the robot cannot be told to move that way
 		}
 		for side, direction := range directions {

@@ -199,11 +199,12 @@ func (d *Detector) Explain(shares []float64) Finding {
 	switch {
 	case evidence > 1:
 		f := Finding{i, d.tests[i].explain(leader), d.offs[i]}
-		if f.Change.OfVibration() {
+		switch {
+		case f.Change.OfVibration():
 			f.Size = 0
-		} else if d.tests[i].regressed { // its change has lasted seconds
+		case d.tests[i].regressed: // its change has lasted seconds
 			f.Size = d.slow.recent[levelScore*len(d.tests)+i]
-		} else if math.Abs(d.Residuals[i].Average) > math.Abs(f.Size) {
+		case math.Abs(d.Residuals[i].Average) > math.Abs(f.Size):
 			f.Size = d.Residuals[i].Average
 		}
 		return f

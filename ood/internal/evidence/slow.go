@@ -31,7 +31,8 @@ const (
 // Slow is the model of the slow test, a multivariate EWMA chart. Each block of
 // driving gives every feature three scores: its mean residual, that mean in the direction
 // of the response, and the logarithm of its vibration over the usual. The test is the
-// Mahalanobis distance of their moving averages, so it finds small lasting changes that several features share. A version-1 model has none.
+// Mahalanobis distance of their moving averages, so it finds small lasting changes that
+// several features share. A version-1 model has none.
 type Slow struct {
 	// Usual maps a block's context to the logarithm of Floor plus each band of vibration.
 	Usual num.Regression

@@ -13,7 +13,7 @@ const (
 	// restShare of a large command asks for no motion. Smoothers and joysticks
 	// leave about this much instead of a clean zero.
 	restShare = 1e-3
-	// LeastNoise, as a share of a large reading, is never called a change.
+	// LeastNoise is the share of a large reading that is never called a change.
 	LeastNoise = 0.002
 )
 
