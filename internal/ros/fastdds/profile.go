@@ -86,6 +86,10 @@ func udpProfile(getenv func(string) string) (profile string, changes map[string]
 }
 
 // udpProfileFormat has the settings of use_udp in participant.cpp.
+//
+// Its port settings add up to the standard ports, and move only the 400 below portBase. From
+// those, rmw_fastrtps after Humble takes one for the graph. A process with shared memory counts
+// a port as free if only its UDP side is taken, so it would announce ours and hear of no nodes.
 const udpProfileFormat = `<?xml version="1.0" encoding="UTF-8"?>
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
@@ -102,6 +106,10 @@ const udpProfileFormat = `<?xml version="1.0" encoding="UTF-8"?>
     <rtps>
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports><transport_id>udp</transport_id></userTransports>
+      <port>
+        <portBase>7000</portBase>
+        <offsetd0>400</offsetd0><offsetd1>410</offsetd1><offsetd2>401</offsetd2><offsetd3>411</offsetd3>
+      </port>
       %s
     </rtps>
   </participant>
