@@ -12,7 +12,8 @@ func TestCheckFindsABypassAndThenPasses(t *testing.T) {
 		const twist = "geometry_msgs/msg/Twist"
 		s.start("topic", "pub", "-n", "base", "-r", "4", "/r1/odom", "nav_msgs/msg/Odometry", "{header: {stamp: now}}")
 		s.start("topic", "pub", "-n", "planner", "/r1/cmd_vel_policy", twist)
-		base := s.start("topic", "echo", "/r1/cmd_vel", twist)
+		// Left to itself, echo takes the durability of the dock, if that is there first.
+		base := s.start("topic", "echo", "--qos-durability", "volatile", "/r1/cmd_vel", twist)
 		dock := s.start("topic", "pub", "-n", "dock", "/r1/cmd_vel", twist)
 		base.AwaitOutput("linear")
 
