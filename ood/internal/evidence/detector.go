@@ -207,6 +207,9 @@ func (d *Detector) Explain(shares []float64) Finding {
 		case math.Abs(d.Residuals[i].Average) > math.Abs(f.Size):
 			f.Size = d.Residuals[i].Average
 		}
+		if f.Change == Higher || f.Change == Lower { // a residual that swings has evidence both ways
+			return level(i, f.Size)
+		}
 		return f
 	case d.Evidence() <= 1:
 		// A severe score tripped the latch before any test did.
