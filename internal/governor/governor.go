@@ -1,7 +1,7 @@
 // Package governor decides how fast a robot may still drive after an alarm: the
 // highest speed from which it stops within a set distance, with a set probability.
-// It learns that from how the robot has braked since the alarm. It does no I/O,
-// reads no clock, and has no say in the latch.
+// It learns that from how the robot has braked since it became abnormal. It does no
+// I/O, reads no clock, and has no say in the latch.
 package governor
 
 import (
@@ -126,7 +126,8 @@ func (g *Governor) Step(r Reading, status *ood.Status) Limit {
 		g.begin(r)
 	}
 	g.Check(status)
-	learning := status.State == ood.StateAlarm && status.Fault == ood.FaultNone
+	alarmed := status.State == ood.StateAlarm && status.Fault == ood.FaultNone
+	learning := alarmed || suspect(status)
 	dt := r.Time - g.last.Time
 	for g.sinceTick += dt; g.sinceTick >= tick; {
 		g.sinceTick -= tick
@@ -136,24 +137,31 @@ func (g *Governor) Step(r Reading, status *ood.Status) Limit {
 	if r.Time-g.brakedAt > MaxAge {
 		g.posterior.forget()
 	}
-	if learning {
+	if alarmed {
 		g.limit = g.decide(r)
 	}
 	return g.limit
 }
 
 // Check takes a verdict that came without a reading, and returns the limit that
-// still stands. Anything but an alarm on healthy inputs ends the estimate.
+// still stands. Anything but an alarm on healthy inputs ends it.
 func (g *Governor) Check(status *ood.Status) Limit {
 	switch {
+	case suspect(status) && g.limit.Reason == Idle: // no limit, but the evidence stays
 	case status.State != ood.StateAlarm:
 		g.withdraw(Idle)
 	case status.Fault != ood.FaultNone:
 		g.withdraw(Unhealthy)
 	case g.limit.Reason == Idle:
-		g.withdraw(Untested)
+		g.limit = none(Untested)
 	}
 	return g.limit
+}
+
+// suspect marks a reading that is already abnormal, though no alarm has come. An unbroken
+// run of them up to an alarm shows the changed robot; anything earlier may show the old one.
+func suspect(status *ood.Status) bool {
+	return status.State == ood.StateNormal && status.Fault == ood.FaultNone && status.Score > status.Threshold
 }
 
 // Restart forgets everything, as for a new run.

@@ -11,7 +11,10 @@ import (
 
 const cautious = 0.2
 
-var alarm = ood.Status{State: ood.StateAlarm, Fallback: true}
+var (
+	alarm    = ood.Status{State: ood.StateAlarm, Fallback: true}
+	abnormal = ood.Status{State: ood.StateNormal, Score: 5, Threshold: 4}
+)
 
 // rig is a robot behind a governor and a mux.
 type rig struct {
@@ -149,7 +152,7 @@ func TestReversingTeachesAsMuch(t *testing.T) {
 	}
 }
 
-func TestBrakingBeforeTheAlarmCountsForNothing(t *testing.T) {
+func TestNormalBrakingCountsForNothing(t *testing.T) {
 	r := newRig(t, loaded(), 50, 0.01, 1)
 	r.status = ood.Status{State: ood.StateNormal}
 	if limit := r.drive(0, 4); limit.Reason != Idle || !math.IsNaN(limit.Speed) {
@@ -302,5 +305,51 @@ func BenchmarkStopAndGo(b *testing.B) {
 	r := governed(b)
 	for b.Loop() {
 		r.stopAndGo(1.2)
+	}
+}
+
+// The brakes fail at any moment of a stop. The score rises soon after, and the alarm comes later.
+func TestAStopCountsFromItsFirstAbnormalReading(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 8))
+	const stops = 200
+	var governed, beyond int
+	for i := range stops {
+		healthy := ood.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.05, Slew: 1.5, Brake: 0.8 + 2*random.Float64()}
+		r := newRig(t, healthy, 50, 0.003+0.02*random.Float64(), uint64(i))
+		r.status = ood.Status{State: ood.StateNormal}
+		r.drive(0, 0.06+random.Float64()*1.2/healthy.Brake)
+		worse, speed := healthy, r.robot.Step(0)
+		worse.Brake *= 0.1 + 0.6*random.Float64()
+		r.robot = worse.Simulator(r.rate)
+		r.robot.Start(speed, 0)
+		r.drive(0, 0.2*random.Float64())
+		r.status = abnormal
+		if limit := r.drive(0, 0.02+random.Float64()); limit.Reason != Idle {
+			t.Fatalf("with no alarm: %+v", limit)
+		}
+		r.status = alarm
+		r.drive(0, 5)
+		if limit := r.drive(1.2, 1); limit.Reason == Governing {
+			if governed++; stoppingDistance(worse, limit.Speed) > DefaultConfig().Distance {
+				beyond++
+			}
+		}
+	}
+	if t.Logf("%d governed, %d beyond the distance", governed, beyond); governed < stops/3 || beyond > governed/100 {
+		t.Fail()
+	}
+}
+
+func TestOneNormalReadingDiscardsTheAbnormalOnesBeforeIt(t *testing.T) {
+	for seconds, want := range map[float64]Reason{0: Governing, 0.02: Untested} {
+		r := newRig(t, loaded(), 50, 0.01, 1)
+		r.status = abnormal
+		r.drive(0, 3)
+		r.status = ood.Status{State: ood.StateNormal}
+		r.drive(0, seconds)
+		r.status = alarm
+		if limit := r.drive(1.2, 0.1); limit.Reason != want {
+			t.Errorf("after %g s of normal: %+v", seconds, limit)
+		}
 	}
 }

@@ -40,21 +40,35 @@ func TestTheMonitorRemovesCrashesAndTheGovernorIsQuicker(t *testing.T) {
 	if healthy := result.Rows[0]; healthy.Alarms.Count+healthy.Unwatched.Crashes.Count+healthy.Fixed.Crashes.Count > 0 {
 		t.Error("the healthy robot alarms or crashes")
 	}
-	// Eight episodes can only show that the time saved is real, and agrees with docs/governor.md.
-	for i, documented := range []float64{0.35, 0.30, 0.34} {
-		row := result.Rows[1+i]
-		if alone, fixed := row.Unwatched.Crashes.Rate, row.Fixed.Crashes.Rate; alone < 0.3 || fixed > 0.2*alone || row.Governed.Crashes.Rate > fixed {
-			t.Errorf("%s: the crashes fall short", row.World)
-		}
-		if saved := row.TimeSaved.Interval; saved.Low <= 0 || !saved.Contains(documented) {
-			t.Errorf("%s: the governor saves %+v", row.World, saved)
+	for _, row := range result.Rows[1:] {
+		if !worthwhile(row) {
+			t.Errorf("%s falls short", row.World)
 		}
 	}
 }
 
-// worthwhile takes the three shares of crashes, and the share of time that the governor saves.
-func worthwhile(alone, fixed, governed, saved float64) bool {
-	return alone >= 0.3 && fixed <= 0.2*alone && governed <= fixed && saved >= 0.3
+// A weak motor veers one way as it brakes, and the other as it gains speed.
+func TestACausesDirectionAgreesWithItsSize(t *testing.T) {
+	trials, _, err := study(t, 0).trials("weak_motor")
+	must(t, err)
+	episodes, err := trials[governed].Run(10)
+	must(t, err)
+	var directed int
+	for _, e := range episodes {
+		if higher := strings.Contains(e.Cause, "is higher"); higher || strings.Contains(e.Cause, "is lower") {
+			if directed++; higher != strings.HasSuffix(e.Cause, "above normal") {
+				t.Error(e.Cause)
+			}
+		}
+	}
+	if directed == 0 {
+		t.Error("no cause gave a direction")
+	}
+}
+
+func worthwhile(row Row) bool {
+	alone, fixed := row.Unwatched.Crashes.Rate, row.Fixed.Crashes.Rate
+	return alone >= 0.3 && fixed <= 0.2*alone && row.Governed.Crashes.Rate <= fixed && row.TimeSaved.Mean >= 0.3
 }
 
 func TestTheDocumentedTableIsCurrent(t *testing.T) {
@@ -71,7 +85,7 @@ func TestTheDocumentedTableIsCurrent(t *testing.T) {
 	t.Log("\n", result)
 	var helped int
 	for _, row := range result.Rows {
-		if worthwhile(row.Unwatched.Crashes.Rate, row.Fixed.Crashes.Rate, row.Governed.Crashes.Rate, row.TimeSaved.Mean) {
+		if worthwhile(row) {
 			helped++
 		}
 		want := fmt.Sprintf("| %s | %d, %d, %d | %.0f, %.0f | %.0f±%.0f%% |", row.World,
