@@ -76,7 +76,7 @@ func (m *monitor) followEpisodes() {
 // the one that it replaced, so that it reports that one's alarm at once.
 func (m *monitor) receive(s *stream, payload []byte) {
 	now := m.wake()
-	s.payload, s.received = append(s.payload[:0], payload...), m.arrival()
+	s.payload, s.received = append(s.payload[:0], payload...), m.node.Elapsed()
 	m.recordMessage(s)
 	for _, w := range [...]*watch{m.swap.outgoing, m.watch, m.swap.incoming} {
 		if w != nil {

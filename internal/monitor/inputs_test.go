@@ -96,6 +96,17 @@ func TestAFeatureFromASecondTopicIsScoredAndItsSilenceNamed(t *testing.T) {
 	}
 }
 
+func TestAMessageThatOutrunsTheFirstClockIsFresh(t *testing.T) {
+	model := testModel()
+	model.Layout.Features[1].From = signal.Input{Topic: "/imu/data", Type: signal.Imu}
+	r := newRig(t, model)
+	r.start("use_sim_time:=true")
+	r.Send("/imu/data", &msgs.Imu{AngularVelocity: msgs.Vector3{Z: 0.2}})
+	r.Send("/clock", &msgs.Clock{Clock: msgs.TimeAt(time.Hour)})
+	r.Send("/odom", r.odometry(forward(0.5)))
+	r.wantScore(2)
+}
+
 func TestDisagreementAmongPoliciesRaisesAnAlarm(t *testing.T) {
 	model := testModel()
 	model.Model.(*ood.Gaussian).Features[1] = signal.Disagreement

@@ -103,7 +103,7 @@ func (m *monitor) recordedModel() blackbox.Model {
 	return blackbox.Model{Info: m.info, Facts: facts}
 }
 
-// arrival is the time on the clock by which messages are received.
+// arrival is the time at which the black box files a message.
 func (m *monitor) arrival() time.Duration {
 	if m.node.SimTime() {
 		return m.node.Now()
@@ -124,7 +124,7 @@ func (m *monitor) recordMessage(s *stream) {
 		}
 		r.streams[s] = topic
 	}
-	topic.Add(s.payload, s.received)
+	topic.Add(s.payload, m.arrival())
 }
 
 func (m *monitor) recordReading(r *signal.Reading) {

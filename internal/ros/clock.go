@@ -14,8 +14,8 @@ const noClock = "use_sim_time is set, but nothing is heard on /clock, so ROS tim
 
 // clock is ROS time: the system's, or under use_sim_time the last /clock.
 type clock struct {
-	simulated bool
-	last      time.Duration
+	simulated   bool
+	first, last time.Duration
 	// missing is set once /clock is overdue, until it is heard.
 	heard, missing bool
 }
@@ -30,7 +30,12 @@ func (n *Node) followClock() {
 	if !c.simulated {
 		return
 	}
-	Subscribe(n, "/clock", BestEffort(1), func(m *msgs.Clock) { c.last, c.heard, c.missing = m.Clock.Duration(), true, false })
+	Subscribe(n, "/clock", BestEffort(1), func(m *msgs.Clock) {
+		if c.last = m.Clock.Duration(); !c.heard {
+			c.first = c.last
+		}
+		c.heard, c.missing = true, false
+	})
 	n.Every(clockPatience, func() {
 		if !c.heard && !c.missing {
 			c.missing = true
@@ -46,6 +51,15 @@ func (n *Node) Now() time.Duration {
 		return n.clock.last
 	}
 	return time.Duration(n.Wall().UnixNano())
+}
+
+// Elapsed returns the time by which messages age: Steady, or under use_sim_time the ROS
+// time since the first /clock. A message that outruns that one is thus not decades old.
+func (n *Node) Elapsed() time.Duration {
+	if n.clock.simulated {
+		return n.clock.last - n.clock.first
+	}
+	return n.Steady()
 }
 
 // SimTime reports whether use_sim_time is set.
