@@ -22,6 +22,7 @@ func TestFrozenMonitorNeverSilencesTheMux(t *testing.T) {
 	mapped, err := os.ReadFile(fmt.Sprintf("/proc/%s/maps", monitor))
 	must(t, err)
 	lacks(t, string(mapped), "/dev/shm/fast")
+	lacks(t, launch.Output(), "XMLPARSER", "PROFILES_FILE")
 
 	faults := stack.Start(t, s.env, "python3", "testdata/freeze.py", monitor, "500")
 	faults.Succeed()

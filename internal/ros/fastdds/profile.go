@@ -38,6 +38,9 @@ func AvoidSharedMemory() (restore func(), err error) {
 	for _, name := range profileVariables {
 		changes[name] = path
 	}
+	if os.Getenv("ROS_DISTRO") > "jazzy" { // whose rmw warns of the older name
+		delete(changes, profileVariables[0])
+	}
 	before := swapEnvironment(changes)
 	return func() {
 		swapEnvironment(before)
@@ -73,8 +76,9 @@ func udpProfile(getenv func(string) string) (profile string, changes map[string]
 		if err != nil {
 			return "", nil, err
 		}
-		// A unicast locator, even an empty one, takes the place of multicast.
-		discovery = "<builtin><metatrafficUnicastLocatorList><locator/></metatrafficUnicastLocatorList><initialPeersList>"
+		// A unicast locator, even an empty one, takes the place of multicast. Fast DDS 3
+		// refuses the whole profile unless it names its kind.
+		discovery = "<builtin><metatrafficUnicastLocatorList><locator><udpv4/></locator></metatrafficUnicastLocatorList><initialPeersList>"
 		for _, peer := range peers {
 			discovery += "<locator><udpv4><address>" + peer + "</address></udpv4></locator>"
 		}

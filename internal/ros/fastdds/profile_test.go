@@ -39,7 +39,7 @@ func TestProfileTakesOverEachLocalhostMode(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got profileSummary
-		text, err := os.ReadFile(os.Getenv(profileVariables[0]))
+		text, err := os.ReadFile(os.Getenv(profileVariables[1]))
 		if err != nil || xml.Unmarshal(text, &got) != nil || got.Builtin || !slices.Equal(got.Transports, []string{"UDPv4"}) ||
 			strings.Join(got.Interfaces, " ") != want.interfaces || strings.Join(got.Peers, " ") != want.peers {
 			t.Errorf("%s: got %+v, %v", assignments, got, err)
