@@ -206,7 +206,7 @@ func openTable(path string, o *Options) (*table.Reader, header, error) {
 	switch {
 	case errors.Is(err, table.ErrNoHeader) && search.yaml > 10:
 		return nil, header{}, fmt.Errorf("%s is YAML, as `ros2 topic echo` prints it, which has no receive times: "+
-			"record a bag with `ros2 bag record /odom /cmd_vel`, or echo a stamped topic with --csv", path)
+			"record a bag with `ros2 bag record`, or echo a stamped topic with --csv", path)
 	case errors.Is(err, table.ErrNoHeader) && search.bare:
 		return nil, header{}, fmt.Errorf("%w. A Twist from `ros2 topic echo --csv` has no time, so it cannot be used: record a bag", err)
 	case errors.Is(err, table.ErrNoHeader):

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -53,7 +54,7 @@ func TestPlayedBagGivesScores(t *testing.T) {
 				scores, statuses := recording.stop()
 				s.interrupt(launch)
 
-				checkScores(s, scores, enough, readings)
+				checkScores(s, scores)
 				// The bag is from November 2025, and the stamps follow the node's clock.
 				const december2025 = 1764547200
 				if last := statuses[len(statuses)-1].Header.Stamp; (last.Sec < december2025) != test.simTime {
@@ -68,20 +69,16 @@ func TestLoopedBagKeepsGivingScores(t *testing.T) {
 	everywhere(t, func(s *shell) {
 		bag, model := turtleBot(s)
 		launch := s.launch("robot", "model:="+model, "shadow:=true", "use_sim_time:=true")
-		recording := record(s, "/ood_monitor")
-		player := play(s, bag, "--loop", "--clock")
-		// The player announces its delay before each lap.
-		for lap := 2; lap <= 4; lap++ {
-			stack.Await(s, "another lap", func() bool { return strings.Count(player.Output(), "Sleep ") >= lap })
-		}
-		player.Kill()
-		scores, _ := recording.stop()
+		scores := s.speedometer("/ood_monitor/score", "std_msgs/msg/Float64", "data")
+		play(s, bag, "--loop", "--clock")
+		stack.Await(s, "more finite scores than two laps hold", func() bool {
+			return len(slices.DeleteFunc(scores.readings(), math.IsNaN)) > 2*readings
+		})
 		s.interrupt(launch)
-		checkScores(s, scores, 3*enough, 4*readings)
 	})
 }
 
-func checkScores(s *shell, scores []msgs.Float64, least, most int) {
+func checkScores(s *shell, scores []msgs.Float64) {
 	s.Helper()
 	finite := 0
 	for _, score := range scores {
@@ -90,8 +87,8 @@ func checkScores(s *shell, scores []msgs.Float64, least, most int) {
 		}
 	}
 	s.Logf("the recording holds %d scores, %d of them finite", len(scores), finite)
-	if finite < least || len(scores) > most {
-		s.Errorf("want from %d to %d", least, most)
+	if finite < enough || len(scores) > readings {
+		s.Errorf("want from %d to %d", enough, readings)
 	}
 }
 
@@ -105,7 +102,7 @@ type recording struct {
 func record(s *shell, monitor string) recording {
 	bag := filepath.Join(s.TempDir(), "outputs")
 	topics := []string{monitor + "/score", monitor + "/status"}
-	recorder := s.start(append([]string{"bag", "record", "--storage", "sqlite3", "-o", bag}, topics...)...)
+	recorder := s.start("bag", "record", "--storage", "sqlite3", "-o", bag, "-e", "^("+strings.Join(topics, "|")+")$")
 	for _, topic := range topics {
 		recorder.AwaitOutput("Subscribed to topic '" + topic + "'")
 	}
@@ -114,7 +111,11 @@ func record(s *shell, monitor string) recording {
 
 func (r recording) stop() ([]msgs.Float64, []msgs.Status) {
 	r.recorder.Interrupt()
-	db, err := sql.Open("sqlite", filepath.Join(r.bag, "outputs_0.db3"))
+	parts, err := filepath.Glob(filepath.Join(r.bag, "*.db3")) // named differently from Lyrical on
+	if err != nil || len(parts) != 1 {
+		r.Fatalf("the recording's parts are %q, %v", parts, err)
+	}
+	db, err := sql.Open("sqlite", parts[0])
 	must(r.T, err)
 	defer db.Close()
 	return recorded[msgs.Float64](r.T, db, r.monitor+"/score"), recorded[msgs.Status](r.T, db, r.monitor+"/status")

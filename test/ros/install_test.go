@@ -31,8 +31,9 @@ func TestColconBuildsOnTheChosenTransport(t *testing.T) {
 
 func TestEachBindingPassesTheConformanceSuite(t *testing.T) {
 	for binding, flags := range map[string][]string{"auto": nil, "rcl": {"-tags=rcl"}} {
-		for _, rmw := range []string{fastRTPS, cycloneDDS} {
+		for _, rmw := range []string{fastRTPS, cycloneDDS, zenoh} {
 			t.Run(binding+"/"+rmw, func(t *testing.T) {
+				need(t, rmw)
 				test := slices.Concat([]string{"go", "test", "-count=1", "-trimpath"}, flags, []string{"./internal/..."})
 				mustRun(t, filepath.Join(clone(), "rclgo"), []string{"RMW_IMPLEMENTATION=" + rmw}, "../scripts/with-rcl", test...)
 			})

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -23,6 +22,12 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+	stopRouter, err := startZenohRouter()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer stopRouter()
 	m.Run()
 	if os.Getenv("OOD_ROS_WORK") == "" {
 		os.RemoveAll(work)
@@ -129,11 +134,15 @@ func need(t *testing.T, packages ...string) {
 	}
 }
 
-func installed(name string) bool {
-	return slices.ContainsFunc(filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")), func(prefix string) bool {
-		_, err := os.Stat(filepath.Join(prefix, "share", "ament_index", "resource_index", "packages", name))
-		return err == nil
-	})
+func installed(name string) bool { return prefixOf(name) != "" }
+
+func prefixOf(name string) string {
+	for _, prefix := range filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")) {
+		if _, err := os.Stat(filepath.Join(prefix, "share", "ament_index", "resource_index", "packages", name)); err == nil {
+			return prefix
+		}
+	}
+	return ""
 }
 
 func build(t *testing.T, transport string) installation {
@@ -143,16 +152,17 @@ func build(t *testing.T, transport string) installation {
 	return in
 }
 
-const fastRTPS, cycloneDDS = "rmw_fastrtps_cpp", "rmw_cyclonedds_cpp"
+const fastRTPS, cycloneDDS, zenoh = "rmw_fastrtps_cpp", "rmw_cyclonedds_cpp", "rmw_zenoh_cpp"
 
-// everywhere runs a test for each build under each rmw.
+// everywhere runs a test for each build under each rmw that it can reach.
 func everywhere(t *testing.T, test func(*shell)) {
-	for _, transport := range []string{"auto", "fastdds"} {
-		for _, rmw := range []string{fastRTPS, cycloneDDS} {
-			t.Run(transport+"/"+rmw, func(t *testing.T) {
-				t.Parallel()
-				test(newShell(t, build(t, transport), rmw))
-			})
-		}
+	for _, pair := range []struct{ transport, rmw string }{
+		{"auto", fastRTPS}, {"auto", cycloneDDS}, {"auto", zenoh}, {"fastdds", fastRTPS}, {"fastdds", cycloneDDS},
+	} {
+		t.Run(pair.transport+"/"+pair.rmw, func(t *testing.T) {
+			need(t, pair.rmw)
+			t.Parallel()
+			test(newShell(t, build(t, pair.transport), pair.rmw))
+		})
 	}
 }

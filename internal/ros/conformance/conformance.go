@@ -26,6 +26,8 @@ type Network struct {
 	// Simulated says that spinning one node runs them all, and that Trigger runs
 	// the service's handler itself.
 	Simulated bool
+	// Lenient says that endpoints match whatever their QoS, as under rmw_zenoh.
+	Lenient bool
 }
 
 // Run tests a transport.

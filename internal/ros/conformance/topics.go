@@ -143,8 +143,8 @@ func incompatibleEndpointsNeverMatch(r *rig) {
 	talker.once(last.isMatched, r.finish)
 	r.spin(talker, listener)
 	for difference, p := range publishers {
-		if p.isMatched() {
-			r.Errorf("matched a subscriber of another %s", difference)
+		if want := r.Lenient && difference != "type"; p.isMatched() != want {
+			r.Errorf("a subscriber of another %s: matched is %v", difference, !want)
 		}
 	}
 }

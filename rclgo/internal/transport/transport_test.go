@@ -39,7 +39,7 @@ func call(t *testing.T, args ...string) ([]byte, error) {
 func TestConformance(t *testing.T) {
 	conformance.Run(t, func(t *testing.T) conformance.Network {
 		isolate(t)
-		return conformance.Network{Dial: Dial, Trigger: func(service string) (msgs.TriggerResponse, error) {
+		return conformance.Network{Dial: Dial, Lenient: rmwName() == "rmw_zenoh_cpp", Trigger: func(service string) (msgs.TriggerResponse, error) {
 			output, err := call(t, service, "std_srvs/srv/Trigger")
 			reply := regexp.MustCompile(`success=(\w+), message='(.*)'`).FindSubmatch(output)
 			if reply == nil {
