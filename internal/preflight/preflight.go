@@ -69,7 +69,7 @@ func run(args []string, dial ros.Dialer, out io.Writer) error {
 		return err
 	}
 	defer r.close()
-	live, err := dial(ros.Identity{Name: name, Namespace: r.monitor.Namespace, Enclave: r.monitor.Enclave})
+	live, err := dial(ros.Identity{Name: name, Namespace: r.monitor.Namespace, Enclave: r.monitor.Enclave, Inspects: true})
 	if err != nil {
 		return err
 	}

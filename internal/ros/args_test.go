@@ -37,7 +37,7 @@ func TestTakesACommandLineFromLaunch(t *testing.T) {
 	n := nodeFrom(t, "--ros-args --log-level r1.safe:=debug --log-level WARN --log-level rcl:=error -e /x --disable-rosout-logs -- "+
 		"--ros-args -r __node:=safe -r __ns:=/r1 -p early:=1 -p use_sim_time:=True --params-file "+file+
 		" -p safe:late:=3 -p other:late:=4 -p url:=a:=b --ros-args", io.Discard)
-	if n.Identity != (Identity{"safe", "/r1", "/x"}) || n.Log.GetLevel() != zerolog.DebugLevel {
+	if n.Identity != (Identity{Name: "safe", Namespace: "/r1", Enclave: "/x"}) || n.Log.GetLevel() != zerolog.DebugLevel {
 		t.Errorf("got %+v at level %v", n.Identity, n.Log.GetLevel())
 	}
 	want := param.Values{"early": param.Of(2), "late": param.Of(3), "use_sim_time": param.Of(true), "url": param.Of("a:=b")}

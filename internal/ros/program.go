@@ -96,6 +96,7 @@ func (p Program) Start(args []string, dial Dialer, logs io.Writer) (*Node, error
 	n.publishLog()
 	n.followClock()
 	n.serveParameters()
+	n.topics = nil // those so far have every node for a peer, and no type to get wrong
 	if err := p.Setup(n); err != nil || n.err != nil {
 		return nil, errors.Join(err, n.Close())
 	}

@@ -43,7 +43,7 @@ type Endpoint struct {
 // without its depth.
 type Peer struct {
 	Endpoint
-	// Node is the owner's full name, or empty until that is known.
+	// Node is the owner's full name, or empty until that is known: see Identity.Inspects.
 	Node      string
 	Publishes bool
 }
@@ -55,6 +55,9 @@ type Identity struct {
 	Namespace string
 	// Enclave names the node's ROS 2 security files, or is empty.
 	Enclave string
+	// Inspects is set for a node that needs to know its peers' nodes. That costs
+	// memory in proportion to the whole graph, so a transport may spare the others.
+	Inspects bool
 }
 
 // FullName joins namespace and name, as in "/robot1/ood_mux".

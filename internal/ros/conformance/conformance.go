@@ -78,7 +78,7 @@ type node struct {
 
 func (r *rig) node(name string) node {
 	r.Helper()
-	transport, err := r.Dial(ros.Identity{Name: name, Namespace: "/conformance"})
+	transport, err := r.Dial(ros.Identity{Name: name, Namespace: "/conformance", Inspects: true})
 	r.must(err)
 	n := node{transport, r, sync.OnceFunc(func() { r.check(transport.Close()) })}
 	r.Cleanup(n.close)

@@ -34,6 +34,9 @@ func (t *transport) joinGraph(id ros.Identity, shortGIDs bool) error {
 		return err
 	}
 	t.graph = graph{id: id, shortGIDs: shortGIDs, writer: w, announced: map[guid][]msgs.NodeEntitiesInfo{}}
+	if !id.Inspects {
+		return nil
+	}
 	number, _, err := t.participant.addReader(graphTopic, typeName, ros.QoS{Reliable: true, Latched: true, Depth: announcementsDepth})
 	t.handlers[number] = t.hearAnnouncement
 	return err

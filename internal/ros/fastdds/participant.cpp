@@ -131,19 +131,18 @@ void dds_participant::endpoint(const Remote &remote, bool gone) {
     remotes.erase(remote.guid);
     return;
   }
-  dds_endpoint &e = remotes[remote.guid];
-  e.guid = to_c(remote.guid);
-  std::snprintf(e.topic, sizeof e.topic, "%s", remote.topic);
-  std::snprintf(e.type_name, sizeof e.type_name, "%s", remote.type);
-  e.qos = {remote.reliability == fdds::RELIABLE_RELIABILITY_QOS, remote.durability != fdds::VOLATILE_DURABILITY_QOS, 0};
-  e.writes = remote.guid.entityId.is_writer();
+  const dds_qos qos{remote.reliability == fdds::RELIABLE_RELIABILITY_QOS, remote.durability != fdds::VOLATILE_DURABILITY_QOS, 0};
+  remotes[remote.guid] = {remote.topic, remote.type, qos};
 }
 
 dds_endpoint *dds_remotes(dds_participant *p, const char *topic, size_t *count) {
   std::lock_guard<std::mutex> lock(p->mutex);
   std::vector<dds_endpoint> found;
-  for (const auto &[guid, e] : p->remotes) {
-    if (*topic == '\0' || std::strcmp(e.topic, topic) == 0) found.push_back(e);
+  for (const auto &[guid, known] : p->remotes) {
+    if (*topic != '\0' && known.topic != topic) continue;
+    dds_endpoint &e = found.emplace_back(dds_endpoint{to_c(guid), "", "", known.qos, guid.entityId.is_writer()});
+    std::snprintf(e.topic, sizeof e.topic, "%s", known.topic.c_str());
+    std::snprintf(e.type_name, sizeof e.type_name, "%s", known.type.c_str());
   }
   *count = found.size();
   auto *list = static_cast<dds_endpoint *>(std::calloc(found.size(), sizeof(dds_endpoint)));

@@ -38,7 +38,11 @@ struct dds_participant : Discovery {
   std::vector<std::unique_ptr<fdds::DataReaderListener>> readers;
   Inbox inbox;
   std::mutex mutex;  // guards remotes
-  std::map<rtps::GUID_t, dds_endpoint> remotes;
+  struct Known {
+    std::string topic, type;
+    dds_qos qos;
+  };
+  std::map<rtps::GUID_t, Known> remotes;
 
   void endpoint(const Remote &, bool gone) override;
 };
