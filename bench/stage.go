@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/ros"
@@ -89,6 +90,7 @@ func (s *stage) start(namespace string, p process) int {
 	var output strings.Builder
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), p.env...), &output, &output
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, exitTime
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // a closed pipe ends the bench before the stage closes
 	if err := cmd.Start(); err != nil {
 		s.cancel(err)
 		return 0
