@@ -5,10 +5,12 @@ rqt_plot drops without a word any topic that it has not discovered by the time
 its window opens. It shares this process's view of the graph, so waiting here is enough.
 """
 
+import signal
 import sys
 import time
 
 import rclpy
+from python_qt_binding.QtCore import QTimer
 from rqt_gui.main import Main
 from rqt_plot.plot import Plot
 
@@ -16,12 +18,18 @@ POLL_PERIOD = 0.1
 PLUGIN = 'rqt_plot.plot.Plot'
 
 
-class Rqt(Main):
-    """On matplotlib, rqt_plot's first window has room for the toolbars alone."""
+def defer_interrupts():
+    """Move rqt's Ctrl-C handler to the event loop: in mid-paint, it deletes the curve being drawn."""
+    close = signal.getsignal(signal.SIGINT)
+    signal.signal(signal.SIGINT, lambda *args: QTimer.singleShot(0, lambda: close(*args)))
 
+
+class Rqt(Main):
     def create_application(self, argv):
         application = super().create_application(argv)
+        # On matplotlib, rqt_plot's first window has room for the toolbars alone.
         application.setStyleSheet('QMainWindow { min-width: 600px; min-height: 400px }')
+        QTimer.singleShot(0, defer_interrupts)  # by then rqt has set its handler
         return application
 
 
