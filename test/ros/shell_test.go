@@ -88,9 +88,13 @@ func (s *shell) awaitEnd(launch *stack.Process) {
 	s.Helper()
 	launch.Succeed()
 	output := launch.Output()
-	// The launcher makes up 255 for a process that ends just as it passes SIGINT on.
+	// The launcher makes up 255 for a process that ends just as it passes SIGINT on,
+	// and a ros2 command may answer Ctrl-C with 2.
+	interrupted := false
 	for line := range strings.Lines(output) {
-		if strings.HasPrefix(line, "[ERROR]") && !strings.Contains(line, "exit code 255") {
+		interrupted = interrupted || strings.Contains(line, "user interrupted")
+		obeyed := strings.Contains(line, "exit code 255") || interrupted && strings.Contains(line, "exit code 2, cmd 'ros2 ")
+		if strings.HasPrefix(line, "[ERROR]") && !obeyed {
 			s.Errorf("a process failed, or had to be killed: %s", line)
 		}
 	}
