@@ -12,5 +12,8 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # cgo writes 0 == 0 for an argument that is an address.
+      - {path: ^rclgo/internal/transport/, linters: [gocritic], text: dupSubExpr}
 formatters:
   enable: [gofmt]

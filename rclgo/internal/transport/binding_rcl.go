@@ -1,6 +1,6 @@
 //go:build rcl
 
-package transport //nolint:gocritic // cgo writes 0 == 0 for an argument that is an address
+package transport
 
 // #include <rcl/rcl.h>
 import "C"

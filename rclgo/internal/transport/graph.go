@@ -1,4 +1,4 @@
-package transport //nolint:gocritic // cgo writes 0 == 0 for an argument that is an address
+package transport
 
 // #include <rcl/graph.h>
 import "C"
