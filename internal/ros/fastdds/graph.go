@@ -101,11 +101,15 @@ func (t *transport) Topics() []string {
 }
 
 func (t *transport) Peers(topic string) []ros.Peer {
-	var peers []ros.Peer
-	for _, e := range slices.Concat(t.graph.own, t.participant.remotes(topicName(topic))) {
-		if e.topic == topicName(topic) {
-			qos := ros.QoS{Reliable: e.qos.Reliable, Latched: e.qos.Latched}
-			peers = append(peers, ros.Peer{Endpoint: ros.Endpoint{Name: topic, Type: e.typeName, QoS: qos}, Node: t.graph.owner(e), Publishes: e.writes})
+	name := topicName(topic)
+	remotes := t.participant.remotes(name)
+	peers := make([]ros.Peer, 0, 1+len(remotes))
+	for _, endpoints := range [...][]endpoint{t.graph.own, remotes} {
+		for _, e := range endpoints {
+			if e.topic == name {
+				qos := ros.QoS{Reliable: e.qos.Reliable, Latched: e.qos.Latched}
+				peers = append(peers, ros.Peer{Endpoint: ros.Endpoint{Name: topic, Type: e.typeName, QoS: qos}, Node: t.graph.owner(e), Publishes: e.writes})
+			}
 		}
 	}
 	return peers
