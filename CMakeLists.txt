@@ -23,7 +23,7 @@ set(nodes ood_monitor_node mux_node sim_bridge ood_check)
 list(TRANSFORM nodes PREPEND ./ OUTPUT_VARIABLE node_packages)
 set(go_build "${GO}" build -trimpath -buildvcs=false -o "${programs}")
 add_custom_target(go_programs ALL
-  COMMAND "${CMAKE_COMMAND}" -E env CGO_ENABLED=0 ${go_build} ./oodctl
+  COMMAND "${CMAKE_COMMAND}" -E env CGO_ENABLED=0 ${go_build} ./oodctl ./ood_exporter
   COMMAND "${CMAKE_COMMAND}" -E chdir "${transport_module}"
           "${CMAKE_COMMAND}" -E env CGO_ENABLED=1
           "CGO_CPPFLAGS=$ENV{CGO_CPPFLAGS} ${transport_cppflags}" "CGO_LDFLAGS=$ENV{CGO_LDFLAGS} ${transport_ldflags}"
@@ -33,7 +33,7 @@ add_custom_target(go_programs ALL
   VERBATIM)
 
 list(TRANSFORM nodes PREPEND "${programs}" OUTPUT_VARIABLE node_programs)
-install(PROGRAMS ${node_programs} DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS ${node_programs} "${programs}ood_exporter" DESTINATION lib/${PROJECT_NAME})
 install(PROGRAMS "${programs}oodctl" DESTINATION bin)
 # For `ros2 run ood_monitor oodctl`.
 install(CODE [[file(CREATE_LINK ../../bin/oodctl "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/ood_monitor/oodctl" SYMBOLIC)]])

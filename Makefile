@@ -2,7 +2,7 @@
 # Ubuntu packages that they lack. On a robot, build with colcon: docs/install.md.
 
 GO ?= go
-NODES := ./ood_monitor_node ./mux_node ./sim_bridge ./ood_check
+NODES := ./ood_monitor_node ./mux_node ./sim_bridge ./ood_check ./ood_exporter
 
 # Fast DDS carries the nodes. Cyclone DDS is the independent peer in the tests.
 BUILD_PACKAGES := g++ libfastrtps-dev libfastcdr-dev

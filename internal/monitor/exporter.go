@@ -2,6 +2,8 @@ package monitor
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/ood-monitor/ood_monitor/internal/monitor/metrics"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -9,7 +11,6 @@ import (
 
 // exporter feeds the Prometheus endpoint, if there is one.
 type exporter struct {
-	server   *metrics.Server
 	err      error // why there is none, though it was asked for
 	snapshot metrics.Snapshot
 }
@@ -23,14 +24,16 @@ func (m *monitor) export() error {
 	if err != nil {
 		return fmt.Errorf("parameter metrics_address: %w", err)
 	}
-	e := &m.exporter
-	if e.server, e.err = metrics.Serve(address, *m.snapshot()); e.server == nil {
-		m.node.Log.Error().Err(e.err).Msg("there will be no metrics")
+	self, _ := os.Executable() // without it, the server is looked for on the PATH
+	feed, err := metrics.Start(address, filepath.Join(filepath.Dir(self), metrics.Program), m.node.Log)
+	if err != nil {
+		m.exporter.err = err
+		m.node.Log.Error().Err(err).Msg("there will be no metrics")
 		return nil
 	}
-	m.node.Log.Info().Msg("serving http://" + e.server.Address() + "/metrics")
-	m.node.Every(heartbeatPeriod, func() { e.server.Update(m.snapshot()) })
-	m.node.OnClose(func() { e.server.Close() })
+	m.node.Log.Info().Msg("serving http://" + feed.Address() + "/metrics")
+	m.node.Every(heartbeatPeriod, func() { feed.Update(m.snapshot()) })
+	m.node.OnClose(feed.Close)
 	return nil
 }
 

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/ood-monitor/ood_monitor/internal/monitor/metrics"
 )
 
 const (
@@ -46,7 +48,7 @@ func prepare() (err error) {
 	}
 	programs := []string{"oodctl"}
 	if *nodesDir == "" {
-		*nodesDir, programs = workDir, append(programs, monitorNode, muxNode, bridgeNode)
+		*nodesDir, programs = workDir, append(programs, monitorNode, muxNode, bridgeNode, metrics.Program)
 	}
 	tags, err := output(exec.Command("../../scripts/fastdds-tags"))
 	if err != nil {

@@ -5,6 +5,7 @@ package dds
 import (
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/test/stack"
@@ -37,6 +39,44 @@ func get(t *testing.T, address, path string) string {
 	body, err := io.ReadAll(response.Body)
 	must(t, err)
 	return string(body)
+}
+
+// child waits for a process to have one child, and returns its id.
+func child(t *testing.T, parent *stack.Process) (pid int) {
+	t.Helper()
+	stack.Await(t, "a child process", func() bool {
+		statuses, err := filepath.Glob("/proc/[0-9]*/status")
+		must(t, err)
+		for _, path := range statuses {
+			if text, _ := os.ReadFile(path); strings.Contains(string(text), fmt.Sprintf("\nPPid:\t%d\n", parent.PID())) {
+				pid, _ = strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			}
+		}
+		return pid != 0
+	})
+	return pid
+}
+
+func TestTheMonitorOutlivesItsMetricsServerAndNotTheOtherWayRound(t *testing.T) {
+	t.Parallel()
+	c := drivingCart(t, "-p metrics_address:=:0")
+	target := announced(t, c.monitor, "serving http://")
+	frozen := child(t, c.monitor)
+	must(t, syscall.Kill(frozen, syscall.SIGSTOP))
+	c.change(0.5)
+
+	must(t, syscall.Kill(frozen, syscall.SIGKILL))
+	c.monitor.AwaitOutput("ood_exporter ended")
+	if text := get(t, target, "/metrics"); !strings.Contains(text, "ood_monitor_alarms_total 1\n") {
+		t.Errorf("the new server says:\n%s", text)
+	}
+
+	must(t, syscall.Kill(child(t, c.monitor), syscall.SIGSTOP))
+	c.monitor.Kill()
+	stack.Await(t, "the port to be free", func() bool {
+		listener, err := net.Listen("tcp", target)
+		return err == nil && listener.Close() == nil
+	})
 }
 
 func TestPrometheusScrapesAMonitorAndFiresOnItsAlarm(t *testing.T) {

@@ -18,6 +18,7 @@ func TestColconBuildsOnTheChosenTransport(t *testing.T) {
 			for _, node := range []string{"ood_monitor_node", "mux_node", "sim_bridge", "ood_check"} {
 				contains(t, mustRun(t, nodes, nil, "readelf", "--dynamic", node), library)
 			}
+			contains(t, mustRun(t, nodes, nil, "./ood_exporter", "--version"), "ood_exporter")
 			modules := mustRun(t, nodes, nil, "go", "version", "-m", "mux_node")
 			if want := transport == "auto" && os.Getenv("ROS_DISTRO") <= "jazzy"; strings.Contains(modules, "tiiuae/rclgo") != want {
 				t.Errorf("want rclgo: %v, but the mux holds:\n%s", want, modules)
@@ -82,6 +83,7 @@ func TestTarballRunsWhereverItIsUnpacked(t *testing.T) {
 			prefix := t.TempDir()
 			mustRun(t, prefix, nil, "tar", "--strip-components=1", "-xf", tarball)
 			demo(t, filepath.Join(prefix, "bin", "oodctl"))
+			contains(t, mustRun(t, prefix, nil, "lib/ood_monitor/ood_exporter", "--version"), "ood_exporter")
 			contains(t, mustRun(t, prefix, nil, "cat", "LIBRARIES.txt"), "libc.so")
 
 			in, err := sourced(prefix, filepath.Join(prefix, "setup.bash"))

@@ -78,6 +78,9 @@ func StartWithStderr(tb testing.TB, stderr *os.File, env []string, program strin
 	return p
 }
 
+// PID is the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Running reports whether the process has yet to exit.
 func (p *Process) Running() bool {
 	select {

@@ -1,29 +1,38 @@
-// Package metrics serves a monitor's state to Prometheus. The node only copies
-// numbers into it, and never waits for a scrape.
+// Package metrics is the monitor's side of the Prometheus endpoint. The HTTP server
+// is a process of its own, so clients can take neither time nor memory from the
+// node, and a node without metrics does not load it.
 package metrics
 
 import (
 	"cmp"
+	"context"
+	"encoding/gob"
+	"errors"
 	"fmt"
+	"io"
 	"net"
-	"net/http"
+	"os"
+	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"golang.org/x/net/netutil"
+	"github.com/rs/zerolog"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// These bound the memory and the time that clients can take from the node.
 const (
-	mostConnections = 8
-	mostHeaderBytes = 8 << 10
-	clientTimeout   = 10 * time.Second
+	// Program is the server, installed beside the monitor. It reads a gob stream of
+	// Snapshots on standard input.
+	Program = "ood_exporter"
+	// ListenerFD is the listening socket that it inherits.
+	ListenerFD = 3
+	// restartDelay keeps a server that cannot run from flooding the log.
+	restartDelay = 5 * time.Second
 )
 
 // Snapshot is what a monitor knows at one moment.
@@ -46,15 +55,6 @@ type Counts struct {
 	DrivingSeconds             float64
 }
 
-// Server is the endpoint.
-type Server struct {
-	http    http.Server
-	address net.Addr
-
-	mutex  sync.Mutex
-	latest Snapshot
-}
-
 // Address completes HOST:PORT, :PORT or PORT. With no host it is loopback.
 func Address(text string) (string, error) {
 	if !strings.Contains(text, ":") {
@@ -70,32 +70,92 @@ func Address(text string) (string, error) {
 	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
 }
 
-// Serve listens on an address, and answers /metrics from goroutines of its own.
-func Serve(address string, first Snapshot) (*Server, error) {
+// Feed keeps the server running, and sends it snapshots.
+type Feed struct {
+	address net.Addr
+	cancel  func()
+	running sync.WaitGroup
+	updated chan struct{}
+
+	mutex  sync.Mutex
+	latest Snapshot
+}
+
+// Start listens on an address, and runs the program at a path to answer there.
+func Start(address, program string, log zerolog.Logger) (*Feed, error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{address: listener.Addr()}
-	s.Update(&first)
-	registry, routes := prometheus.NewRegistry(), http.NewServeMux()
-	registry.MustRegister(collector{s})
-	// A compressor alone would take a megabyte, to save a few kilobytes.
-	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}))
-	s.http.Handler, s.http.MaxHeaderBytes = routes, mostHeaderBytes
-	s.http.ReadTimeout, s.http.WriteTimeout = clientTimeout, clientTimeout
-	go s.http.Serve(netutil.LimitListener(listener, mostConnections)) //nolint:errcheck // it ends with Close
-	return s, nil
+	defer listener.Close()
+	if _, err := exec.LookPath(program); err != nil {
+		return nil, err
+	}
+	socket, err := listener.(*net.TCPListener).File()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	f := &Feed{address: listener.Addr(), cancel: cancel, updated: make(chan struct{}, 1)}
+	f.running.Go(func() {
+		runtime.LockOSThread() // Pdeathsig follows the thread
+		defer socket.Close()
+		for ctx.Err() == nil {
+			if err := f.run(ctx, program, socket); ctx.Err() == nil {
+				log.Error().Err(err).Msgf("%s ended, and starts again in %v", Program, restartDelay)
+			}
+			select {
+			case <-ctx.Done():
+			case <-time.After(restartDelay):
+			}
+		}
+	})
+	return f, nil
+}
+
+// run feeds one server until it or ctx ends.
+func (f *Feed) run(ctx context.Context, program string, socket *os.File) error {
+	server := exec.CommandContext(ctx, program)
+	server.ExtraFiles, server.Stderr = []*os.File{socket}, os.Stderr
+	// A Ctrl-C is for the node alone, and no server may outlive the node with its port.
+	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	input, err := server.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := server.Start(); err != nil {
+		return err
+	}
+	return errors.Join(f.send(ctx, input), input.Close(), server.Wait())
+}
+
+func (f *Feed) send(ctx context.Context, out io.Writer) (err error) {
+	for encoder := gob.NewEncoder(out); err == nil; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-f.updated:
+		}
+		f.mutex.Lock()
+		err = encoder.Encode(&f.latest)
+		f.mutex.Unlock()
+	}
+	return err
 }
 
 // Address is where the server listens.
-func (s *Server) Address() string { return s.address.String() }
+func (f *Feed) Address() string { return f.address.String() }
 
-// Update copies a snapshot, unless a scrape is reading the last one just now.
-func (s *Server) Update(next *Snapshot) {
-	if s.mutex.TryLock() {
-		s.latest.copyFrom(next)
-		s.mutex.Unlock()
+// Update copies a snapshot, unless the last one is still being sent.
+func (f *Feed) Update(next *Snapshot) {
+	if !f.mutex.TryLock() {
+		return
+	}
+	f.latest.copyFrom(next)
+	f.mutex.Unlock()
+	select {
+	case f.updated <- struct{}{}:
+	default:
 	}
 }
 
@@ -108,12 +168,8 @@ func (s *Snapshot) copyFrom(other *Snapshot) {
 	s.Status.Noise, s.Status.Ignorance, s.Status.Predictions = nil, nil, nil
 }
 
-func (s *Server) snapshot() (copied Snapshot) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	copied.copyFrom(&s.latest)
-	return copied
+// Close ends the server, and frees the port.
+func (f *Feed) Close() {
+	f.cancel()
+	f.running.Wait()
 }
-
-// Close stops the server, and drops its clients.
-func (s *Server) Close() error { return s.http.Close() }

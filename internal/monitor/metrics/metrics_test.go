@@ -1,73 +1,53 @@
 package metrics
 
 import (
+	"encoding/gob"
+	"errors"
 	"io"
-	"net/http"
+	"math"
+	"net"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
+
+	"github.com/rs/zerolog"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-func alarmed() Snapshot {
-	return Snapshot{
-		Info: ood.Info{
-			Features: []string{"amps"}, Signals: ood.Signals{{Name: "amps", Unit: "A"}}, Modes: []string{"empty", "\"} 1\n\xff"},
-		},
-		Status: ood.Status{State: ood.StateAlarm, Fallback: true, Mode: "empty", Shares: []float64{1}, Residuals: []float64{2.5}, Drift: []float64{0}},
-		Counts: Counts{Alarms: 3},
+func TestAnUpdateIsACopyAndNeitherWaitsForTheServerNorAllocates(t *testing.T) {
+	feed := &Feed{updated: make(chan struct{}, 1)}
+	next := Snapshot{Status: ood.Status{Score: math.NaN(), Residuals: []float64{2.5}}}
+	if allocations := testing.AllocsPerRun(100, func() { feed.Update(&next) }); allocations != 0 {
+		t.Errorf("%g allocations", allocations)
 	}
+	next.Status.Residuals[0] = 0 // as the monitor's next step would
+	server, pipe := io.Pipe()
+	defer server.Close()
+	go feed.send(t.Context(), pipe) //nolint:errcheck // it ends with the test
+	var got Snapshot
+	if err := gob.NewDecoder(server).Decode(&got); err != nil || got.Status.Residuals[0] != 2.5 || !math.IsNaN(got.Status.Score) {
+		t.Errorf("got %+v, %v", got.Status, err)
+	}
+	for feed.mutex.TryLock() { // until a send is stuck on the server, which reads no more
+		feed.mutex.Unlock()
+		feed.Update(&next)
+	}
+	feed.Update(&next)
 }
 
-func serve(t *testing.T, first Snapshot) *Server {
-	t.Helper()
-	server, err := Serve("127.0.0.1:0", first)
+func TestAMissingServerIsNamedAndHoldsNoPort(t *testing.T) {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { server.Close() })
-	return server
-}
-
-func scrape(t *testing.T, server *Server) string {
-	t.Helper()
-	response, err := http.Get("http://" + server.Address() + "/metrics")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode != http.StatusOK {
-		t.Fatalf("%s, %v:\n%s", response.Status, err, text)
-	}
-	return string(text)
-}
-
-func TestAScrapeGivesTheSnapshotAndKeepsNamesAsText(t *testing.T) {
-	first := alarmed()
-	server := serve(t, first)
-	first.Status.Residuals[0] = 0 // as the monitor's next step would
-	text := scrape(t, server)
-	for _, want := range []string{
-		`state{state="alarm"} 1`, `state{state="normal"} 0`, `fault{fault="impossible values"} 0`, "fallback 1", "alarms_total 3", "alarms_total counter",
-		`signal_residual{signal="amps",unit="A"} 2.5`, `mode{mode="empty"} 1`, `mode{mode="\"} 1\n?"} 0`,
-	} {
-		if !strings.Contains(text, "ood_monitor_"+want+"\n") {
-			t.Errorf("no %s in:\n%s", want, text)
+	free.Close()
+	for range 2 {
+		if _, err := Start(free.Addr().String(), filepath.Join(t.TempDir(), Program), zerolog.Nop()); !errors.Is(err, os.ErrNotExist) {
+			t.Errorf("got %v", err)
 		}
-	}
-}
-
-func TestAnUpdateNeitherWaitsForAScrapeNorAllocates(t *testing.T) {
-	server, next := serve(t, alarmed()), alarmed()
-	next.Alarms = 4
-	server.mutex.Lock()
-	server.Update(&next)
-	server.mutex.Unlock()
-	if allocations := testing.AllocsPerRun(100, func() { server.Update(&next) }); allocations != 0 || server.snapshot().Alarms != 4 {
-		t.Errorf("%g allocations, and %d alarms", allocations, server.snapshot().Alarms)
 	}
 }
 
@@ -82,18 +62,10 @@ func TestAnAddressIsLoopbackUnlessItNamesAHost(t *testing.T) {
 	}
 }
 
-func TestTheRulesAndTheDashboardNameOnlyMetricsThatExist(t *testing.T) {
-	served := scrape(t, serve(t, alarmed()))
-	for _, file := range []string{"prometheus_rules.yaml", "grafana_dashboard.json"} {
-		text, err := os.ReadFile("../../../config/" + file)
-		names := regexp.MustCompile(`ood_monitor_\w+`).FindAllString(string(text), -1)
-		if err != nil || len(names) == 0 {
-			t.Fatalf("%s names no metric (%v)", file, err)
-		}
-		for _, name := range names {
-			if !strings.Contains(served, "# TYPE "+name+" ") {
-				t.Errorf("%s names %s", file, name)
-			}
-		}
+// Merely linking them would add a quarter to the monitor's memory.
+func TestTheMonitorLinksNeitherHTTPNorPrometheus(t *testing.T) {
+	packages, err := exec.Command("go", "list", "-deps", "../../../ood_monitor_node").Output()
+	if found := regexp.MustCompile(`net/http|prometheus`).Find(packages); err != nil || found != nil {
+		t.Errorf("it links %q (%v)", found, err)
 	}
 }

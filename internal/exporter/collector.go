@@ -1,21 +1,25 @@
-package metrics
+package exporter
 
 import (
 	"strings"
+	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/ood-monitor/ood_monitor/internal/monitor/metrics"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // collector turns the latest snapshot into metrics. Its signals and modes change
 // with the model, so it describes none ahead.
-type collector struct{ server *Server }
+type collector struct {
+	latest *atomic.Pointer[metrics.Snapshot]
+}
 
 func (collector) Describe(chan<- *prometheus.Desc) {}
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
-	s := c.server.snapshot()
+	s := c.latest.Load()
 	status := &s.Status
 	// Labels are pairs of a name and a value.
 	add := func(name, help string, value float64, labels ...string) {
