@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"syscall"
@@ -22,6 +23,11 @@ import (
 // gcPercent makes Go collect at a heap of 1 MB, not 4. Messages allocate nothing,
 // so collections stay minutes apart, and the difference is only garbage.
 const gcPercent = 25
+
+// yieldPeriod is under the 10 ms after which Go's scheduler takes a goroutine for a hog.
+// The loop waits in C, so unless it yields it seems one, and is preempted as a message
+// comes. That costs 30 µs a message; yielding costs an idle node over 1% of a core.
+const yieldPeriod = 8 * time.Millisecond
 
 // Program describes a node, whatever its transport.
 type Program struct {
@@ -74,6 +80,7 @@ func (p Program) run(ctx context.Context, args []string, dial Dialer, logs io.Wr
 	case err != nil:
 		return cli.ExitStatus(err), err
 	}
+	node.Every(yieldPeriod, runtime.Gosched)
 	if err := errors.Join(node.Spin(ctx), node.Close()); err != nil {
 		return failedLater, err
 	}
