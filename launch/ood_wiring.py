@@ -25,6 +25,8 @@ class Wiring:
     speed_limit_topic: str = ''
     # What the user has to change in the stack, or the mux is bypassed.
     step: str = ''
+    # One switch of the stack chooses between Twist and TwistStamped on all its topics.
+    one_type: bool = False
 
     def over(self, other):
         return replace(other, **{name: value for name, value in vars(self).items() if value})
@@ -44,9 +46,9 @@ def stack_wiring(stack, distro, controller, shadow):
                       input_type=planner, output_type=STAMPED, step='nothing else may publish on {cmd_vel_out}')
     if stack == 'twist_mux':
         return Wiring(cmd_vel='twist_mux/cmd_vel', cmd_vel_policy='cmd_vel', cmd_vel_out='nav_vel',
-                      input_type=planner, output_type=TWIST if before_jazzy else STAMPED,
+                      input_type=planner, output_type=TWIST if before_jazzy else STAMPED, one_type=True,
                       step='twist_mux must read {cmd_vel_out}, and not {cmd_vel_policy}')
-    nav2 = Wiring(input_type=planner, output_type=planner, speed_limit_topic='speed_limit')
+    nav2 = Wiring(input_type=planner, output_type=planner, one_type=True, speed_limit_topic='speed_limit')
     if before_jazzy:  # its bring-up has no collision monitor, and recoveries publish cmd_vel too
         return replace(nav2, cmd_vel='cmd_vel' if shadow else 'cmd_vel_base', cmd_vel_policy='cmd_vel',
                        step='the base must read {cmd_vel}, and not {cmd_vel_policy}')
@@ -55,19 +57,33 @@ def stack_wiring(stack, distro, controller, shadow):
 
 
 def model_wiring(model, namespace):
-    """Return what a model knows of its robot. One of format 1 has always needed remaps."""
+    """Return what a model knows of its robot. One of format 1 knows only the type, and needs remaps."""
     if model.get('format') == 1:
-        return Wiring()
+        return Wiring(output_type=drive_command(model)[1])
     return Wiring(odom=within(namespace, model.get('readings_topic', '')),
                   cmd_vel=within(namespace, command_topic(model)), output_type=drive_command(model)[1])
 
 
-def wire(given, stack, model):
-    """Merge the user's arguments, the stack's wiring and the model's, in that order of rank."""
-    # No stack reroutes the readings, so there the model knows best.
-    wiring = given.over(Wiring(odom=model.odom)).over(stack).over(model)
+def wire(given, stack, model, shadow=False):
+    """Merge the user's arguments, what the model recorded and what the stack ships with, in that order of rank."""
+    # Arming may move the base's command. Nothing moves the readings, and shadow mode moves nothing.
+    recorded = model if shadow else Wiring(odom=model.odom)
+    wiring = given.over(recorded).over(stack).over(model)
     wiring = wiring.over(Wiring(odom='odom', cmd_vel='cmd_vel', cmd_vel_policy='cmd_vel_policy'))
-    return wiring.over(Wiring(cmd_vel_out=wiring.cmd_vel, input_type=wiring.output_type))
+    wiring = wiring.over(Wiring(cmd_vel_out=wiring.cmd_vel))
+    wiring = given.over(recorded_types(wiring, model, moved=bool(given.cmd_vel))).over(wiring)
+    return wiring.over(Wiring(input_type=wiring.output_type))
+
+
+def recorded_types(wiring: Wiring, model: Wiring, moved: bool) -> Wiring:
+    """Return the types that the model's command proves. With moved, the user has said where that command is."""
+    kind = model.output_type
+    at_policy = model.cmd_vel == wiring.cmd_vel_policy
+    at_base = model.cmd_vel in ('', wiring.cmd_vel, wiring.cmd_vel_out) or (moved and not at_policy)
+    # On any other topic, such as one behind a converter, it says nothing about the stack.
+    if wiring.one_type and kind != ACKERMANN and (at_policy or at_base):
+        return Wiring(input_type=kind, output_type=kind)
+    return Wiring(input_type=kind if at_policy else '', output_type=kind if at_base else '')
 
 
 def heard_on(model, namespace):

@@ -73,7 +73,7 @@ def nodes(context):
         given = given.over(ood_wiring.Wiring(input_type=ood_wiring.STAMPED, output_type=ood_wiring.STAMPED))
     model = ood_wiring.read_model(existing(args, 'model'))
     stack = ood_wiring.stack_wiring(args['stack'], os.environ.get('ROS_DISTRO'), args['controller'], 'shadow' in on)
-    wiring = ood_wiring.wire(given, stack, ood_wiring.model_wiring(model, args['namespace']))
+    wiring = ood_wiring.wire(given, stack, ood_wiring.model_wiring(model, args['namespace']), 'shadow' in on)
 
     programs, notes = [monitor(args, on, wiring, model)], []
     if 'shadow' not in on:
