@@ -90,6 +90,7 @@ fdds::DomainParticipantQos participant_qos(int domain, dds_reach reach, bool bui
     use_udp(qos, reach == DDS_LOOPBACK || reach == DDS_PROCESS);
   }
   if (reach != DDS_PROFILE) set_discovery(qos, domain, reach, peers);
+  read_super_client(qos);
   // A send buffer is 128 KB, and by default every thread gets one ahead, whether or not it ever sends.
   qos.allocation().send_buffers.preallocated_number = 1;
   qos.allocation().send_buffers.dynamic = true;

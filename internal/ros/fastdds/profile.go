@@ -26,14 +26,9 @@ func AvoidSharedMemory() (restore func(), err error) {
 	if err != nil {
 		return func() {}, err
 	}
-	// Fast DDS 2.14 resolves the path, so a file in memory would not do.
-	file, err := os.CreateTemp("", "ood_monitor-*.xml")
+	path, err := writeProfile(profile)
 	if err != nil {
-		return func() {}, fmt.Errorf("TMPDIR has no room for an XML profile: %w", err)
-	}
-	path := file.Name()
-	if _, err := file.WriteString(profile); errors.Join(err, file.Close()) != nil {
-		return func() {}, errors.Join(fmt.Errorf("the XML profile %s could not be written", path), err, os.Remove(path))
+		return func() {}, err
 	}
 	for _, name := range profileVariables {
 		changes[name] = path
@@ -46,6 +41,20 @@ func AvoidSharedMemory() (restore func(), err error) {
 		swapEnvironment(before)
 		os.Remove(path)
 	}, nil
+}
+
+// writeProfile returns a temporary file. Fast DDS 2.14 resolves the path, so a file in memory would not do.
+func writeProfile(profile string) (path string, err error) {
+	file, err := os.CreateTemp("", "ood_monitor-*.xml")
+	if err != nil {
+		return "", fmt.Errorf("TMPDIR has no room for an XML profile: %w", err)
+	}
+	path = file.Name()
+	_, err = file.WriteString(profile)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(fmt.Errorf("the XML profile %s could not be written", path), err, os.Remove(path))
+	}
+	return path, nil
 }
 
 func userChoice() error {

@@ -1,7 +1,7 @@
 // Package fastdds is a ROS 2 transport that needs no ROS installation: it speaks
 // ROS 2's names, graph and services directly on Fast DDS. Build it with the tag
 // fastdds, and with fastdds3 as well for Fast DDS 3. Without a tag it offers only
-// AvoidSharedMemory, for nodes that reach Fast DDS through rmw_fastrtps.
+// AvoidSharedMemory and SeeWholeGraph, for nodes that reach Fast DDS through rmw_fastrtps.
 package fastdds
 
 import (

@@ -22,6 +22,11 @@ func Dialer(getenv func(string) string) ros.Dialer {
 		if err != nil {
 			return nil, err
 		}
+		restore, err := SeeWholeGraph()
+		defer restore()
+		if err != nil {
+			return nil, err
+		}
 		p, err := openParticipant(s, id.FullName())
 		if err != nil {
 			return nil, err

@@ -2,6 +2,7 @@
 // payloads, the discovery callbacks, and a few names.
 #pragma once
 
+#include <cstdlib>
 #include <cstring>
 #include <fastdds/dds/domain/DomainParticipant.hpp>
 #include <fastdds/dds/domain/DomainParticipantListener.hpp>
@@ -28,11 +29,29 @@ using Duration = eprosima::fastrtps::Duration_t;
 
 namespace fdds = eprosima::fastdds::dds;
 
-// FASTDDS_BUILTIN_TRANSPORTS came with this header, in patch releases of several series.
+// FASTDDS_BUILTIN_TRANSPORTS and ROS_SUPER_CLIENT came with this header, in patch
+// releases of several series.
 #if __has_include(<fastdds/rtps/attributes/BuiltinTransports.hpp>)
 constexpr bool kReadsBuiltinTransports = true;
+inline void read_super_client(fdds::DomainParticipantQos &) {}
 #else
+#include <fastdds/rtps/attributes/ServerAttributes.h>
+#include <fastdds/rtps/transport/UDPv6TransportDescriptor.h>
 constexpr bool kReadsBuiltinTransports = false;
+inline void read_super_client(fdds::DomainParticipantQos &qos) {
+  auto &discovery = qos.wire_protocol().builtin.discovery_config;
+  const char *wanted = std::getenv("ROS_SUPER_CLIENT");
+  if (wanted == nullptr || std::string(wanted) != "TRUE") return;
+  if (discovery.discoveryProtocol != rtps::DiscoveryProtocol_t::SIMPLE) return;
+  rtps::load_environment_server_info(discovery.m_DiscoveryServers);
+  bool ipv6 = false;
+  for (const auto &server : discovery.m_DiscoveryServers) {
+    discovery.discoveryProtocol = rtps::DiscoveryProtocol_t::SUPER_CLIENT;
+    for (const auto &address : server.metatrafficUnicastLocatorList) ipv6 |= address.kind == LOCATOR_KIND_UDPv6;
+  }
+  using UDPv6 = eprosima::fastdds::rtps::UDPv6TransportDescriptor;
+  if (ipv6) qos.transport().user_transports.push_back(std::make_shared<UDPv6>());
+}
 #endif
 
 // Payload is one sample: borrowed bytes on the way out, a copy on the way in.

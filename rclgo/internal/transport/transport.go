@@ -46,6 +46,11 @@ func Dial(id ros.Identity) (ros.Transport, error) {
 			warn("a frozen node may hold up the others through Fast DDS's shared memory, since " + err.Error())
 		}
 		defer restore()
+		restoreClient, err := fastdds.SeeWholeGraph()
+		if err != nil {
+			warn("the Discovery Server will hide the topics that this node does not use, since " + err.Error())
+		}
+		defer restoreClient()
 	}
 	runtime.LockOSThread() // rcl keeps its last error by thread
 	defer runtime.UnlockOSThread()
