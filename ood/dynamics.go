@@ -50,6 +50,7 @@ type Dynamics struct {
 	Budget    Budget
 	Signals   Signals
 	Cadence   Cadence
+	Stillness []Stillness
 	// Correction and Slow are zero in a version-1 model.
 	Correction Correction
 	Slow       Slow
@@ -98,7 +99,7 @@ func newNormal(mode string, m *evidence.Model) Normal {
 func (d *Dynamics) Info() Info {
 	info := Info{
 		Method: MethodDynamics, Features: d.Features, Rate: d.Rate, Samples: d.Samples, Threshold: d.Threshold,
-		Covariance: d.Covariance, Signals: d.Signals, Cadence: d.Cadence,
+		Covariance: d.Covariance, Signals: d.Signals, Cadence: d.Cadence, Stillness: d.Stillness,
 	}
 	for _, normal := range d.Normals() {
 		info.NeedsCommands = info.NeedsCommands || normal.model(d.Rate).NeedsCommands()

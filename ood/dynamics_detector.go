@@ -15,6 +15,9 @@ type dynamicsDetector struct {
 	current *normalDetector
 	proven  float64                        // seconds of driving that a current normal has fitted
 	notices [][evidence.Rounded + 1]string // by feature, worded ahead so that a step does not allocate
+
+	signatures []signature // by feature
+	remembered float64     // the evidence that they account for
 }
 
 type normalDetector struct {
@@ -29,7 +32,7 @@ func (d *Dynamics) newDetector() (detector, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	detector := &dynamicsDetector{model: d}
+	detector := &dynamicsDetector{model: d, signatures: make([]signature, len(d.Features))}
 	for _, normal := range d.Normals() {
 		watcher, err := d.watch(normal.model(d.Rate))
 		if err != nil {
@@ -60,6 +63,7 @@ func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *St
 	if len(d.normals) > 1 {
 		status.Evidence, status.ModeUncertain = d.match(s.Mode, dt)
 	}
+	d.remember(status.Evidence)
 	n := d.current
 	status.Mode, status.Driving, status.Unfamiliar, status.Score = n.Mode, n.Driving, n.Unfamiliar, n.Score(status.Shares)
 	for i := range n.Expected {
@@ -83,12 +87,17 @@ func (d *dynamicsDetector) forget() {
 	for _, n := range d.normals {
 		n.Limit(0)
 	}
+	d.remembered = 0
 }
 
 func (d *dynamicsDetector) window() int { return d.current.Window() }
 
-func (d *dynamicsDetector) cause(status *Status) string {
+func (d *dynamicsDetector) explain(status *Status) (string, Symptom) {
 	found := d.current.Explain(status.Shares)
+	return d.cause(found), d.symptom(found)
+}
+
+func (d *dynamicsDetector) cause(found evidence.Finding) string {
 	name := d.model.Features[found.Feature]
 	cause := name + " " + found.Change.String()
 	switch {
@@ -97,14 +106,15 @@ func (d *dynamicsDetector) cause(status *Status) string {
 	case found.Change.OfVibration():
 		return fmt.Sprintf("%s: %.2g times normal", cause, found.Size)
 	}
-	size, side := strings.TrimSpace(twoDigits(math.Abs(found.Size))+" "+d.model.Signals.Find(name).Unit), "above"
+	size, side := quantity(math.Abs(found.Size), d.model.Signals.Find(name).Unit), "above"
 	if found.Size < 0 {
 		side = "below"
 	}
 	return fmt.Sprintf("%s: %s %s normal", cause, size, side)
 }
 
-// twoDigits rounds a positive number for people, without an exponent.
-func twoDigits(x float64) string {
-	return fmt.Sprintf("%.*f", max(0, 1-int(math.Floor(math.Log10(x)))), x)
+// quantity rounds a number other than zero to two digits, without an exponent, and adds its unit.
+func quantity(x float64, unit string) string {
+	decimals := max(0, 1-int(math.Floor(math.Log10(math.Abs(x)))))
+	return strings.TrimSpace(fmt.Sprintf("%.*f %s", decimals, x, unit))
 }

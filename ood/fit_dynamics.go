@@ -42,7 +42,7 @@ func DefaultDynamicsOptions() DynamicsOptions {
 // not fitted to. Without commands the velocities explain the other features. Parked and
 // inhibited readings count for nothing. A constant feature is dropped with a notice, unless
 // its Signal says to keep it. It fails on a log with too little driving, or whose readings
-// only echo the commands. It reads the log three times, in bounded memory, and the same log
+// only echo the commands. It reads the log four times, in bounded memory, and the same log
 // always gives the same model.
 func FitDynamics(log Log, options DynamicsOptions) (model *Dynamics, notices []string, err error) {
 	if !positive(options.FalseAlarmsPerHour) {
@@ -56,6 +56,9 @@ func FitDynamics(log Log, options DynamicsOptions) (model *Dynamics, notices []s
 		return nil, nil, err
 	}
 	model = &Dynamics{Features: t.log.Features, Rate: t.rate, Cadence: t.cadence, Signals: t.log.Signals.fitted(t.log.Features)}
+	if model.Stillness, err = t.log.stillness(model.Features); err != nil {
+		return nil, nil, err
+	}
 	normals, err := t.fit(model, options)
 	if err != nil {
 		return nil, nil, err

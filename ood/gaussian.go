@@ -28,6 +28,7 @@ type Gaussian struct {
 	Window, Count int
 	Signals       Signals
 	Cadence       Cadence
+	Stillness     []Stillness
 }
 
 // GaussianOptions are the settings of FitGaussian.
@@ -73,6 +74,9 @@ func FitGaussian(log Log, options GaussianOptions) (model *Gaussian, notices []s
 	if model.Rate, model.Cadence, err = log.timing(); err != nil {
 		return nil, nil, err
 	}
+	if model.Stillness, err = log.stillness(kept); err != nil {
+		return nil, nil, err
+	}
 	readings := mat.NewDense(len(samples), len(kept), nil)
 	for k, s := range samples {
 		readings.SetRow(k, s.pick(indices, len(log.Features), Sample{}).Values)
@@ -108,7 +112,10 @@ func (g *Gaussian) estimate(readings *mat.Dense, fpr float64) error {
 
 // Info implements Model.
 func (g *Gaussian) Info() Info {
-	return Info{Method: MethodGaussian, Features: g.Features, Rate: g.Rate, Samples: g.Samples, Threshold: g.Threshold, Covariance: g.Covariance, Signals: g.Signals, Cadence: g.Cadence}
+	return Info{
+		Method: MethodGaussian, Features: g.Features, Rate: g.Rate, Samples: g.Samples, Threshold: g.Threshold,
+		Covariance: g.Covariance, Signals: g.Signals, Cadence: g.Cadence, Stillness: g.Stillness,
+	}
 }
 
 // Validate implements Model.
@@ -180,10 +187,13 @@ func (d *gaussianDetector) forget() {
 
 func (d *gaussianDetector) window() int { return d.model.Window }
 
-func (d *gaussianDetector) cause(status *Status) string {
+func (d *gaussianDetector) explain(status *Status) (string, Symptom) {
 	i := floats.MaxIdx(status.Shares)
 	if status.Residuals[i] < 0 {
-		return d.model.Features[i] + " is lower than in training"
+		return d.model.Features[i] + " is lower than in training", Symptom{}
 	}
-	return d.model.Features[i] + " is higher than in training"
+	return d.model.Features[i] + " is higher than in training", Symptom{}
 }
+
+// acquit has no symptom to test: a reading is unusual or not, whatever the driving.
+func (d *gaussianDetector) acquit(*Symptom, int, *Sample) float64 { return 0 }

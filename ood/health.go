@@ -22,8 +22,9 @@ type health struct {
 	// Rates below slowest and above fastest are faults, unless fastest is zero.
 	slowest, fastest float64
 
-	fault   Fault
-	healthy float64 // seconds of readings since the fault was last seen
+	finding         // the current fault
+	healthy float64 // seconds of readings since it was last seen
+	missed  finding // why time last went unjudged
 
 	jumps     int
 	sinceJump float64
@@ -47,31 +48,43 @@ func newHealth(info Info, options Options) health {
 	return h
 }
 
-func (h *health) raise(fault Fault) {
-	h.fault, h.healthy = fault, 0
+func (h *health) raise(found finding) {
+	h.finding, h.healthy = found, 0
 }
 
-// observe takes each admission, and whether anything is missed if it is no evidence.
+func (h *health) raiseFault(fault Fault) { h.raise(finding{fault: fault, feature: -1}) }
+
+// observe takes each admission, and why the monitor was blind for it, if it was.
 // Of several faults, the last and most specific stands.
-func (h *health) observe(a admission, missed bool) {
+func (h *health) observe(a admission, blind finding) {
 	switch a.order {
 	case opening:
 	case afterGap:
-		h.raise(FaultStale)
+		h.raiseFault(FaultStale)
 	case afterJump:
 		h.jumped()
 	default:
 		h.sinceJump += a.dt
-		if h.healthy += a.dt; h.healthy > h.healthyWindow {
-			h.fault = FaultNone
+		h.healthy += a.dt
+		if h.healthy > h.healthyWindow {
+			h.finding = finding{}
 		}
-		if h.coverage.add(a.dt, a.suspend && missed) > coverageSeconds/2 {
-			h.raise(FaultCoverage)
-		}
+		h.checkCoverage(a.dt, blind)
 		h.checkRate(a)
 	}
 	if a.impossible > max(knockReadings, int(knockSeconds/h.period)) {
-		h.raise(FaultImpossible)
+		h.raise(finding{fault: FaultImpossible, feature: a.culprit})
+	}
+}
+
+func (h *health) checkCoverage(dt float64, blind finding) {
+	// Readings are withheld for a moment after any trouble, which is then still to blame.
+	settling := blind.fault == FaultCoverage && h.coverage.lost > dt/2 && h.missed.detail != ""
+	if blind.fault != FaultNone && !settling {
+		h.missed = blind
+	}
+	if h.coverage.add(dt, blind.fault != FaultNone) > coverageSeconds/2 {
+		h.raise(h.missed)
 	}
 }
 
@@ -82,7 +95,7 @@ func (h *health) jumped() {
 	h.jumps++
 	h.sinceJump = 0
 	if h.jumps >= repeatedJumps {
-		h.raise(FaultTimeJumps)
+		h.raiseFault(FaultTimeJumps)
 	}
 }
 
@@ -93,7 +106,7 @@ func (h *health) checkRate(a admission) {
 	slow := h.all.add(a.dt) < h.slowest
 	fast := a.order != repeated && h.distinct.add(a.dt) > h.fastest && h.fastest > 0
 	if slow || fast || h.stuck >= max(minRateIntervals, int(h.gap/h.period)) {
-		h.raise(FaultRate)
+		h.raiseFault(FaultRate)
 	}
 }
 

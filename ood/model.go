@@ -21,6 +21,7 @@ type Model interface {
 	// Validate names the first thing that makes the model unusable.
 	Validate() error
 	newDetector() (detector, error)
+	gauges() []gauge
 }
 
 // Info is what every model says of itself.
@@ -48,6 +49,8 @@ type Info struct {
 	Cadence Cadence
 	// Scales holds a large reading of each feature. It is nil or zero where the model keeps none.
 	Scales []float64
+	// Stillness says where each feature stood still in training. It is nil where that is not known.
+	Stillness []Stillness
 }
 
 // detector turns samples into scores and evidence for one Monitor.
@@ -61,8 +64,10 @@ type detector interface {
 	forget()
 	// window is the number of readings that make one full judgement.
 	window() int
-	// cause says which feature carries the evidence, and which way it moved.
-	cause(status *Status) string
+	// explain says which feature carries the evidence and which way it moved, and in what driving.
+	explain(status *Status) (cause string, symptom Symptom)
+	// acquit returns how much the last sample speaks against a symptom of a feature, as a log-likelihood ratio.
+	acquit(symptom *Symptom, feature int, s *Sample) float64
 }
 
 func (i Info) validate() error {
@@ -79,6 +84,9 @@ func (i Info) validate() error {
 	}
 	if !positive(i.Threshold) {
 		return fmt.Errorf("the model's threshold must be positive and finite, not %g", i.Threshold)
+	}
+	if i.Stillness != nil && len(i.Stillness) != len(i.Features) {
+		return fmt.Errorf("the model gives the stillness of %d features, and has %d", len(i.Stillness), len(i.Features))
 	}
 	return i.Cadence.validate()
 }

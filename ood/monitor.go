@@ -13,32 +13,24 @@ const (
 	severeReadings = 3
 )
 
-// A robot is moving when its velocities exceed their standard deviations by this
-// factor. A Gaussian model's span all of its driving, and the others' only the noise.
-const (
-	movingSigmas         = 5
-	movingGaussianSigmas = 0.5
-)
-
 // Monitor scores one stream of samples and decides on the fallback. Alarms
 // latch until a Reset; input faults clear after a healthy window. It is not
 // safe for concurrent use.
 type Monitor struct {
-	options          Options
-	controls         int
-	needsCommands    bool
-	period           float64
-	velocities       []int    // the features that say how the robot moves
-	restSquared      float64  // their largest sum of squares at rest
-	impossibleCauses []string // by feature, worded ahead so that a fault does not allocate
-	screen           *screen
-	detector         detector
-	health           health
-	drift            *drift     // nil for a Gaussian model
-	lookahead        *lookahead // nil without an envelope
+	options   Options
+	info      Info
+	controls  int
+	period    float64
+	screen    *screen
+	detector  detector
+	sight     sight
+	health    health
+	wording   wording
+	drift     *drift     // nil for a Gaussian model
+	lookahead *lookahead // nil without an envelope
 
 	latch       Latch
-	unproven    int // readings of driving still to be scored before a reset lowers the flag
+	recovery    recovery
 	severeRun   int // consecutive severe scores
 	severeAfter int
 	started     bool
@@ -62,49 +54,46 @@ func NewMonitor(model Model, options Options) (*Monitor, error) {
 	}
 	n := len(info.Features)
 	m := &Monitor{
-		options:       options,
-		controls:      len(info.Signals.Controls()),
-		needsCommands: info.NeedsCommands,
-		detector:      detector,
-		health:        newHealth(info, options),
-		period:        1 / info.Rate,
-		drift:         newDrift(detector),
-		severeAfter:   max(severeReadings, int(math.Ceil(severeSeconds*info.Rate))),
+		options:     options,
+		info:        info,
+		controls:    len(info.Signals.Controls()),
+		screen:      newScreen(info.Rate, info.Cadence, info.sigmas(), options.Timeout),
+		sight:       sight{motion: motion{gauges: model.gauges()}, frost: newFrost(info)},
+		wording:     wording{features: info.Features},
+		detector:    detector,
+		health:      newHealth(info, options),
+		period:      1 / info.Rate,
+		drift:       newDrift(detector),
+		severeAfter: max(severeReadings, int(math.Ceil(severeSeconds*info.Rate))),
 		status: Status{
 			Score: math.NaN(), Threshold: info.Threshold,
 			Shares: make([]float64, n), Residuals: make([]float64, n), Drift: make([]float64, n),
 			Noise: make([]float64, n), Ignorance: make([]float64, n), Predictions: make([]float64, n),
 		},
 	}
-	m.describeInputs(info)
+	m.screen.timeless = info.Method == MethodGaussian
 	if m.lookahead, err = newLookahead(detector, options.Envelope); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
-func (m *Monitor) describeInputs(info Info) {
-	n, gaussian, factor := len(info.Features), info.Method == MethodGaussian, float64(movingSigmas)
-	if gaussian {
-		factor = movingGaussianSigmas
-	}
-	sigmas := make([]float64, n)
-	for i, name := range info.Features {
-		variance := info.Covariance[i*n+i]
-		sigmas[i] = math.Sqrt(variance)
-		if info.Scales != nil { // what training showed is possible, however quiet the signal has been since
-			sigmas[i] = max(sigmas[i], info.Scales[i]*impossiblePeaks/impossibleSigmas)
-		}
-		m.impossibleCauses = append(m.impossibleCauses, fmt.Sprintf("%s of %s", FaultImpossible, name))
-		if info.Signals.Find(name).Role == RoleVelocity {
-			m.velocities, m.restSquared = append(m.velocities, i), m.restSquared+factor*factor*variance
+// sigmas are the residuals' standard deviations, as the screen needs them.
+func (i Info) sigmas() []float64 {
+	sigmas := make([]float64, len(i.Features))
+	for k := range sigmas {
+		sigmas[k] = math.Sqrt(i.Covariance[k*len(sigmas)+k])
+		if i.Scales != nil { // what training showed is possible, however quiet the signal has been since
+			sigmas[k] = max(sigmas[k], i.Scales[k]*impossiblePeaks/impossibleSigmas)
 		}
 	}
-	m.screen = newScreen(info.Rate, info.Cadence, sigmas, m.options.Timeout)
-	m.screen.timeless = gaussian
+	return sigmas
 }
 
-// Step scores one sample. It allocates only for the cause of an alarm.
+// NeedsCommands reports whether the model predicts from the commands.
+func (m *Monitor) NeedsCommands() bool { return m.info.NeedsCommands }
+
+// Step scores one sample. It allocates only for a new cause.
 func (m *Monitor) Step(s Sample) Status {
 	if m.options.Rearm && m.latch.Tripped {
 		m.release()
@@ -112,11 +101,12 @@ func (m *Monitor) Step(s Sample) Status {
 	m.started = true
 	before := m.latch
 	if fault := m.score(&s); fault != FaultNone {
-		m.health.raise(fault)
-		m.status.Scored, m.status.Score, m.status.Driving = false, math.NaN(), false
+		m.Fault(fault)
+		m.status.Scored, m.status.Score = false, math.NaN()
+		m.status.Driving, m.status.Blind = false, true
 		clear(m.status.Shares)
 	}
-	m.conclude(m.latch != before)
+	m.conclude(m.latch.Tripped != before.Tripped || m.latch.Severe != before.Severe)
 	return m.status
 }
 
@@ -125,7 +115,15 @@ func (m *Monitor) score(s *Sample) Fault {
 	if fault := m.inspect(s); fault != FaultNone {
 		return fault
 	}
-	a := m.admit(s)
+	m.sight.look(s, m.status.Fallback)
+	a := m.screen.admit(s)
+	m.inhibited, m.status.Withheld = s.Inhibited, a.suspend
+	// A window of single readings must not span a bag's loop. Accumulated evidence
+	// stays, or a clock that keeps jumping would hide every change.
+	if a.order == afterJump && m.screen.timeless {
+		m.forget()
+	}
+	defer m.watch(s, a)
 	if a.skip && !m.screen.timeless {
 		return FaultNone
 	}
@@ -147,34 +145,29 @@ func (m *Monitor) score(s *Sample) Fault {
 	return FaultNone
 }
 
-// admit screens a sample, and keeps the input's health.
-func (m *Monitor) admit(s *Sample) admission {
-	a := m.screen.admit(s)
-	m.inhibited, m.status.Withheld = s.Inhibited, a.suspend
-	// Nothing is missed under an e-stop, or while a parked robot's command is unknown.
-	idle := s.Inhibited || s.Unaligned && !commanded(s.Command) && !m.moving(s)
-	m.health.observe(a, !idle)
-	// A window of single readings must not span a bag's loop. Accumulated evidence
-	// stays, or a clock that keeps jumping would hide every change.
-	if a.order == afterJump && m.screen.timeless {
-		m.forget()
+// watch keeps the input's health, once the detector has had a reading.
+func (m *Monitor) watch(s *Sample, a admission) {
+	// A Gaussian model judges a parked robot too.
+	judged := !a.suspend && !s.Inhibited && (m.status.Driving || m.screen.timeless)
+	blind := m.sight.blindness(s, a.suspend, judged)
+	m.status.Blind = blind.fault != FaultNone
+	explained := m.health.fault == FaultFrame || m.health.fault == FaultStale && s.Inhibited
+	if m.sight.excuse(blind, a.dt) || explained {
+		blind = finding{}
 	}
-	return a
-}
-
-// moving also holds for a robot that has no velocities to show that it is at rest.
-func (m *Monitor) moving(s *Sample) bool {
-	var squares float64
-	for _, i := range m.velocities {
-		squares += s.Values[i] * s.Values[i]
+	m.health.observe(a, blind)
+	if frozen := m.sight.frozen(s, a.dt); frozen.fault != FaultNone {
+		m.health.raise(frozen)
 	}
-	return squares >= m.restSquared
+	if m.health.fault != FaultNone && (m.sight.active || s.told()) {
+		m.status.Blind = true
+	}
 }
 
 func (m *Monitor) inspect(s *Sample) Fault {
 	n := len(m.status.Shares)
 	optional := func(values []float64) bool { return values == nil || len(values) == n }
-	lacksCommands := m.needsCommands && (len(s.Controls) != m.controls || (s.Command == nil && m.controls == 0))
+	lacksCommands := m.info.NeedsCommands && (len(s.Controls) != m.controls || (s.Command == nil && m.controls == 0))
 	if len(s.Values) != n || !optional(s.Command) || !optional(s.Proposed) || lacksCommands {
 		return FaultMalformed
 	}
@@ -196,7 +189,7 @@ func (m *Monitor) judge(s *Sample, a admission) {
 	}
 	severe := m.severeRun >= m.severeAfter
 	if !m.latch.Tripped && (severe || m.status.Evidence > 1) {
-		m.latch = Latch{Tripped: true, Cause: m.detector.cause(&m.status)}
+		m.trip(s)
 	}
 	m.latch.Severe = m.latch.Severe || severe
 	if !counts || m.latch.Tripped {
@@ -204,10 +197,21 @@ func (m *Monitor) judge(s *Sample, a admission) {
 	}
 	m.drift.step(a.dt, &m.status)
 	// A model that ignores the commands may never be given any.
-	if m.unproven > 0 && (m.status.Driving || m.screen.timeless && m.moving(s)) {
-		m.unproven--
+	if m.recovering() && m.sight.motion.creeping() && (m.status.Driving || m.screen.timeless) {
+		m.recovery.step(m.detector, s)
+		m.latch.Symptom = m.recovery.symptom
 	}
 }
+
+func (m *Monitor) trip(s *Sample) {
+	cause, symptom := m.detector.explain(&m.status)
+	if s.Trouble != "" { // a lost topic looks like a runaway
+		cause += "; " + s.Trouble
+	}
+	m.latch = Latch{Tripped: true, Cause: cause, Symptom: symptom}
+}
+
+func (m *Monitor) recovering() bool { return m.recovery.left() > 0 }
 
 // Status returns the current verdict.
 func (m *Monitor) Status() Status {
@@ -222,7 +226,7 @@ func (m *Monitor) conclude(alarm bool) {
 	status.Fallback = status.State != StateNormal && status.State != StateInhibited
 	status.Stop, status.Alarm = m.latch.Severe, alarm
 	status.Fault = m.health.fault
-	status.Awaited = float64(m.unproven) * m.period
+	status.Awaited, status.Wanted = m.recovery.left()*m.period, m.recovery.wanted
 }
 
 func (m *Monitor) verdict() (State, string) {
@@ -231,14 +235,14 @@ func (m *Monitor) verdict() (State, string) {
 		return StateSevere, m.latch.Cause
 	case m.latch.Tripped:
 		return StateAlarm, m.latch.Cause
-	case m.health.fault == FaultImpossible:
-		return StateFault, m.impossibleCauses[m.screen.culprit]
 	case m.health.fault != FaultNone:
-		return StateFault, m.health.fault.String()
-	case m.unproven > 0:
+		return StateFault, m.wording.of(m.health.finding)
+	case m.recovering():
 		return StateRecovering, "waiting for a fresh window of driving after the reset"
 	case !m.started:
 		return StateStarting, "no reading yet"
+	case m.sight.hindrance.fault != FaultNone:
+		return StateStarting, m.wording.of(m.sight.hindrance)
 	case m.lookahead.warning() != "":
 		return StateAhead, m.lookahead.warning()
 	case m.inhibited:
@@ -251,7 +255,7 @@ func (m *Monitor) verdict() (State, string) {
 // clock or a wrong frame. Report it again for as long as it lasts.
 func (m *Monitor) Fault(fault Fault) {
 	if fault != FaultNone {
-		m.health.raise(fault)
+		m.health.raiseFault(fault)
 	}
 }
 
@@ -259,11 +263,13 @@ func (m *Monitor) Fault(fault Fault) {
 // clears the windows, and neither the latch nor a fault.
 func (m *Monitor) Restart() {
 	m.screen.restart()
+	m.sight.motion.started = false
 	m.forget()
 }
 
 // Reset clears the latch and the evidence. A flag that an alarm raised stays up
-// until a fresh window of driving has been scored. It is refused during an input fault.
+// until the robot has been driven in a way that could have shown the fault again.
+// It is refused during an input fault.
 func (m *Monitor) Reset() error {
 	if m.health.fault != FaultNone {
 		return fmt.Errorf("reset refused during an input fault: %s", m.health.fault)
@@ -276,7 +282,7 @@ func (m *Monitor) release() {
 	if m.latch.Tripped {
 		m.AwaitDriving()
 	}
-	m.latch = Latch{}
+	m.latch = Latch{Symptom: m.latch.Symptom}
 	m.forget()
 }
 
@@ -284,14 +290,16 @@ func (m *Monitor) release() {
 func (m *Monitor) forget() {
 	m.detector.forget()
 	m.status.Evidence, m.severeRun = 0, 0
-	if m.unproven > 0 {
-		m.unproven = m.detector.window()
+	if m.recovering() {
+		m.AwaitDriving()
 	}
 }
 
-// AwaitDriving raises the flag until a Window of driving has been scored, as a
-// reset does. It is for a monitor that takes over from one that was recovering.
-func (m *Monitor) AwaitDriving() { m.unproven = m.detector.window() }
+// AwaitDriving raises the flag until a reset has been earned. It is for a monitor that
+// takes over from one that was recovering, and follows the Restore of that one's Latch.
+func (m *Monitor) AwaitDriving() {
+	m.recovery = newRecovery(m.detector.window(), m.latch.Symptom, m.info)
+}
 
 // Window is the seconds of driving that make one full judgement.
 func (m *Monitor) Window() float64 { return float64(m.detector.window()) * m.period }
@@ -302,6 +310,8 @@ func (m *Monitor) Latch() Latch { return m.latch }
 // Restore takes over a saved latch. It can trip the monitor, and never clears it.
 func (m *Monitor) Restore(saved Latch) {
 	if saved.Tripped || saved.Severe {
-		m.latch = Latch{Tripped: true, Severe: m.latch.Severe || saved.Severe, Cause: saved.Cause}
+		m.latch = Latch{Tripped: true, Severe: m.latch.Severe || saved.Severe, Cause: saved.Cause, Symptom: saved.Symptom}
+	} else if !m.latch.Tripped {
+		m.latch.Symptom = saved.Symptom
 	}
 }

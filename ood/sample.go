@@ -27,6 +27,12 @@ type Sample struct {
 	// Unaligned marks a reading whose commands are not known: it came late, or the
 	// base holds a command that nobody heard. It is no evidence.
 	Unaligned bool
+	// Unheard says that no command has come yet, so that they are zero only if the robot is at rest.
+	Unheard bool
+	// Stuck says that the reading's message is the one before, stamp and all.
+	Stuck bool
+	// Trouble names the topic behind any of these marks, or a silent one, in words for a cause.
+	Trouble string
 	// Mode names the normal that the robot is in, or is "" where that is not known.
 	Mode string
 }
@@ -132,6 +138,9 @@ func (s Sample) commanded() bool {
 	asks := func(u float64) bool { return math.Abs(u) > constantSpread }
 	return slices.ContainsFunc(s.Command, asks) || slices.ContainsFunc(s.Controls, asks)
 }
+
+// told reports whether the robot is told to move.
+func (s *Sample) told() bool { return commanded(s.Command) || commanded(s.Controls) }
 
 // restCommand is the command, in m/s or rad/s, below which a base stands still.
 // Smoothers and joysticks leave about this much instead of a clean zero.

@@ -64,8 +64,9 @@ type admission struct {
 	// skip keeps the reading from the detector, resync precedes it, and suspend
 	// makes it no evidence.
 	skip, resync, suspend bool
-	// impossible counts the readings in a row that have held an impossible value.
-	impossible int
+	// impossible counts the readings in a row that have held an impossible value, and
+	// culprit is the last such feature.
+	impossible, culprit int
 }
 
 // screen tells trouble with the input from a change of the robot. A monitor and a
@@ -76,7 +77,6 @@ type screen struct {
 	// delays do not mislead it.
 	timeless bool
 	bounds   []bound
-	culprit  int // the feature that was last impossible
 
 	started          bool
 	latest           float64 // the time of the last reading that was not skipped
@@ -117,7 +117,7 @@ func (c *screen) admit(s *Sample) admission {
 	if a.order != inOrder {
 		a.dt, a.resync, c.doubtful, c.settling = c.period, true, 0, 0
 	}
-	a.impossible = c.checkValues(s)
+	a.impossible, a.culprit = c.checkValues(s)
 	c.checkTiming(s, &a)
 	c.started, c.latest = true, s.Time
 	c.command, c.control = append(c.command[:0], s.Command...), append(c.control[:0], s.Controls...)
@@ -182,8 +182,8 @@ func (c *screen) checkTiming(s *Sample, a *admission) {
 	c.usual += (a.dt - c.usual) / float64(rateIntervals(c.period))
 }
 
-// checkValues returns how many readings in a row have been impossible, up to this one.
-func (c *screen) checkValues(s *Sample) int {
+// checkValues returns how many readings in a row have been impossible, up to this one, and a feature that is.
+func (c *screen) checkValues(s *Sample) (count, culprit int) {
 	share, culprit := 1.0, -1
 	if c.impossible > 0 {
 		share = impossibleTail
@@ -199,9 +199,8 @@ func (c *screen) checkValues(s *Sample) int {
 	}
 	if culprit >= 0 {
 		if c.impossible < max(runawayReadings, int(runawaySeconds/c.period)) {
-			c.culprit = culprit
 			c.impossible++
-			return c.impossible
+			return c.impossible, culprit
 		}
 		c.doubtful = 0 // a runaway is no break: the prediction was right all along
 	}
@@ -209,5 +208,5 @@ func (c *screen) checkValues(s *Sample) int {
 	for i, value := range s.Values {
 		c.bounds[i].peak = max(c.bounds[i].peak, math.Abs(value))
 	}
-	return 0
+	return 0, -1
 }

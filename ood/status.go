@@ -5,11 +5,11 @@ type State uint8
 
 // The states. All but StateNormal and StateInhibited raise the fallback flag.
 const (
-	StateStarting   State = iota // no reading yet
+	StateStarting   State = iota // no reading yet, or none of the moving robot could be judged
 	StateNormal                  // the robot behaves as in training
 	StateInhibited               // an e-stop or a dock suspends the evidence
 	StateAhead                   // the look-ahead leaves the envelope
-	StateRecovering              // reset, and a fresh window of driving is not yet scored
+	StateRecovering              // reset, and not yet driven so as to show the fault again
 	StateFault                   // the input cannot be trusted
 	StateAlarm                   // latched until a reset
 	StateSevere                  // latched, and the robot must stop
@@ -24,20 +24,23 @@ type Fault uint8
 
 // The faults.
 const (
-	FaultNone       Fault = iota
-	FaultStale            // readings stopped for longer than the time-out
-	FaultNotFinite        // a time, reading, command or score is NaN or infinite
-	FaultFrame            // the velocities are in another frame than the model's
-	FaultRate             // readings come much faster or slower than in training
-	FaultTimeJumps        // time went backwards again and again
-	FaultMalformed        // a message or sample lacks what the model needs
-	FaultCoverage         // holes, bursts or delays left under half of five seconds scored
-	FaultImpossible       // a signal reads far more than it ever could
+	FaultNone        Fault = iota
+	FaultStale             // readings stopped for longer than the time-out
+	FaultNotFinite         // a time, reading, command or score is NaN or infinite
+	FaultFrame             // the velocities are in another frame than the model's
+	FaultRate              // readings come much faster or slower than in training
+	FaultTimeJumps         // time went backwards again and again
+	FaultMalformed         // a message or sample lacks what the model needs
+	FaultCoverage          // holes, bursts or delays left under half of five seconds scored
+	FaultImpossible        // a signal reads far more than it ever could
+	FaultFrozen            // a signal that never stood still in training does so while the robot moves
+	FaultUncommanded       // the robot moves, and no command that was heard explains it
+	FaultInhibited         // the robot drives on under an inhibit
 )
 
 func (f Fault) String() string {
 	return nameOf(uint8(f), "none", "stale input", "input not finite", "wrong frame", "wrong rate", "repeated time jumps", "malformed input",
-		"too little scored", "impossible values")
+		"too little scored", "impossible values", "frozen signal", "motion with no command", "motion under an inhibit")
 }
 
 func nameOf(value uint8, names ...string) string {
@@ -53,6 +56,8 @@ type Latch struct {
 	// Severe implies Tripped.
 	Severe bool
 	Cause  string
+	// Symptom stays after a reset, until that is earned.
+	Symptom Symptom `yaml:",omitempty"`
 }
 
 // Status is a monitor's verdict and the numbers behind it. Its slices hold one
@@ -67,8 +72,10 @@ type Status struct {
 	Cause string
 	// Fault is reported even where an alarm outranks it in State.
 	Fault Fault
-	// Awaited is the seconds of driving still to be scored after a reset.
+	// Awaited is the least seconds of driving still to be scored after a reset.
 	Awaited float64
+	// Wanted words the driving that could show the fault again, or is "" for any.
+	Wanted string
 
 	// Scored is false before the first reading and for a reading that could not
 	// be scored. Score is then NaN.
@@ -77,6 +84,9 @@ type Status struct {
 	// Withheld marks a reading that trouble with the input kept from the evidence.
 	// One that is repeated or out of order leaves the other numbers as they were.
 	Withheld bool
+	// Blind marks a reading at which the robot may have moved or been told to, and that
+	// the monitor could not judge.
+	Blind bool
 	// Evidence alarms above 1. It does not latch.
 	Evidence float64
 	// Shares split the score among the features, and sum to one.

@@ -46,11 +46,17 @@ func (d *Dynamics) Teach(log Log) (taught *Dynamics, notices []string, err error
 	}
 	copied, mode := *d, t.excerpts[0].mode
 	taught = &copied
+	if taught.Stillness, err = d.stillnessWith(log); err != nil {
+		return nil, nil, err
+	}
 	before, err := d.review(log)
 	if err != nil {
 		return nil, nil, err
 	}
 	if named := mode == "" || slices.Contains(d.Info().Modes, mode); named && before.evidence <= 1 && before.unfamiliar <= knownShare*before.driving {
+		if !slices.Equal(taught.Stillness, d.Stillness) {
+			return taught, []string{"a signal stands still in the log, so it no longer counts as frozen when it does"}, nil
+		}
 		return taught, []string{"the model already finds the log normal and familiar, so nothing changed"}, nil
 	}
 	if d.Cadence != (Cadence{}) {
@@ -74,6 +80,18 @@ func (d *Dynamics) Teach(log Log) (taught *Dynamics, notices []string, err error
 		}
 	}
 	return nil, nil, errors.New("no normal explains the whole log: it may hold a real fault, or more than one mode")
+}
+
+// stillnessWith returns where the features stand still, in training or in a log.
+func (d *Dynamics) stillnessWith(log Log) ([]Stillness, error) {
+	if d.Stillness == nil {
+		return nil, nil
+	}
+	stillness, err := log.stillness(d.Features)
+	for i := range stillness {
+		stillness[i] = min(stillness[i], d.Stillness[i])
+	}
+	return stillness, err
 }
 
 // learn returns the new normal, and adds it to the model's totals.

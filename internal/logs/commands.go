@@ -169,7 +169,7 @@ func (c *chooser) surveyCommands() error {
 	switch l.Timeouts.Command = measured.timeout(); {
 	case l.Timeouts.Command == signal.Never:
 		c.note("the base holds its last command: it drove on where %s fell silent. The model has no command time-out (see --cmd-timeout)", c.commandTopic())
-	case l.Timeouts.Command > 0:
+	case l.Timeouts.Command > signal.DefaultTimeout:
 		c.note("the base holds its last command for about %g s, which is the model's command time-out (see --cmd-timeout)", l.Timeouts.Command.Seconds())
 	case measured.expired > measured.readings/4:
 		c.warn("at %d%% of the readings %s had fallen silent on a command other than zero, which counts as a stop; if the base holds its commands, pass --cmd-timeout 0",

@@ -143,7 +143,7 @@ func (m *response) unexplained(features []int) float64 {
 }
 
 // timeout returns the silence after which the robot was seen to stop, or zero
-// where nothing speaks against the default. A base that takes long to come to
+// where the log shows neither that nor that it drove on. A base that takes long to come to
 // rest is not to be taken for one with a later time-out.
 func (m *response) timeout() time.Duration {
 	const (
@@ -161,7 +161,7 @@ func (m *response) timeout() time.Duration {
 		gain := math.Abs(pooled.product / pooled.command)
 		if age := time.Duration(bin) * ageBin; bin >= settled && gain < 0.6*peak {
 			if age < longestCoast || !held.follows() {
-				return 0
+				return signal.DefaultTimeout
 			}
 			return age - ageBin
 		}

@@ -118,8 +118,12 @@ func (m *monitor) modeSource(status ood.Status) string {
 // mode it is never more than a warning, since a supervisor may act on errors.
 func (m *monitor) severity(status ood.Status) msgs.Level {
 	switch status.State {
-	case ood.StateStarting, ood.StateNormal, ood.StateInhibited:
+	case ood.StateNormal, ood.StateInhibited:
 		return msgs.LevelOK
+	case ood.StateStarting:
+		if !status.Blind {
+			return msgs.LevelOK
+		}
 	case ood.StateFault, ood.StateAlarm, ood.StateSevere:
 		if !m.config.shadow {
 			return msgs.LevelError
@@ -135,10 +139,7 @@ func (m *monitor) summary(status ood.Status) string {
 		text += ": " + cause
 	}
 	if status.Fault != ood.FaultNone && status.State != ood.StateFault {
-		text += "; " + m.faultCause(status.Fault)
-	}
-	if m.alarms > 0 && m.commands.awaited() { // a wrong remap looks like a runaway
-		text += "; nothing has been heard on " + m.fullName(m.layout.Command.Topic)
+		text += "; " + m.faultCause(status.Fault, status.Fault.String())
 	}
 	switch {
 	case m.config.shadow:
@@ -153,33 +154,39 @@ func (m *monitor) summary(status ood.Status) string {
 
 // cause adds to the core's what the node knows of the topics.
 func (m *monitor) cause(status ood.Status) string {
-	switch {
-	case status.State == ood.StateFault && status.Fault != ood.FaultImpossible:
-		return m.faultCause(status.Fault)
-	case status.State == ood.StateRecovering:
-		return "reset, and waiting for " + m.awaited(status) + "; teleop counts, standing still does not"
-	case status.State == ood.StateInhibited && m.inhibited:
+	switch status.State {
+	case ood.StateFault:
+		return m.faultCause(status.Fault, status.Cause)
+	case ood.StateRecovering:
+		return "reset, and waiting for " + awaited(status) + "; teleop counts, standing still does not"
+	case ood.StateInhibited:
 		return "an inhibit topic is true"
-	case status.State == ood.StateInhibited:
-		return "waiting for the first command"
 	}
 	return status.Cause
 }
 
-func (m *monitor) awaited(status ood.Status) string {
-	return fmt.Sprintf("%.1f s of scored driving", math.Ceil(10*status.Awaited)/10)
+// awaited words the driving that a reset has yet to earn.
+func awaited(status ood.Status) string {
+	text := fmt.Sprintf("%.1f s of scored driving", math.Ceil(10*status.Awaited)/10)
+	if status.Wanted != "" {
+		text += ", with " + status.Wanted
+	}
+	return text
 }
 
-func (m *monitor) faultCause(fault ood.Fault) string {
+// faultCause adds to the core's words for a fault.
+func (m *monitor) faultCause(fault ood.Fault, words string) string {
 	switch {
 	case fault == m.detail.fault && m.detail.text != "":
 		return fault.String() + " (" + m.detail.text + ")"
+	case words != fault.String():
+		return words
 	case fault == ood.FaultCoverage:
-		return fault.String() + " (holes, bursts, late messages or an unknown command took over half of 5 s)"
+		return words + " (holes, bursts, late messages or an unknown command took over half of 5 s)"
 	case fault == ood.FaultRate:
 		return fmt.Sprintf("%s (the model was fitted at %.3g Hz)", fault, m.info.Rate)
 	}
-	return fault.String()
+	return words
 }
 
 func (m *monitor) driftWarning(status ood.Status) string {

@@ -99,9 +99,6 @@ func (m *monitor) feed(w *watch, s *stream, now time.Duration) {
 		m.decide(m.core.Status())
 		return
 	}
-	if port.IsCommand() {
-		w.commands.hear(now)
-	}
 	if port == w.aligner.Readings() && w.episode != m.episodes.number && message.Stamp >= m.episodes.start {
 		w.episode = m.episodes.number
 		w.restart()
@@ -128,11 +125,9 @@ func (m *monitor) feed(w *watch, s *stream, now time.Duration) {
 // step adds to a reading what only the node knows, and scores it.
 func (m *monitor) step(w *watch, r *signal.Reading, now time.Duration) ood.Status {
 	w.inhibited = r.Inhibited
-	r.Inhibited = r.Inhibited || m.backlog.draining || w.commands.awaited() && now < m.graceEnds
-	r.Unaligned = r.Unaligned || w.commands.doubted(now)
+	r.Inhibited = r.Inhibited || m.backlog.draining
 	r.Mode = m.modes.told(w.info.Modes, now)
 	status := r.Step(w.core)
-	w.commands.observe(&status, r.Time, now)
 	switch {
 	case r.Lacks != "":
 		w.detail = detail{ood.FaultStale, m.fullName(r.Stale) + " has no " + r.Lacks}

@@ -27,9 +27,7 @@ func (c *config) liveLayout(fitted signal.Layout, n *ros.Node) (signal.Layout, e
 	live := fitted
 	live.Features, live.Commands, live.Policies = slices.Clone(fitted.Features), slices.Clone(fitted.Commands), slices.Clone(fitted.Policies)
 	live.Readings, live.Command = c.mainTopics(fitted, n)
-	live.Timeouts = c.timeouts().Or(fitted.Timeouts).Or(signal.Timeouts{
-		Command: signal.DefaultTimeout, Feature: signal.Timeout(c.options.Timeout),
-	})
+	live.Timeouts = c.timeouts().Or(fitted.Timeouts).Or(signal.Timeouts{Feature: signal.Timeout(c.options.Timeout)})
 	if c.odomType != auto && !signal.HasPose(live.Readings.Type) {
 		live.Motion = signal.BodyTwist
 	}

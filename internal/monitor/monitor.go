@@ -56,8 +56,7 @@ type monitor struct {
 	candidate  *candidate         // nil for none
 
 	// On the steady clock:
-	graceEnds time.Duration
-	staleAt   time.Duration // when the readings become stale, unless another comes
+	staleAt time.Duration // when the readings become stale, unless another comes
 
 	readings, alarms int
 	event            event
@@ -101,7 +100,7 @@ func (m *monitor) setup(n *ros.Node, model history.Model, open storeOpener) erro
 	n.Diagnose(m.diagnose)
 
 	now := n.Steady()
-	m.backlog.ranAt, m.graceEnds, m.staleAt = now, now+c.grace, now+max(c.grace, m.staleAfter)
+	m.backlog.ranAt, m.staleAt = now, now+max(c.grace, m.staleAfter)
 	n.Log.Info().Str("method", m.info.Method).Strs("features", m.info.Features).Str("model", m.model.Hash).
 		Bool("shadow", c.shadow).Str("state_file", paths.stateFile).Msg("monitoring")
 	m.decide(m.core.Status())
@@ -164,7 +163,7 @@ func (m *monitor) reset(_ *msgs.TriggerRequest, reply *msgs.TriggerResponse) {
 	}
 	reply.Success, reply.Message = true, "there was no alarm; the evidence is cleared"
 	if was.Tripped {
-		reply.Message = "cleared the alarm (" + was.Cause + "); the flag drops after " + m.awaited(m.core.Status())
+		reply.Message = "cleared the alarm (" + was.Cause + "); the flag drops after " + awaited(m.core.Status())
 	}
 	m.swap.outgoing, m.event = nil, event{}
 	m.releaseStop()

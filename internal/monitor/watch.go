@@ -23,7 +23,6 @@ type watch struct {
 	governor *governed // nil for none
 
 	staleAfter time.Duration // the silence that is a fault
-	commands   commandWatch
 	detail     detail
 	// inhibited is what the inhibit topics said at the latest reading.
 	inhibited bool
@@ -58,7 +57,7 @@ func (m *monitor) newWatch(model history.Model) (w *watch, err error) {
 			m.node.Log.Warn().Msgf("the model took %s from the column %s; if %s holds something else, set the parameter sources", f.Name, column, m.fullName(w.layout.Readings.Topic))
 		}
 	}
-	w.commands = commandWatch{needed: w.info.NeedsCommands, timeout: w.layout.Timeouts.Command, patience: min(c.grace, discoveryTime)}
+	w.aligner.NameTopics(m.fullName)
 	if w.governor, err = c.governor.bind(w); err != nil {
 		return nil, err
 	}

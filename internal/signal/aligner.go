@@ -8,7 +8,8 @@ package signal
 
 import (
 	"math"
-	"strings"
+	"path"
+	"slices"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/signal/msgdef"
@@ -17,10 +18,6 @@ import (
 
 // DefaultTimeout is that of diff_drive_controller and twist_mux.
 const DefaultTimeout = 500 * time.Millisecond
-
-// firstCommandGrace is how long a robot may drive on a held command that nobody
-// heard, before that counts as time for which the monitor is blind.
-const firstCommandGrace = 10 * time.Second
 
 // Reading is a sample, and what was wrong with the messages behind it.
 type Reading struct {
@@ -43,6 +40,7 @@ type Reading struct {
 	Parked            bool
 
 	staleCause string
+	watch      *commandWatch // nil for a reading that no Aligner made
 }
 
 // Aligner makes one Reading for each message on Layout.Readings. It does not
@@ -63,6 +61,7 @@ type Aligner struct {
 	ager    ager
 	first   time.Duration // ager's driving time at the first reading
 	delay   delay
+	watch   commandWatch
 	reading Reading
 }
 
@@ -76,6 +75,7 @@ func (a *Aligner) Readings() *Port { return a.readings }
 // reading's time is zero.
 func (a *Aligner) Restart() {
 	a.clock, a.ager, a.delay = clock{}, ager{}, delay{}
+	a.watch.restart()
 	a.motion.started, a.motion.known = false, false
 	for _, arrival := range a.arrivals {
 		arrival.heard = false
@@ -93,29 +93,52 @@ func (a *Aligner) read(received time.Duration, repeat bool) *Reading {
 	r.Frame = message.Frame
 	r.WrongFrame = !SameFrame(r.Frame, a.layout.Frame)
 	r.Stale, r.Lacks = "", ""
+	r.Stuck = repeat && message.Stamp != 0
 	if !a.motion.update(r.Time, message.Values) || !a.fillValues() {
 		return nil
 	}
-	a.fillCommands(r.Command, a.commands)
-	a.fillCommands(r.Controls, a.controls)
-	a.fillCommands(r.Proposed, a.proposed)
-	r.Unaligned, r.Inhibited, r.CommandAge = a.delay.misaligns(a.ager.now), false, a.elapsed()
-	for _, p := range a.commandPorts {
-		if p.heard {
-			r.CommandAge = min(r.CommandAge, a.ager.now.driven-p.at.driven)
-		} else if timeout := a.layout.Timeouts.Command; timeout > DefaultTimeout && a.elapsed() <= timeout {
-			// The base may hold a command from before the start.
-			r.Unaligned, r.Inhibited = true, a.elapsed() <= firstCommandGrace
-		}
-	}
-	for _, s := range a.inhibits {
-		r.Inhibited = r.Inhibited || s.command() == 1
-	}
+	a.watch.now, a.watch.lapsed = a.ager.now.driven, false
+	a.fillCommands(r.Command, a.commands, a.watch.assume)
+	a.fillCommands(r.Controls, a.controls, a.watch.assume)
+	a.fillCommands(r.Proposed, a.proposed, (*source).command)
+	a.mark(r)
 	if a.candidate != nil {
 		r.CandidateDistance = distance(a.driving, a.candidate)
 		r.Parked = r.CandidateDistance == 0 && distance(a.driving, nil) == 0
 	}
 	return r
+}
+
+// mark says what keeps a reading from being judged, and names the topic that is most to blame.
+func (a *Aligner) mark(r *Reading) {
+	r.Unaligned, r.CommandAge = a.delay.misaligns(a.ager.now), a.elapsed()
+	r.Unheard, r.Inhibited, r.Trouble = len(a.commandPorts) > 0, false, ""
+	timeout := a.layout.Timeouts.Command
+	for _, p := range slices.Backward(a.commandPorts) {
+		if p.heard {
+			r.Unheard, r.CommandAge = false, min(r.CommandAge, a.ager.now.driven-p.at.driven)
+		} else if timeout > DefaultTimeout && a.elapsed() <= timeout {
+			r.Unaligned = true // the base may hold a command from before the start
+		}
+		if !p.heard || a.ager.older(p.at, timeout) {
+			r.Trouble = p.words.silent
+		}
+	}
+	if r.Stuck {
+		r.Trouble = a.readings.words.stuck
+	}
+	for _, s := range a.inhibits {
+		if s.command() == 1 {
+			r.Inhibited, r.Trouble = true, s.port.words.raised
+		}
+	}
+}
+
+// NameTopics gives the topics other names in causes, such as those after a remap.
+func (a *Aligner) NameTopics(name func(topic string) string) {
+	for _, p := range a.ports {
+		p.words = wordsFor(name(p.Topic))
+	}
 }
 
 func (a *Aligner) elapsed() time.Duration { return a.ager.now.driven - a.first }
@@ -172,9 +195,9 @@ func (a *Aligner) present(s *source, value float64) float64 {
 	return math.NaN()
 }
 
-func (a *Aligner) fillCommands(dst []float64, from []*source) {
+func (a *Aligner) fillCommands(dst []float64, from []*source, value func(*source) float64) {
 	for i := range dst {
-		dst[i] = a.present(from[i], from[i].command())
+		dst[i] = a.present(from[i], value(from[i]))
 	}
 }
 
@@ -202,7 +225,7 @@ func distance(p, q []*source) float64 {
 }
 
 // SameFrame reports whether two frames may be one: either is unknown, or they
-// differ at most by the leading slash that ROS 1 allowed.
+// differ only by a prefix, such as a robot's name or the slash that ROS 1 allowed.
 func SameFrame(a, b string) bool {
-	return a == "" || b == "" || strings.TrimPrefix(a, "/") == strings.TrimPrefix(b, "/")
+	return a == "" || b == "" || path.Base(a) == path.Base(b)
 }

@@ -34,11 +34,13 @@ func New(layout Layout) (*Aligner, error) {
 
 // NewUndecoded returns an Aligner whose ports take Messages alone, by Put.
 func NewUndecoded(layout Layout) (_ *Aligner, err error) {
+	undecided := layout.Timeouts.Command == 0
 	layout.Timeouts = layout.Timeouts.Or(Timeouts{Command: DefaultTimeout, Inhibit: DefaultTimeout})
 	if t := layout.Timeouts; min(t.Command, t.Feature, t.Inhibit) < 0 {
 		return nil, errors.New("the command, feature and inhibit time-outs must be above zero")
 	}
-	a := &Aligner{layout: layout}
+	a := &Aligner{layout: layout, watch: commandWatch{timeout: layout.Timeouts.Command, undecided: undecided}}
+	a.reading.watch = &a.watch
 	if a.readings, err = a.port(layout.Readings); err != nil {
 		return nil, fmt.Errorf("readings: %w", err)
 	}
@@ -66,7 +68,7 @@ func (a *Aligner) port(in Input) (*Port, error) {
 			return p, nil
 		}
 	}
-	p := &Port{Input: in, aligner: a, decides: true}
+	p := &Port{Input: in, aligner: a, decides: true, words: wordsFor(in.Topic)}
 	a.ports, a.arrivals = append(a.ports, p), append(a.arrivals, &p.arrival)
 	return p, nil
 }

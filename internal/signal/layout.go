@@ -48,7 +48,8 @@ const Never = 365 * 24 * time.Hour
 // Timeouts are the silences after which a message no longer counts. Zero leaves
 // one to the default.
 type Timeouts struct {
-	// Command is the base's own time-out, after which a command counts as zero.
+	// Command is the base's own time-out, after which a command counts as zero. Zero
+	// says that it is not known whether the base stops or holds its command.
 	Command time.Duration
 	// Feature is the silence after which a feature's topic is stale.
 	Feature time.Duration

@@ -20,6 +20,7 @@ type Port struct {
 	decoder    *Decoder
 	// The port's roles:
 	commands, decides bool
+	words             words
 
 	message Message
 	arrival
@@ -27,6 +28,13 @@ type Port struct {
 	since time.Duration
 	// occasional lists the values that only some of the topic's messages hold.
 	occasional []*source
+}
+
+// words name a topic in a cause. They are made ahead, so that a reading does not allocate.
+type words struct{ silent, stuck, raised string }
+
+func wordsFor(topic string) words {
+	return words{silent: "nothing on " + topic, stuck: topic + " repeats one message", raised: topic + " is true"}
 }
 
 // arrival is when a value last came.
@@ -75,6 +83,9 @@ func (p *Port) Put(message Message, received time.Duration) *Reading {
 	a := p.aligner
 	a.ager.receive(received)
 	repeat := p == a.readings && p.heard && message.Stamp == p.message.Stamp && slices.Equal(message.Values, p.message.Values)
+	if p.commands {
+		a.watch.hear()
+	}
 	if p.placed || !p.heard {
 		p.since = a.ager.now.received
 	}

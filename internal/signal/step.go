@@ -12,6 +12,16 @@ func (r *Reading) Missing() string {
 
 // Step passes the reading and its faults to a monitor.
 func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
+	if r.watch == nil || !monitor.NeedsCommands() {
+		return r.score(monitor)
+	}
+	r.Unaligned = r.Unaligned || r.watch.doubted()
+	status := r.score(monitor)
+	r.watch.observe(&status, r.Time)
+	return status
+}
+
+func (r *Reading) score(monitor *ood.Monitor) ood.Status {
 	if r.WrongFrame {
 		monitor.Fault(ood.FaultFrame)
 	}

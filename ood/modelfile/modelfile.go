@@ -20,7 +20,7 @@ import (
 )
 
 // Version is the newest format that this release reads, and the one it writes.
-const Version = 2
+const Version = 3
 
 const (
 	prefix  = "model."

@@ -11,27 +11,29 @@ import (
 
 // record is a File as flat parameters. Only the model of its method is in use.
 type record struct {
-	format   int
-	method   string
-	gaussian ood.Gaussian
-	dynamics dynamicsRecord
-	signals  signalsRecord
-	inputs   inputs
-	cadence  ood.Cadence
-	parent   string
-	fitted   string
+	format    int
+	method    string
+	gaussian  ood.Gaussian
+	dynamics  dynamicsRecord
+	signals   signalsRecord
+	inputs    inputs
+	cadence   ood.Cadence
+	stillness []string
+	parent    string
+	fitted    string
 }
 
 func newRecord(file File) *record {
 	info := file.Model.Info()
 	r := &record{
-		format:  Version,
-		method:  info.Method,
-		signals: newSignalsRecord(info),
-		inputs:  newInputs(file.Layout.For(info)),
-		cadence: info.Cadence,
-		parent:  file.Parent,
-		fitted:  file.Fitted.UTC().Format(time.RFC3339),
+		format:    Version,
+		method:    info.Method,
+		signals:   newSignalsRecord(info),
+		inputs:    newInputs(file.Layout.For(info)),
+		cadence:   info.Cadence,
+		stillness: stillnessWords(info.Stillness),
+		parent:    file.Parent,
+		fitted:    file.Fitted.UTC().Format(time.RFC3339),
 	}
 	switch model := file.Model.(type) {
 	case *ood.Gaussian:
@@ -44,16 +46,22 @@ func newRecord(file File) *record {
 
 func (r *record) file() (File, error) {
 	file, features, signals := File{Model: &r.gaussian, Parent: r.parent}, r.gaussian.Features, &r.gaussian.Signals
-	r.gaussian.Cadence = r.cadence
+	stillness, err := parseStillness(r.stillness)
+	if err != nil {
+		return File{}, err
+	}
+	r.gaussian.Cadence, r.gaussian.Stillness = r.cadence, stillness
 	if r.method == ood.MethodDynamics {
 		model, err := r.dynamics.unflatten()
 		if err != nil {
 			return File{}, err
 		}
-		model.Cadence = r.cadence
+		model.Cadence, model.Stillness = r.cadence, stillness
+		if r.format == 2 {
+			model.Stillness = stillnessByRepeats(model)
+		}
 		file.Model, features, signals = model, model.Features, &model.Signals
 	}
-	var err error
 	if *signals, err = r.signals.describe(features); err != nil {
 		return File{}, err
 	}
@@ -90,6 +98,10 @@ func (r *record) table() param.Table {
 			param.Bind(prefix+"cadence.longest", &r.cadence.Longest, 0, "The longest usual interval between readings, in seconds."),
 			param.Bind(prefix+"parent", &r.parent, "", "Hash of the model that this one was taught from, if any."),
 		})
+	}
+	if r.format >= 3 {
+		table = append(table, param.Bind(prefix+"stillness", &r.stillness, nil,
+			"Where each feature stood still in training: anywhere, at_zero or nowhere. Elsewhere it counts as frozen."))
 	}
 	return append(table, param.Require(prefix+"fitted", &r.fitted, "When the model was fitted."))
 }

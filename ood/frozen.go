@@ -1,0 +1,114 @@
+package ood
+
+import (
+	"math"
+	"slices"
+)
+
+// Stillness says where a feature stood still in training. Wherever it never did, a
+// reading that stays the same on a moving robot comes from a frozen sensor.
+type Stillness uint8
+
+// The kinds of stillness. The zero value also stands for a feature of which nothing is known.
+const (
+	StillAnywhere Stillness = iota
+	StillAtZero
+	StillNowhere
+)
+
+const (
+	// A feature stood still in training if it kept a value for standSeconds, and over
+	// standReadings, which is more than a duplicate or a rounded value does by chance.
+	standSeconds  = 0.5
+	standReadings = 3
+	// It is frozen when it keeps one this many times as long.
+	frozenFactor = 4
+)
+
+// stand times how long one feature has kept its value.
+type stand struct {
+	value    float64
+	seconds  float64
+	readings int
+}
+
+// step takes a reading, of which only so many seconds count.
+func (s *stand) step(value, seconds float64) {
+	if value != s.value {
+		*s = stand{value: value}
+	} else if seconds > 0 {
+		s.seconds += seconds
+		s.readings++
+	}
+}
+
+func (s *stand) outlasts(factor int) bool {
+	return s.seconds >= float64(factor)*standSeconds && s.readings >= factor*standReadings
+}
+
+// stillness is what this stand would show of a feature in training.
+func (s *stand) stillness() Stillness {
+	switch {
+	case !s.outlasts(1):
+		return StillNowhere
+	case s.value == 0:
+		return StillAtZero
+	}
+	return StillAnywhere
+}
+
+// stillness reads the log, and returns where each of the given features stood still.
+func (l Log) stillness(features []string) ([]Stillness, error) {
+	l, err := l.Select(features)
+	if err != nil {
+		return nil, err
+	}
+	found := slices.Repeat([]Stillness{StillNowhere}, len(l.Features))
+	stands := make([]stand, len(l.Features))
+	var last float64
+	err = l.each(func(s Sample, at place) {
+		dt := math.Abs(s.Time - last)
+		last = s.Time
+		if at.first || s.Inhibited {
+			dt = 0
+		}
+		for i, value := range s.Values {
+			stands[i].step(value, dt)
+			found[i] = min(found[i], stands[i].stillness())
+		}
+	})
+	return found, err
+}
+
+// frost finds the features that have stopped changing on a moving robot.
+type frost struct {
+	usual  []Stillness
+	stands []stand
+}
+
+func newFrost(info Info) frost {
+	f := frost{stands: make([]stand, len(info.Features))}
+	for i, name := range info.Features {
+		usual := StillAnywhere
+		// One joint may rest while the others move.
+		if i < len(info.Stillness) && !info.Signals.Find(name).isPosition() {
+			usual = info.Stillness[i]
+		}
+		f.usual = append(f.usual, usual)
+	}
+	return f
+}
+
+// step takes a sample, and the seconds that the robot has moved since the last. It
+// returns the first feature that is frozen, or -1.
+func (f *frost) step(s *Sample, moved float64) (frozen int) {
+	frozen = -1
+	for i, value := range slices.Backward(s.Values) {
+		stand := &f.stands[i]
+		stand.step(value, moved)
+		if stand.outlasts(frozenFactor) && (s.Stuck || stand.stillness() < f.usual[i]) {
+			frozen = i
+		}
+	}
+	return frozen
+}

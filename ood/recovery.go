@@ -1,0 +1,46 @@
+package ood
+
+import (
+	"slices"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/num"
+)
+
+// enoughProof is the log-likelihood ratio at which a symptom counts as gone: odds of 20,000 to 1.
+const enoughProof = 10
+
+// recovery is the driving that a reset still has to earn: a window of moving readings,
+// and a sequential probability ratio test of the healthy robot against the alarm's symptom.
+type recovery struct {
+	window, owed int // readings
+	symptom      Symptom
+	feature      int // the symptom's, or -1 where there is none to test
+	proof        float64
+	wanted       string
+}
+
+func newRecovery(window int, symptom Symptom, info Info) recovery {
+	r := recovery{window: window, owed: window, symptom: symptom, feature: slices.Index(info.Features, symptom.Feature)}
+	if r.feature < 0 || info.Method == MethodGaussian {
+		r.feature, r.proof = -1, enoughProof
+	} else {
+		r.wanted = symptom.wanted(info.Signals.Find(symptom.Feature).Unit)
+	}
+	return r
+}
+
+// step takes a judged reading of a moving robot.
+func (r *recovery) step(d detector, s *Sample) {
+	r.owed = max(0, r.owed-1)
+	if r.feature >= 0 {
+		r.proof = num.Clamp(r.proof+d.acquit(&r.symptom, r.feature, s), -enoughProof, enoughProof)
+	}
+	if r.left() == 0 {
+		*r = recovery{}
+	}
+}
+
+// left is the least number of readings still needed, or zero once the reset is earned.
+func (r *recovery) left() float64 {
+	return max(float64(r.owed), float64(r.window)*min(1, 1-r.proof/enoughProof))
+}

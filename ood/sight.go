@@ -1,0 +1,113 @@
+package ood
+
+// patienceSeconds is how long a new monitor may wait for its first sight of driving,
+// with the flag up, before its blindness is a fault.
+const patienceSeconds = 10
+
+// sight decides, for each reading, whether the monitor is blind: the robot moves or is
+// told to, and the reading is no evidence.
+type sight struct {
+	motion motion
+	frost  frost
+	// active says that the robot moves. A creeping one counts if it is told to, or
+	// is flagged, since the fallback itself slows a robot to a creep.
+	active bool
+	// seen is set once any driving has been judged. Until then, waited counts the
+	// seconds of blindness, and hindrance is the reason for it at the latest reading.
+	seen      bool
+	waited    float64
+	hindrance finding
+}
+
+// finding is a fault and what is behind it: a feature or -1, and any words about the topics.
+type finding struct {
+	fault   Fault
+	feature int
+	detail  string
+}
+
+// look takes each finite sample, before it is screened.
+func (v *sight) look(s *Sample, flagged bool) {
+	v.motion.step(s.Values)
+	v.active = v.motion.moving() || v.motion.creeping() && (flagged || s.told())
+	s.Unaligned = s.Unaligned || s.Unheard && v.motion.creeping()
+}
+
+// blindness returns why a reading that should have been judged was not, if so.
+func (v *sight) blindness(s *Sample, withheld, judged bool) finding {
+	byMotion := finding{feature: v.motion.leader, detail: s.Trouble}
+	switch {
+	case judged:
+		v.seen = v.seen || v.active
+	case s.Inhibited:
+		// Under an e-stop the commands do not reach the wheels, so only motion counts.
+		if v.active {
+			byMotion.fault = FaultInhibited
+			return byMotion
+		}
+	case withheld && !s.Unaligned:
+		return finding{fault: FaultCoverage, feature: -1}
+	case v.active && (!withheld || s.Trouble != ""):
+		byMotion.fault = FaultUncommanded
+		return byMotion
+	case withheld && (v.active || s.told()):
+		return finding{fault: FaultCoverage, feature: -1, detail: s.Trouble}
+	}
+	return finding{}
+}
+
+// excuse reports whether a blind reading still belongs to the monitor's start. A few
+// moments of blindness are forgiven only to a monitor that has seen the robot drive.
+func (v *sight) excuse(blind finding, dt float64) bool {
+	v.hindrance = finding{}
+	if v.seen || blind.fault == FaultNone || blind.fault == FaultCoverage {
+		return false
+	}
+	v.hindrance = blind
+	v.waited += dt
+	return v.waited < patienceSeconds
+}
+
+// frozen returns the fault of a frozen sensor, if there is one that matters now.
+func (v *sight) frozen(s *Sample, dt float64) finding {
+	if !v.active {
+		dt = 0
+	}
+	feature := v.frost.step(s, dt)
+	if feature < 0 || !v.active && (s.Inhibited || !s.told()) {
+		return finding{}
+	}
+	found := finding{fault: FaultFrozen, feature: feature}
+	if s.Stuck {
+		found.detail = s.Trouble
+	}
+	return found
+}
+
+// wording keeps the words of the last finding, so that one which lasts does not allocate.
+type wording struct {
+	features []string
+	last     finding
+	text     string
+}
+
+func (w *wording) of(f finding) string {
+	if f.feature < 0 && f.detail == "" {
+		return f.fault.String()
+	}
+	if f == w.last {
+		return w.text
+	}
+	w.last, w.text = f, f.fault.String()
+	if f.feature >= 0 {
+		joint := ": "
+		if f.fault == FaultImpossible {
+			joint = " of "
+		}
+		w.text += joint + w.features[f.feature]
+	}
+	if f.detail != "" {
+		w.text += " (" + f.detail + ")"
+	}
+	return w.text
+}

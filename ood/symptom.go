@@ -1,0 +1,161 @@
+package ood
+
+import (
+	"math"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/evidence"
+	"github.com/ood-monitor/ood_monitor/ood/internal/num"
+	"github.com/ood-monitor/ood_monitor/ood/internal/predict"
+)
+
+const (
+	// A residual is part of a symptom beyond symptomSigmas standard deviations.
+	symptomSigmas = 2
+	// Driving has a part in a symptom if it is at least this share of the residual.
+	drivingShare = 0.25
+	// Brakes that fail in a fast stop may be ample for a slow one, so they are tried
+	// only by a stop of at least this share of the one that showed the fault.
+	brakingShare = 0.5
+	// One response time can prove at most this log-likelihood ratio, however quiet the sensor.
+	largestProof = 8
+)
+
+// Symptom is how the fault behind an alarm showed, and in what driving. After a reset it
+// decides which driving could show the fault again. The zero Symptom leaves that to any.
+type Symptom struct {
+	// Feature lay Size above its prediction.
+	Feature string
+	Size    float64
+	// Level is what the commands asked of that feature, Change how fast that was falling,
+	// and Motion how much the whole robot moved. One that had no part is zero.
+	Level, Change, Motion float64
+	// Braking says that the robot failed to slow down.
+	Braking bool
+}
+
+// expected returns the residual that the fault would cause now, if it shrinks with the driving.
+func (s *Symptom) expected(e *predict.Expectation) float64 {
+	share := 1.0
+	if s.Level != 0 {
+		share = min(share, (e.Response+e.Slower)/s.Level)
+	}
+	if s.Motion != 0 {
+		share = min(share, e.Motion/s.Motion)
+	}
+	switch {
+	case s.Braking:
+		share = min(share, e.Slower/s.Change)
+		if share < brakingShare {
+			return 0
+		}
+	case s.Change != 0: // a slow response shows either way
+		share = num.Clamp(e.Slower/s.Change, -1, 1)
+		return share * s.Size
+	}
+	return max(0, share) * s.Size
+}
+
+// wanted words the driving that could show the fault again.
+func (s *Symptom) wanted(unit string) string {
+	side := " above zero"
+	if s.Level < 0 {
+		side = " below zero"
+	}
+	switch {
+	case s.Braking:
+		return "quick stops from " + s.Feature + " = " + quantity(s.Level, unit)
+	case s.Change != 0:
+		return "changes of " + s.Feature
+	case s.Level != 0:
+		return s.Feature + side
+	}
+	return ""
+}
+
+// signature sums up one feature's readings, each weighted by the evidence that it added.
+// Signs are taken along the response, or along its change, so that both directions add up.
+type signature struct {
+	direction, level, alongLevel float64
+	change, alongChange          float64
+	residual, sigma, motion      float64
+}
+
+func (s *signature) add(weight float64, e *predict.Expectation, r *evidence.Residual) {
+	mix := func(mean *float64, x float64) { *mean += weight * (x - *mean) }
+	level := e.Response + e.Slower
+	direction := math.Copysign(1, level)
+	mix(&s.direction, direction)
+	mix(&s.level, math.Abs(level))
+	mix(&s.alongLevel, direction*r.Average)
+	mix(&s.change, math.Abs(e.Slower))
+	mix(&s.alongChange, math.Copysign(1, e.Slower)*r.Average)
+	mix(&s.residual, r.Average)
+	mix(&s.sigma, r.Sigma)
+	mix(&s.motion, e.Motion)
+}
+
+// overruns reports whether the feature was faster than predicted because it slowed too little.
+func (s *signature) overruns() bool {
+	least := symptomSigmas * s.sigma
+	return s.alongChange > least && s.alongLevel > max(least, s.alongChange/2) && s.change > drivingShare*s.alongChange
+}
+
+func (s *signature) symptom(feature string, change evidence.Change, braking bool) Symptom {
+	symptom, direction := Symptom{Feature: feature, Braking: braking}, math.Copysign(1, s.direction)
+	switch {
+	case braking:
+		symptom.Size, symptom.Level, symptom.Change = direction*s.alongChange, direction*s.level, direction*s.change
+	case change == evidence.Slower && s.alongChange > 0:
+		symptom.Size, symptom.Change = s.alongChange, s.change
+	default:
+		symptom.Size = s.residual
+		if math.Abs(s.alongLevel) > math.Abs(s.residual) {
+			symptom.Size = direction * s.alongLevel
+		}
+		if s.level > drivingShare*math.Abs(symptom.Size) {
+			symptom.Level = direction * s.level
+		}
+		if s.motion > drivingShare*math.Abs(symptom.Size) {
+			symptom.Motion = s.motion
+		}
+	}
+	if !braking && change.OfVibration() && math.Abs(symptom.Size) < symptomSigmas*s.sigma {
+		return Symptom{} // the detector watches vibration at any speed
+	}
+	symptom.Size = math.Copysign(max(math.Abs(symptom.Size), s.sigma), symptom.Size)
+	return symptom
+}
+
+// remember adds the latest reading to the signatures, by the share of the evidence that it brought.
+func (d *dynamicsDetector) remember(evidence float64) {
+	if n := d.current; evidence > d.remembered && finite(evidence) {
+		for i := range d.signatures {
+			d.signatures[i].add(1-d.remembered/evidence, &n.Expected[i], &n.Residuals[i])
+		}
+	}
+	d.remembered = evidence
+}
+
+// symptom describes the fault that a finding names, unless some velocity shows failing brakes.
+func (d *dynamicsDetector) symptom(found evidence.Finding) Symptom {
+	for i, name := range d.model.Features {
+		if d.model.Signals.Find(name).isRate() && d.signatures[i].overruns() {
+			return d.signatures[i].symptom(name, found.Change, true)
+		}
+	}
+	return d.signatures[found.Feature].symptom(d.model.Features[found.Feature], found.Change, false)
+}
+
+// acquit returns the latest reading's log-likelihood ratio for a healthy robot against one
+// that still has the symptom. The residual is taken whole: slack would excuse the fault too.
+func (d *dynamicsDetector) acquit(symptom *Symptom, feature int, s *Sample) float64 {
+	n := d.current
+	e, sigma := &n.Expected[feature], n.Residuals[feature].Sigma
+	if e.Fresh {
+		return 0
+	}
+	fault, residual := symptom.expected(e), s.Values[feature]-e.Value
+	ratio := fault * (fault/2 - residual) / (sigma * sigma)
+	smoothing := num.Approach(n.Axes[feature].Horizon, d.model.Rate)
+	return smoothing / (2 - smoothing) * num.Clamp(ratio, -2*largestProof, 2*largestProof)
+}
