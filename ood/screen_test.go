@@ -17,6 +17,8 @@ type probe struct {
 	letter  byte
 	resyncs int
 	dt      float64
+	symptom Symptom
+	proof   float64
 }
 
 func newProbe() *probe {
@@ -30,7 +32,15 @@ func (p *probe) newDetector() (detector, error) { return p, nil }
 func (p *probe) resync()                        { p.resyncs++ }
 func (p *probe) forget()                        {}
 func (p *probe) window() int                    { return 3 }
-func (p *probe) cause(*Status) string           { return "probed" }
+
+func (p *probe) explain(*Status) (string, Symptom) { return "probed", p.symptom }
+
+func (p *probe) acquit(*Symptom, int, *Sample) float64 { return p.proof }
+
+// gauges show motion by vx alone, at once.
+func (p *probe) gauges() []gauge {
+	return []gauge{{byLevel: true, scale: 1, smoothing: 1}, {byLevel: true, noise: 1000, scale: 1, smoothing: 1}}
+}
 
 func (p *probe) step(s Sample, dt float64, suspended bool, status *Status) {
 	status.Score, status.Driving, p.dt, p.letter = math.Abs(s.Values[0]), !suspended && !p.parked, dt, '.'
@@ -255,14 +265,6 @@ func TestMonitorNeedsTheCommandsThatItsModelDoes(t *testing.T) {
 		if got := newFeeder(t, p, DefaultOptions()).monitor.Step(Sample{Values: two, Command: c.command, Controls: c.controls}).Fault; got != c.want {
 			t.Errorf("%+v gave %q", c, got)
 		}
-	}
-}
-
-func TestMonitorMovesByAllItsVelocitiesTogether(t *testing.T) {
-	p := newProbe()
-	p.info.Signals, p.info.Covariance[0] = nil, 1
-	if monitor := newFeeder(t, p, DefaultOptions()).monitor; !monitor.moving(&Sample{Values: []float64{5, 5}}) || monitor.moving(&Sample{Values: []float64{5, 4}}) {
-		t.Error("the bound is not five standard deviations of the pair")
 	}
 }
 

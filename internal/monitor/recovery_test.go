@@ -62,24 +62,6 @@ func TestCommandsThatComeInBurstsAreNotOverdue(t *testing.T) {
 	y.want(ood.StateAlarm, "vx")
 }
 
-func TestHeldUpCommandsAreWithheldButThoseAfterAPauseAreNot(t *testing.T) {
-	for together, want := range map[int]bool{2: false, 10: true} {
-		c, now := commandWatch{needed: true, timeout: time.Second}, time.Second
-		for reading := range 20 {
-			if reading < 10 {
-				c.hear(now)
-			}
-			c.observe(&ood.Status{Threshold: 1}, float64(reading), now)
-		}
-		for range together {
-			c.hear(now)
-		}
-		if c.doubted(now) != want {
-			t.Errorf("after %d commands together, the doubt is %v", together, !want)
-		}
-	}
-}
-
 // DDS hands a backlog over in parts, as it notices what is missing.
 func TestABacklogThatTricklesInNeitherLowersTheFlagNorTrips(t *testing.T) {
 	for _, vx := range []float64{usual, strange} {

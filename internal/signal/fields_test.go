@@ -59,7 +59,7 @@ func TestAHeldCommandIsUnknownUntilOneIsHeard(t *testing.T) {
 	layout.Timeouts.Command = Timeout(0)
 	r := newRobot(t, layout)
 	for at := time.Duration(0); at < 12*time.Second; at += time.Second {
-		if got := r.read(at); !got.Unaligned || got.Inhibited != (at <= firstCommandGrace) {
+		if got := r.read(at); !got.Unaligned || got.Inhibited || got.Trouble != "nothing on /cmd_vel" {
 			t.Fatalf("at %v: %+v", at, got)
 		}
 	}
