@@ -18,6 +18,7 @@ type dynamicsDetector struct {
 
 	signatures []signature // by feature
 	remembered float64     // the evidence that they account for
+	lateness
 }
 
 type normalDetector struct {
@@ -32,7 +33,7 @@ func (d *Dynamics) newDetector() (detector, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	detector := &dynamicsDetector{model: d, signatures: make([]signature, len(d.Features))}
+	detector := &dynamicsDetector{model: d, signatures: make([]signature, len(d.Features)), lateness: newLateness(d.Info())}
 	for _, normal := range d.Normals() {
 		watcher, err := d.watch(normal.model(d.Rate))
 		if err != nil {
@@ -72,6 +73,9 @@ func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *St
 		if status.Ignorance[i] = math.Sqrt(e.Doubt*e.Doubt + e.Slack*e.Slack); !finite(status.Ignorance[i]) {
 			status.Score = math.NaN() // a command so large that the prediction overflowed
 		}
+	}
+	if !suspended {
+		d.lateness.step(s.Values, dt, n.Detector, status.Evidence)
 	}
 	feature, change := n.Sensor()
 	status.Notice = d.notices[feature][change]

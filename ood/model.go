@@ -66,8 +66,10 @@ type detector interface {
 	window() int
 	// explain says which feature carries the evidence and which way it moved, and in what driving.
 	explain(status *Status) (cause string, symptom Symptom)
-	// acquit returns how much the last sample speaks against a symptom of a feature, as a log-likelihood ratio.
-	acquit(symptom *Symptom, feature int, s *Sample) float64
+	// late reports whether a base that was late, this once, accounts for the evidence.
+	late() bool
+	// acquit returns how much a feature's last value speaks against a symptom, as a log-likelihood ratio.
+	acquit(symptom *Symptom, feature int, value float64) float64
 }
 
 func (i Info) validate() error {

@@ -189,7 +189,7 @@ func (m *Monitor) judge(s *Sample, a admission) {
 	}
 	severe := m.severeRun >= m.severeAfter
 	if !m.latch.Tripped && (severe || m.status.Evidence > 1) {
-		m.trip(s)
+		m.trip(s, severe)
 	}
 	m.latch.Severe = m.latch.Severe || severe
 	if !counts || m.latch.Tripped {
@@ -198,12 +198,22 @@ func (m *Monitor) judge(s *Sample, a admission) {
 	m.drift.step(a.dt, &m.status)
 	// A model that ignores the commands may never be given any.
 	if m.recovering() && m.sight.motion.creeping() && (m.status.Driving || m.screen.timeless) {
-		m.recovery.step(m.detector, s)
+		m.recovery.step(m.detector, s.Values)
 		m.latch.Symptom = m.recovery.symptom
 	}
 }
 
-func (m *Monitor) trip(s *Sample) {
+// trip sets the latch. A base that was merely late is spared that, unless it is still earning
+// a reset: the flag then stays up for a window of driving.
+func (m *Monitor) trip(s *Sample, severe bool) {
+	reset := m.recovering() && !m.recovery.late
+	if !severe && !reset && m.detector.late() {
+		m.latch.Symptom = Symptom{}
+		m.detector.forget()
+		m.AwaitDriving()
+		m.recovery.late = true
+		return
+	}
 	cause, symptom := m.detector.explain(&m.status)
 	if s.Trouble != "" { // a lost topic looks like a runaway
 		cause += "; " + s.Trouble
@@ -237,8 +247,10 @@ func (m *Monitor) verdict() (State, string) {
 		return StateAlarm, m.latch.Cause
 	case m.health.fault != FaultNone:
 		return StateFault, m.wording.of(m.health.finding)
+	case m.recovery.late:
+		return StateRecovering, "the base answered a command late"
 	case m.recovering():
-		return StateRecovering, "waiting for a fresh window of driving after the reset"
+		return StateRecovering, "reset"
 	case !m.started:
 		return StateStarting, "no reading yet"
 	case m.sight.hindrance.fault != FaultNone:

@@ -21,6 +21,7 @@ func unit() *ood.Gaussian {
 // inhibited, recovering, fault or alarm, with S for severe and a capital A for
 // the reading that raised an alarm.
 //
+//	0  a reading at rest
 //	.  a normal reading     x  an exceeding one   =  one at the threshold
 //	X  a severe one         9  one at the severe score
 //	i  an inhibited x       ?  NaN                w  an x in the wrong frame
@@ -50,7 +51,11 @@ func play(t *testing.T, monitor *ood.Monitor, events string) string {
 				monitor.Fault(ood.FaultFrame)
 			}
 			now += 0.25 + map[rune]float64{'_': 1, '-': 0.5, '<': -10, '{': -10, 'd': -0.25}[event]
-			value := map[rune]float64{'x': 4, 'i': 4, 'w': 4, '{': 4, '=': 3, 'X': 10, '9': 9, '?': math.NaN()}[event]
+			values := map[rune]float64{'x': 4, 'i': 4, 'w': 4, '{': 4, '=': 3, 'X': 10, '9': 9, '?': math.NaN(), '0': 0}
+			value, unusual := values[event]
+			if !unusual {
+				value = 1
+			}
 			status = monitor.Step(ood.Sample{Time: now, Values: []float64{value, 0}, Inhibited: event == 'i'})
 		}
 		letter := status.State.String()[:1]
@@ -76,6 +81,7 @@ func TestMonitorStories(t *testing.T) {
 		{"the window slides", "x..x..x", "nnnnnnn", nil},
 		{"the threshold itself does not exceed", "====", "nnnn", nil},
 		{"a reset needs a fresh window", "xxR....", "nArrrnn", nil},
+		{"standing still earns no reset", "xxR0000...", "nArrrrrrrn", nil},
 		{"a reset clears the evidence", "xxRx..", "nArrrn", nil},
 		{"a lasting change trips again under the raised flag", "xxRxx", "nArrA", nil},
 		{"a needless reset raises no flag", "xRx.", "nnnn", nil},
@@ -129,11 +135,11 @@ func TestSevereLastsHalfASecondAtAHighRate(t *testing.T) {
 	}
 }
 
-func TestMonitorOfAGaussianTellsDrivingByTheCommandOrTheMotion(t *testing.T) {
+func TestMonitorOfAGaussianTellsDrivingByTheMotionAlone(t *testing.T) {
 	for _, c := range []struct {
 		vx, command float64
 		want        ood.State
-	}{{0.4, 0, ood.StateRecovering}, {0, 0.1, ood.StateNormal}, {-0.5, 0, ood.StateNormal}} {
+	}{{0.4, 0, ood.StateRecovering}, {0, 0.1, ood.StateRecovering}, {-0.6, 0, ood.StateNormal}} {
 		model := unit()
 		model.Signals = ood.Signals{{Name: "wz", Role: ood.RoleMeasured}}
 		monitor := watch(t, model)

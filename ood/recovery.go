@@ -17,6 +17,7 @@ type recovery struct {
 	feature      int // the symptom's, or -1 where there is none to test
 	proof        float64
 	wanted       string
+	late         bool // it follows a late answer of the base, and no reset
 }
 
 func newRecovery(window int, symptom Symptom, info Info) recovery {
@@ -30,10 +31,10 @@ func newRecovery(window int, symptom Symptom, info Info) recovery {
 }
 
 // step takes a judged reading of a moving robot.
-func (r *recovery) step(d detector, s *Sample) {
+func (r *recovery) step(d detector, values []float64) {
 	r.owed = max(0, r.owed-1)
 	if r.feature >= 0 {
-		r.proof = num.Clamp(r.proof+d.acquit(&r.symptom, r.feature, s), -enoughProof, enoughProof)
+		r.proof = num.Clamp(r.proof+d.acquit(&r.symptom, r.feature, values[r.feature]), -enoughProof, enoughProof)
 	}
 	if r.left() == 0 {
 		*r = recovery{}

@@ -19,6 +19,7 @@ type probe struct {
 	dt      float64
 	symptom Symptom
 	proof   float64
+	wasLate bool
 }
 
 func newProbe() *probe {
@@ -35,7 +36,9 @@ func (p *probe) window() int                    { return 3 }
 
 func (p *probe) explain(*Status) (string, Symptom) { return "probed", p.symptom }
 
-func (p *probe) acquit(*Symptom, int, *Sample) float64 { return p.proof }
+func (p *probe) late() bool { return p.wasLate }
+
+func (p *probe) acquit(*Symptom, int, float64) float64 { return p.proof }
 
 // gauges show motion by vx alone, at once.
 func (p *probe) gauges() []gauge {
@@ -60,6 +63,7 @@ func (p *probe) step(s Sample, dt float64, suspended bool, status *Status) {
 //	<  a period back    {  eight periods back         J  nine periods back
 //	u  unaligned        U  unaligned and at rest      i  inhibited and unaligned
 //	W  impossible       t  a filter's tail of that    e  at the very bound
+//	I  inhibited and at rest
 //	c, k  no reading, but a change of the command, or of the control
 type feeder struct {
 	*probe
@@ -96,13 +100,13 @@ func (f *feeder) play(events string) string {
 		} else if !special {
 			periods = 1
 		}
-		value, special := map[rune]float64{'W': -6, 't': 1.6, 'e': 5, 'U': 0}[event]
+		value, special := map[rune]float64{'W': -6, 't': 1.6, 'e': 5, 'U': 0, 'I': 0}[event]
 		if !special {
 			value = 1
 		}
 		s := Sample{
 			Time: f.latest + periods*tick, Values: []float64{value, 1 - f.last.Values[1]}, Command: command, Controls: controls,
-			Unaligned: strings.ContainsRune("uUi", event), Inhibited: event == 'i',
+			Unaligned: strings.ContainsRune("uUiI", event), Inhibited: event == 'i' || event == 'I',
 		}
 		if event == 'd' {
 			s = f.last
@@ -200,7 +204,8 @@ func TestScreenedInputBecomesAFault(t *testing.T) {
 		{"in two parts", "." + times("u", 20) + times(".", 30) + times("u", 13), FaultCoverage, 63},
 		{"but not over a longer time", "." + times(times("u", 30)+times(".", 60), 5), FaultNone, 0},
 		{"holes and the waits after them", "." + times("4.........", 4), FaultCoverage, 35},
-		{"an e-stop", "." + times("i", 200), FaultNone, 0},
+		{"an e-stop", "." + times("I", 200), FaultNone, 0},
+		{"one under which the robot drives on", "." + times("i", 200), FaultInhibited, 41},
 		{"a parked robot whose command is unknown", times("U", 200), FaultNone, 0},
 		{"one that is commanded", "c" + times("U", 42), FaultCoverage, 41},
 		{"every reading twice or thrice", times(".d.dd", 100), FaultNone, 0},

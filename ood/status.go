@@ -9,7 +9,7 @@ const (
 	StateNormal                  // the robot behaves as in training
 	StateInhibited               // an e-stop or a dock suspends the evidence
 	StateAhead                   // the look-ahead leaves the envelope
-	StateRecovering              // reset, and not yet driven so as to show the fault again
+	StateRecovering              // reset or late once, and not yet driven so as to show the fault again
 	StateFault                   // the input cannot be trusted
 	StateAlarm                   // latched until a reset
 	StateSevere                  // latched, and the robot must stop
@@ -113,4 +113,9 @@ type Status struct {
 	// Notice tells of a change that is no reason to fall back, such as a new
 	// filter in a sensor, or is "".
 	Notice string
+}
+
+// FlaggedBlind reports a Blind reading at which the blindness has raised the flag.
+func (s *Status) FlaggedBlind() bool {
+	return s.Blind && (s.Fault != FaultNone || s.State == StateStarting)
 }

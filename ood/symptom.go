@@ -148,13 +148,13 @@ func (d *dynamicsDetector) symptom(found evidence.Finding) Symptom {
 
 // acquit returns the latest reading's log-likelihood ratio for a healthy robot against one
 // that still has the symptom. The residual is taken whole: slack would excuse the fault too.
-func (d *dynamicsDetector) acquit(symptom *Symptom, feature int, s *Sample) float64 {
+func (d *dynamicsDetector) acquit(symptom *Symptom, feature int, value float64) float64 {
 	n := d.current
 	e, sigma := &n.Expected[feature], n.Residuals[feature].Sigma
 	if e.Fresh {
 		return 0
 	}
-	fault, residual := symptom.expected(e), s.Values[feature]-e.Value
+	fault, residual := symptom.expected(e), value-e.Value
 	ratio := fault * (fault/2 - residual) / (sigma * sigma)
 	smoothing := num.Approach(n.Axes[feature].Horizon, d.model.Rate)
 	return smoothing / (2 - smoothing) * num.Clamp(ratio, -2*largestProof, 2*largestProof)

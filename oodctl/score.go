@@ -18,7 +18,7 @@ type scoreCommand struct {
 	Output      string   `short:"o" placeholder:"FILE" help:"Write each reading's score to a CSV file."`
 	Report      string   `placeholder:"FILE" help:"Write an HTML page with charts."`
 	JSON        bool     `help:"Print the summary as JSON."`
-	FailOnAlarm bool     `help:"Exit with status 3 if a run alarms, and 1 if no reading could be judged."`
+	FailOnAlarm bool     `help:"Exit with status 3 if a run alarms, and 1 if the monitor was blind in one."`
 	ScoringFlags
 }
 
@@ -125,8 +125,8 @@ func (cmd *scoreCommand) exit(summary *report.Summary) error {
 		return nil
 	case summary.Alarms > 0:
 		return errAlarm
-	case summary.Blind():
-		return errors.New("every reading had an input fault, so the lack of an alarm says nothing")
+	case summary.Blindness() != "":
+		return errors.New("the lack of an alarm says nothing, since " + summary.Blindness())
 	}
 	return nil
 }

@@ -17,6 +17,8 @@ type Summary struct {
 	Samples   int      `json:"samples"`
 	Rate      float64  `json:"rate"`
 	Threshold float64  `json:"threshold"`
+	// OwnFaults is the share of the logs' own readings at which an input fault raises the flag.
+	OwnFaults float64 `json:"own_faults"`
 	// The rest is for the dynamics method.
 	Signals     []Signal     `json:"signals,omitempty"`
 	Modes       []string     `json:"modes,omitempty"`
@@ -44,13 +46,15 @@ type Budget struct {
 func Summarize(model ood.Model, log ood.Log) (Summary, error) {
 	info := model.Info()
 	s := Summary{Method: info.Method, Features: info.Features, Samples: info.Samples, Rate: info.Rate, Threshold: info.Threshold, model: model}
-	dynamics, ok := model.(*ood.Dynamics)
-	if !ok {
-		return s, nil
-	}
 	log, err := log.Select(info.Features)
 	if err != nil {
 		return Summary{}, err
+	}
+	dynamics, ok := model.(*ood.Dynamics)
+	if !ok {
+		verdicts, err := judgeEach(model, log)
+		s.countFaults(verdicts)
+		return s, err
 	}
 	survey, err := newSurvey(dynamics, log)
 	if err != nil {
@@ -62,6 +66,7 @@ func Summarize(model ood.Model, log ood.Log) (Summary, error) {
 	if s.Warnings, err = survey.disagreements(dynamics, log); err != nil {
 		return Summary{}, err
 	}
+	s.countFaults(survey.verdicts)
 	b := dynamics.Budget
 	s.Budget = &Budget{PerHour: b.PerHour, Low: b.Low, High: b.High, Hours: s.seconds() / 3600, Extrapolated: b.Extrapolated}
 	s.Modes, s.Sensitivity, s.ToRecord, s.runs = info.Modes, survey.smallestLoss(dynamics), survey.coverage.missing(), survey.runs
@@ -81,6 +86,21 @@ func Summarize(model ood.Model, log ood.Log) (Summary, error) {
 	return s, nil
 }
 
+// remarkableFaults is the share of a log that may be under input faults without remark.
+const remarkableFaults = 0.05
+
+func (s *Summary) countFaults(verdicts []verdict) {
+	var faults, readings int
+	for _, v := range verdicts {
+		faults, readings = faults+v.faults, readings+v.readings
+		if share := float64(v.faults) / float64(v.readings); share > remarkableFaults {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("the model cannot judge %s of its own log %s: %s",
+				display.Percent(share), display.Printable(v.name), display.Printable(v.faultCause)))
+		}
+	}
+	s.OwnFaults = float64(faults) / float64(max(readings, 1))
+}
+
 func (s Summary) seconds() float64 { return float64(s.Samples) / s.Rate }
 
 func (s Summary) String() string {
@@ -98,6 +118,9 @@ func (s Summary) String() string {
 		}
 		s.writePromises(&text)
 	}
+	if s.OwnFaults > 0 {
+		fmt.Fprintf(&text, "Input faults  raise the flag on %s of the logs themselves\n", display.Percent(s.OwnFaults))
+	}
 	return text.String()
 }
 
@@ -112,7 +135,11 @@ func (s Summary) writePromises(text *strings.Builder) {
 	if s.runs > 1 {
 		days = "it holds on days that differ no more than the logs' " + display.Counted(s.runs, "run") + " do"
 	}
-	fmt.Fprintf(text, "              %s\n              %s on the logs themselves\n", days, display.Counted(b.OwnAlarms, "alarm"))
+	own := display.Counted(b.OwnAlarms, "alarm") + " on the logs themselves"
+	if s.OwnFaults > remarkableFaults {
+		own = display.Counted(b.OwnAlarms, "alarm") + " on the " + display.Percent(1-s.OwnFaults) + " of the logs that could be judged"
+	}
+	fmt.Fprintf(text, "              %s\n              %s\n", days, own)
 	var detects []string
 	for _, signal := range s.Signals {
 		line, unit := "blind: "+signal.Why, s.model.Info().Signals.Find(signal.Name).Unit

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -30,6 +31,9 @@ type verdict struct {
 	// cause is that of the first alarm, which came so many seconds into its run.
 	cause   string
 	seconds float64
+	// Of all readings, faults are those under an input fault or flagged as blind. The first had faultCause.
+	readings, faults int
+	faultCause       string
 }
 
 // survey is one pass of a model over its own logs.
@@ -50,7 +54,7 @@ func logsOf(log ood.Log) []ood.Stream {
 }
 
 // judge replays one log as `oodctl score` would, but that it counts every alarm.
-func judge(model *ood.Dynamics, log ood.Stream, visit func(reading)) (verdict, error) {
+func judge(model ood.Model, log ood.Stream, visit func(reading)) (verdict, error) {
 	options := ood.DefaultOptions()
 	options.Rearm = true
 	monitor, err := ood.NewMonitor(model, options)
@@ -67,6 +71,11 @@ func judge(model *ood.Dynamics, log ood.Stream, visit func(reading)) (verdict, e
 		if status.Driving {
 			v.driving, v.squares = v.driving+1, v.squares+min(status.Score, largestScore)*min(status.Score, largestScore)
 		}
+		v.readings++
+		if status.Fault != ood.FaultNone || status.FlaggedBlind() {
+			v.faults++
+			v.faultCause = cmp.Or(v.faultCause, status.Cause)
+		}
 		if status.Alarm {
 			if v.alarms++; v.alarms == 1 {
 				v.cause, v.seconds = status.Cause, s.Time-start
@@ -75,6 +84,19 @@ func judge(model *ood.Dynamics, log ood.Stream, visit func(reading)) (verdict, e
 		visit(reading{s, status.Driving, first})
 	})
 	return v, err
+}
+
+// judgeEach returns the verdict on each of a log's runs and streams.
+func judgeEach(model ood.Model, log ood.Log) ([]verdict, error) {
+	var verdicts []verdict
+	for _, stream := range logsOf(log) {
+		v, err := judge(model, stream, func(reading) {})
+		if err != nil {
+			return nil, err
+		}
+		verdicts = append(verdicts, v)
+	}
+	return verdicts, nil
 }
 
 func newSurvey(model *ood.Dynamics, log ood.Log) (*survey, error) {

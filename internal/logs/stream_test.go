@@ -91,7 +91,8 @@ func wantSamples(t *testing.T, got ood.Log, runs ...[]ood.Sample) {
 	for _, run := range got.Runs {
 		samples = append(samples, run.Samples)
 	}
-	if diff := cmp.Diff(runs, samples, cmpopts.EquateNaNs()); diff != "" {
+	marks := cmpopts.IgnoreFields(ood.Sample{}, "Unheard", "Stuck", "Trouble") // only a log of messages has them
+	if diff := cmp.Diff(runs, samples, cmpopts.EquateNaNs(), marks); diff != "" {
 		t.Errorf("samples (-want +got):\n%.2000s", diff)
 	}
 }

@@ -158,7 +158,7 @@ func (m *monitor) cause(status ood.Status) string {
 	case ood.StateFault:
 		return m.faultCause(status.Fault, status.Cause)
 	case ood.StateRecovering:
-		return "reset, and waiting for " + awaited(status) + "; teleop counts, standing still does not"
+		return status.Cause + ", and waiting for " + awaited(status) + "; teleop counts, standing still does not"
 	case ood.StateInhibited:
 		return "an inhibit topic is true"
 	}

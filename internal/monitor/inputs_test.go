@@ -128,17 +128,30 @@ func TestAnInhibitSuspendsEvidenceLapsesAndClearsNoLatch(t *testing.T) {
 	model.Layout.Inhibit = []string{"/docked"}
 	r := newRig(t, model)
 	r.start("inhibit_topics:=[e_stop]")
-	r.drive(5*time.Second, strange, func() { r.Send("/docked", &msgs.Bool{Data: true}) })
+	r.drive(5*time.Second, 0, func() { r.Send("/docked", &msgs.Bool{Data: true}) })
 	pressed := func() { r.Send("/e_stop", &msgs.Bool{Data: true}) }
-	r.drive(5*time.Second, strange, pressed)
+	r.drive(5*time.Second, 0, pressed)
 	r.want(ood.StateInhibited, "inhibit topic")
-	wantDiagnosis(t, r.diagnosis(pressed), msgs.LevelOK, "inhibited")
+	standing := func(d time.Duration) { r.drive(d, 0, pressed) }
+	wantDiagnosis(t, r.Diagnosis("ood_monitor", standing), msgs.LevelOK, "inhibited")
 	r.drive(time.Second, strange)
 	r.want(ood.StateAlarm, "")
 	if got := nodetest.Value(r.diagnosis(pressed), "inhibited"); got != "true" {
 		t.Errorf("during an alarm, diagnostics give inhibited as %q", got)
 	}
 	r.want(ood.StateAlarm, "")
+}
+
+func TestAnInhibitThatLastsWhileTheRobotDrivesOnIsAFault(t *testing.T) {
+	r := healthy(t, "inhibit_topics:=[e_stop]")
+	pressed := func() { r.Send("/e_stop", &msgs.Bool{Data: true}) }
+	r.drive(2*time.Second, usual, pressed) // it may coast
+	r.want(ood.StateInhibited, "")
+	r.drive(time.Second, usual, pressed)
+	r.want(ood.StateFault, "motion under an inhibit: vx (/e_stop is true)")
+	wantDiagnosis(t, r.diagnosis(pressed), msgs.LevelError, "/e_stop")
+	r.drive(10*time.Second, usual)
+	r.want(ood.StateNormal, "")
 }
 
 func TestAnEpisodeBoundaryClearsTheWindowAtItsStamp(t *testing.T) {

@@ -121,6 +121,9 @@ func (m *monitor) score(r *signal.Reading, now time.Duration) {
 	} else if status.Alarm {
 		m.saveBlackBox() // it has turned severe
 	}
+	if m.judged(&status) {
+		m.swap.prove(1 / m.info.Rate)
+	}
 	m.event.observe(&status, m.watch)
 	m.govern(&r.Sample, &status)
 	m.decide(status)

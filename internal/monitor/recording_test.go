@@ -80,7 +80,7 @@ func TestEitherLogOfTheBlackBoxRaisesTheSameAlarmOffline(t *testing.T) {
 	model := toyModel(t, ood.MethodDynamics)
 	for _, path := range []string{only(t, folder+"/*.csv"), only(t, folder+"/*.mcap"), folder} {
 		scores, flags := scoreOffline(t, path, model)
-		if alarm := slices.Index(flags, true); len(scores) != 61 || alarm < 39 || alarm > 41 {
+		if alarm := 1 + slices.Index(flags[1:], true); len(scores) != 61 || alarm < 39 || alarm > 41 {
 			t.Errorf("%s: %d readings with the alarm at %d, want 40 before it and 20 after", path, len(scores), alarm)
 		}
 		var dates []time.Time

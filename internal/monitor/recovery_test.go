@@ -24,7 +24,7 @@ func TestOnlyDrivingCompletesAResetAndTheStatusSaysHowMuch(t *testing.T) {
 	y.roll(time.Minute, 0)
 	y.restart()
 	y.roll(time.Minute, 0)
-	y.want(ood.StateRecovering, "s of scored driving; teleop counts")
+	y.want(ood.StateRecovering, "s of scored driving, with vx above zero; teleop counts")
 	y.roll(20*time.Second, 0.9, "/cmd_vel")
 	y.want(ood.StateNormal, "")
 }
@@ -46,10 +46,21 @@ func TestCommandsThatReachTheBaseBeforeTheMonitorLatchNothing(t *testing.T) {
 
 func TestMotionThatNoCommandEverExplainsStillAlarms(t *testing.T) {
 	y := newToy(t)
-	y.start()
+	y.start("command_timeout:=0.5")
 	y.roll(10*time.Second, 0.9, "/cmd_vel")
 	y.roll(8*time.Second, 0.9)
-	y.want(ood.StateAlarm, "vx")
+	y.want(ood.StateAlarm, "nothing on /cmd_vel")
+}
+
+func TestABaseOfUnknownKindMayHoldItsCommandOrStopButNothingElse(t *testing.T) {
+	for vx, want := range map[float64]ood.State{0.9: ood.StateNormal, 0: ood.StateNormal, 0.45: ood.StateAlarm} {
+		y := newToy(t)
+		y.start()
+		y.roll(10*time.Second, 0.9, "/cmd_vel")
+		y.roll(500*time.Millisecond, 0.9)
+		y.roll(15*time.Second, vx)
+		y.want(want, "")
+	}
 }
 
 func TestCommandsThatComeInBurstsAreNotOverdue(t *testing.T) {

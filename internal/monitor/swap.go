@@ -14,8 +14,11 @@ import (
 const (
 	// diskPatience bounds the wait for a model to be read or saved.
 	diskPatience = 5 * time.Second
-	// A replaced model goes on judging while its evidence is at least
-	// pendingEvidence, for at most pendingWindows of its windows of driving.
+	// A new model needs provingSeconds of driving to gather the evidence of a small
+	// change. Until then, the model that it replaced goes on judging.
+	provingSeconds = 30
+	// That one can trip the latch while its evidence is at least pendingEvidence, for
+	// at most pendingWindows of its windows of driving.
 	pendingEvidence = 0.25
 	pendingWindows  = 2
 )
@@ -32,9 +35,13 @@ type swap struct {
 	// incoming takes over at its first good reading, or else at incomingDue.
 	incoming    *watch
 	incomingDue time.Duration
-	// outgoing can still trip the latch, for outgoingLeft seconds of driving.
-	outgoing     *watch
-	outgoingLeft float64
+	// outgoing judges on until the model in force has driven for unproven seconds more.
+	outgoing *watch
+	unproven float64
+	// It can trip the latch for pending seconds of driving. After a hasty swap, which
+	// replaced a model that was itself unproven, it can throughout.
+	pending float64
+	hasty   bool
 }
 
 // resume returns the watch to start on: that of the model last in force, if the
@@ -175,10 +182,7 @@ func (m *monitor) promote() {
 	if was.Fault != ood.FaultNone {
 		m.fault(was.Fault, old.detail.text)
 	}
-	pending := was.Evidence >= pendingEvidence && !old.core.Latch().Tripped
-	if pending && (s.outgoing == nil || was.Evidence > s.outgoing.core.Status().Evidence) {
-		s.outgoing, s.outgoingLeft = old, pendingWindows*old.core.Window()
-	}
+	s.retain(old, was.Evidence)
 	m.describeModel()
 	if m.blackBox != nil {
 		m.blackBox.SetModel(m.recordedModel())
@@ -187,20 +191,42 @@ func (m *monitor) promote() {
 	m.decide(m.core.Status())
 }
 
+// retain keeps the replaced model at work, unless an earlier one has seen more.
+func (s *swap) retain(old *watch, evidence float64) {
+	s.hasty, s.unproven = s.unproven > 0, provingSeconds
+	switch {
+	case old.core.Latch().Tripped:
+	case evidence >= pendingEvidence && (s.outgoing == nil || evidence > s.outgoing.core.Status().Evidence):
+		s.outgoing, s.pending = old, pendingWindows*old.core.Window()
+	case s.outgoing == nil:
+		s.outgoing, s.pending = old, 0
+	}
+}
+
+// prove counts seconds of driving that the model in force has judged.
+func (s *swap) prove(seconds float64) {
+	s.unproven -= seconds
+	s.pending -= seconds
+	if s.unproven <= 0 {
+		s.outgoing = nil
+	}
+}
+
 // retireOutgoing takes the verdict of the replaced model on a reading.
 func (m *monitor) retireOutgoing(status ood.Status) {
 	s := &m.swap
-	if s.outgoing.judged(&status) {
-		s.outgoingLeft -= 1 / s.outgoing.info.Rate
+	if status.Evidence < pendingEvidence {
+		s.pending = 0
 	}
-	if status.Alarm && !m.core.Latch().Tripped {
+	if !status.Alarm {
+		return
+	}
+	if (s.hasty || s.pending > 0) && !m.core.Latch().Tripped {
 		latch := s.outgoing.core.Latch()
 		latch.Cause += ", by the model that was just replaced"
 		m.core.Restore(latch)
 		m.countAlarm()
 		m.decide(m.core.Status())
 	}
-	if status.Alarm || status.Evidence < pendingEvidence || s.outgoingLeft <= 0 {
-		s.outgoing = nil
-	}
+	s.outgoing = nil
 }

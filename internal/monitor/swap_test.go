@@ -160,6 +160,35 @@ func TestASwapHidesNoChangeThatIsAboutToAlarm(t *testing.T) {
 	}
 }
 
+func TestSwapsInQuickSuccessionHideNoSmallChange(t *testing.T) {
+	secondsToAlarm := func(every int) (seconds int) {
+		y := newToy(t)
+		y.start()
+		y.roll(10*time.Second, 0.9, "/cmd_vel")
+		world := sim.Nominal()
+		world.Thrust *= 0.95
+		y.robot.SetWorld(world)
+		for ; !y.fallback.Last().Data && seconds < 120; seconds++ {
+			if seconds%every == every-1 {
+				other := toyModel(t, ood.MethodDynamics)
+				other.Fitted = time.Unix(int64(seconds), 0)
+				y.load(other)
+			}
+			y.roll(time.Second, 0.9, "/cmd_vel")
+		}
+		return seconds
+	}
+	want := secondsToAlarm(1000)
+	if want < 3 || want > 60 {
+		t.Fatalf("the change takes %d s to alarm, which tests nothing", want)
+	}
+	for _, every := range []int{1, 2, 5} {
+		if got := secondsToAlarm(every); got > want+every {
+			t.Errorf("with a swap every %d s the alarm took %d s, and with none %d", every, got, want)
+		}
+	}
+}
+
 func TestANewModelMayReadOtherTopics(t *testing.T) {
 	gyro := lenient(5)
 	gyro.Layout.Features[1].From = signal.Input{Topic: "/imu", Type: signal.Imu}
@@ -182,7 +211,7 @@ func TestANewModelKnowsAnInhibitThatCameBeforeIt(t *testing.T) {
 	r := healthy(t, "inhibit_topics:=[dock]", "inhibit_timeout:=60")
 	r.Send("/dock", &msgs.Bool{Data: true})
 	r.load(lenient(3.5))
-	r.drive(time.Second, strange)
+	r.drive(time.Second, 0)
 	r.want(ood.StateInhibited, "")
 }
 

@@ -130,24 +130,30 @@ func TestStandingStillIsNominalWhetherCommandedOrSilent(t *testing.T) {
 	y.want(ood.StateNormal, "")
 }
 
-func TestAMonitorStartedMidDriveWaitsToHearTheCommands(t *testing.T) {
+func TestAMonitorStartedMidDriveKeepsTheFlagUpUntilItHearsTheCommands(t *testing.T) {
 	y := newToy(t)
 	y.roll(5*time.Second, 0.9)
 	y.start()
 	y.roll(3*time.Second, 0.9) // cmd_vel is not yet discovered
-	y.want(ood.StateInhibited, "waiting for the first command")
+	y.want(ood.StateStarting, "nothing on /cmd_vel")
 	y.roll(10*time.Second, 0.9, "/cmd_vel")
 	y.want(ood.StateNormal, "")
 }
 
-func TestAMiswiredCommandTopicAlarmsAndIsNamed(t *testing.T) {
+func TestAMiswiredCommandTopicRaisesTheFlagAndIsNamed(t *testing.T) {
 	y := newToy(t)
 	y.start()
 	y.roll(time.Minute, 0)
 	y.want(ood.StateNormal, "")
-	y.roll(10*time.Second, 0.9, "/base/cmd_vel")
-	y.want(ood.StateAlarm, "vx")
-	wantDiagnosis(t, y.Diagnosis("ood_monitor", y.wait), msgs.LevelError, "nothing has been heard on /cmd_vel")
+	y.roll(time.Second, 0.9, "/base/cmd_vel")
+	y.want(ood.StateStarting, "motion with no command: vx (nothing on /cmd_vel)")
+	y.fallback.Take()
+	y.roll(20*time.Second, 0.9, "/base/cmd_vel")
+	y.want(ood.StateFault, "motion with no command: vx (nothing on /cmd_vel)")
+	if slices.Contains(y.fallback.Messages, msgs.Bool{}) {
+		t.Error("the flag dropped on the way")
+	}
+	wantDiagnosis(t, y.Diagnosis("ood_monitor", y.wait), msgs.LevelError, "/cmd_vel")
 }
 
 func TestTheLookAheadWatchesThePolicysOwnTopicAndDoesNotLatch(t *testing.T) {

@@ -5,10 +5,12 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -30,6 +32,9 @@ type Tally struct {
 	// Duration and Driving are in seconds, and leave out gaps.
 	Duration float64 `json:"duration"`
 	Driving  float64 `json:"driving_time"`
+	// Blind is the seconds for which the flag stood because a robot that moved, or was
+	// told to, could not be judged.
+	Blind float64 `json:"blind_time"`
 	// PeakEvidence is the highest. Above 1 it alarms.
 	PeakEvidence float64 `json:"peak_evidence"`
 }
@@ -39,6 +44,9 @@ func (t *Tally) count(status *ood.Status, seconds float64) {
 	t.Duration += seconds
 	if status.Driving {
 		t.Driving += seconds
+	}
+	if status.FlaggedBlind() {
+		t.Blind += seconds
 	}
 	if status.Scored {
 		t.Scored++
@@ -83,6 +91,8 @@ type Run struct {
 	AheadTime *float64 `json:"ahead_time"`
 	Tally
 	FaultTime *float64 `json:"fault_time"`
+	// BlindCause says why the monitor was first blind, or is "".
+	BlindCause string `json:"blind_cause"`
 	// DriftTime is when drift was first warned of, and Drift each feature's
 	// relative change of gain at the last warning.
 	DriftTime *float64           `json:"drift_time"`
@@ -147,6 +157,9 @@ func (s *Summary) Add(sample *ood.Sample, status *ood.Status) {
 		run.AlarmTime, run.Cause = new(s.clock.Elapsed()), status.Cause
 		s.Alarms++
 	}
+	if status.FlaggedBlind() && run.BlindCause == "" && run.AlarmTime == nil {
+		run.BlindCause = status.Cause
+	}
 	s.first(&run.StopTime, status.Stop)
 	s.first(&run.AheadTime, status.State == ood.StateAhead)
 	s.first(&run.FaultTime, status.Fault != ood.FaultNone)
@@ -173,10 +186,28 @@ func (s *Summary) first(when **float64, happens bool) {
 	}
 }
 
-// Blind reports whether a fault stood at every reading without an alarm, so
+// unjudged reports whether a fault stood at every reading without an alarm, so
 // that the log shows neither normal driving nor a change.
-func (s *Summary) Blind() bool {
+func (s *Summary) unjudged() bool {
 	return s.Alarms == 0 && (s.Total.Scored == 0 || s.Total.Fallback-s.Total.Ahead == s.Total.Samples)
+}
+
+// remarkableSeconds is the longest that a run may be blind without remark, however long it is.
+const remarkableSeconds = 60
+
+// Blindness says in words why the lack of an alarm does not clear every run, or is "".
+func (s *Summary) Blindness() string {
+	runs := s.runsWhere(func(r *Run) bool {
+		return r.AlarmTime == nil && r.Blind > min(remarkableShare*(r.Driving+r.Blind), remarkableSeconds)
+	})
+	switch {
+	case len(runs) > 0:
+		return fmt.Sprintf("the monitor was blind in %s, first for %s of %s: %s",
+			display.Counted(len(runs), "run"), display.Duration(runs[0].Blind), runs[0].Name, runs[0].BlindCause)
+	case s.unjudged():
+		return "every reading had an input fault"
+	}
+	return ""
 }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

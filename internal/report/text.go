@@ -42,7 +42,7 @@ func (s *Summary) verdict() (tone page.Tone, verdict string, details []string) {
 	case s.Alarms > 0:
 		verdict = fmt.Sprintf("Alarm in %s of %s", display.Count(s.Alarms), display.Counted(len(s.Runs), "run"))
 		return page.Bad, verdict, append([]string{s.describeAlarms()}, doubts...)
-	case s.Blind():
+	case s.unjudged():
 		return page.Warning, "No reading could be judged", doubts
 	case len(doubts) > 0:
 		return page.Warning, "No alarm, but not all is well", doubts
@@ -91,6 +91,9 @@ func (s *Summary) doubts() []string {
 	if runs := s.runsWhere(func(r *Run) bool { return r.AheadTime != nil }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("The look-ahead left the envelope in %s, first in %s, and raised the flag at %s.",
 			display.Counted(len(runs), "run"), runs[0].place(*runs[0].AheadTime), display.Counted(s.Total.Ahead, "reading")))
+	}
+	if blindness := s.Blindness(); blindness != "" {
+		doubts = append(doubts, "A change could go unseen, since "+blindness+".")
 	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.FaultTime != nil }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("Input faults raised the flag in %s, first in %s: %s.",

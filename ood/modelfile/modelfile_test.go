@@ -1,6 +1,7 @@
 package modelfile
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -107,7 +108,7 @@ func TestWhatIsWrittenReadsBackExactly(t *testing.T) {
 		if err := Write(path, want); err != nil {
 			t.Fatal(err)
 		}
-		if strings.HasPrefix(name, "v1") {
+		if !strings.HasPrefix(name, fmt.Sprint("v", Version)) {
 			want.Hash = ""
 		}
 		expectFile(t, path, want)
@@ -153,7 +154,7 @@ func TestHarmlessEditsChangeNothing(t *testing.T) {
 func TestDamageIsNamed(t *testing.T) {
 	const gaussian, dynamics = "v1_gaussian.yaml", "v1_dynamics.yaml"
 	for _, c := range []struct{ name, old, replacement, want string }{
-		{gaussian, "format: 1", "format: 3", "upgrade"},
+		{gaussian, "format: 1", "format: 4", "upgrade"},
 		{gaussian, "format: 1", "formats: 1", "no model"},
 		{gaussian, `"gaussian"`, `"forest"`, "model.method"},
 		{gaussian, "count: 3", "cuont: 3", "model.count"},

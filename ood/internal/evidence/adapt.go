@@ -102,7 +102,7 @@ func (h *heldOut) widen(i int, axis *predict.Axis) float64 {
 	}
 	noise := factor(func(r *Residual) float64 { return r.Average / r.Sigma })
 	scale(&axis.Noise, noise)
-	scale(&axis.Jitter, factor(func(r *Residual) float64 { return r.jump / r.jitter }))
+	scale(&axis.Jitter, factor(func(r *Residual) float64 { return r.jump / r.Jitter }))
 	axis.Tolerance = max(axis.Tolerance, h.forgiveness()/4)
 	return noise
 }

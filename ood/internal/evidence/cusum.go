@@ -127,7 +127,7 @@ func (c *cusum) step(r *Residual, e *predict.Expectation, familiarity float64) {
 	}
 	c.testShifts(r, e)
 	// Where the model is guessing, the residual's texture is the guess's.
-	if e.Slack < r.jitter {
+	if e.Slack < r.Jitter {
 		c.testNoise(r)
 		c.testVibration(r, e)
 	}
@@ -157,13 +157,13 @@ func (c *cusum) testNoise(r *Residual) {
 	if c.sums[Noisier] == 0 {
 		c.roughness = 0
 	}
-	jump := math.Abs(r.jump) / r.jitter
+	jump := math.Abs(r.jump) / r.Jitter
 	if !r.outlier {
 		jump = min(jump, largestJolt)
 	}
 	excess := jump / (1 + c.model.Gusts)
 	c.add(Noisier, c.jumpWeight*r.weight.jumps*(excess*excess*(1-1/(noiseFactor*noiseFactor))/2-logNoiseFactor))
-	c.roughness += num.Clamp(r.shake/r.jitter, 0, 2*outlierJitter) - jump
+	c.roughness += num.Clamp(r.shake/r.Jitter, 0, 2*outlierJitter) - jump
 }
 
 func (c *cusum) tolerance(e *predict.Expectation) float64 {

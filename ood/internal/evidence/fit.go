@@ -200,7 +200,7 @@ func (h *heldOut) fitAllowances(axis *predict.Axis, residuals []Residual) {
 		var level, power float64
 		for _, k := range spell {
 			r := &residuals[k]
-			level, power = level+r.Average/r.Sigma, power+r.jump*r.jump/(r.jitter*r.jitter)
+			level, power = level+r.Average/r.Sigma, power+r.jump*r.jump/(r.Jitter*r.Jitter)
 		}
 		levels, jitters = append(levels, math.Abs(level)/float64(length)), append(jitters, math.Sqrt(power/float64(length)))
 	}

@@ -43,9 +43,9 @@ type Residual struct {
 	// Counts is false for a reading that is no evidence.
 	Counts bool
 
-	// jump is the latest reading's departure from the average before it, and jitter
+	// jump is the latest reading's departure from the average before it, and Jitter
 	// its standard deviation.
-	jump, jitter float64
+	jump, Jitter float64
 	// shake is the size of the second difference, where shakes says there is one.
 	shake   float64
 	shakes  bool
@@ -87,7 +87,7 @@ func newSmoother(axis *predict.Axis, rate float64) smoother {
 
 func (s *smoother) step(reading float64, e *predict.Expectation, r *Residual) {
 	*r = Residual{}
-	r.Clean, r.Noise, r.jitter = reading-e.Value, deviation(&s.model.Noise, e), deviation(&s.model.Jitter, e)
+	r.Clean, r.Noise, r.Jitter = reading-e.Value, deviation(&s.model.Noise, e), deviation(&s.model.Jitter, e)
 	r.Sigma = math.Sqrt(r.Noise*r.Noise + e.Doubt*e.Doubt)
 	if e.Fresh {
 		s.history = history{level: reading}
@@ -103,8 +103,8 @@ func (s *smoother) step(reading float64, e *predict.Expectation, r *Residual) {
 	if s.jolted && math.Abs(off) < math.Abs(pull) {
 		r.jump = off // the way back from one jolt is not a second
 	}
-	r.outlier = math.Abs(r.jump) > outlierJitter*r.jitter
-	s.jolted = math.Abs(r.jump) > joltJitter*r.jitter
+	r.outlier = math.Abs(r.jump) > outlierJitter*r.Jitter
+	s.jolted = math.Abs(r.jump) > joltJitter*r.Jitter
 	if r.outlier {
 		s.winsorise(r, reading, e)
 		if r.Clean -= pull; r.Counts {
@@ -123,8 +123,8 @@ func (s *smoother) step(reading float64, e *predict.Expectation, r *Residual) {
 
 // winsorise clips an outlier, and passes it over unless another came lately.
 func (s *smoother) winsorise(r *Residual, reading float64, e *predict.Expectation) {
-	bound, w := outlierJitter*r.jitter, &r.weight
-	if math.Abs(r.jump) < glitchJitter*r.jitter {
+	bound, w := outlierJitter*r.Jitter, &r.weight
+	if math.Abs(r.jump) < glitchJitter*r.Jitter {
 		w.jumps = 1
 	}
 	if r.jump*e.Slower > 0 && math.Abs(e.Slower) > bound && math.Abs(reading-s.level) < bound {

@@ -1,0 +1,76 @@
+package ood
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ood-monitor/ood_monitor/ood/internal/evidence"
+)
+
+const (
+	// A base may answer its commands up to lateSeconds late, as when its computer is busy.
+	lateSeconds = 0.5
+	// It is excused for excusedSeconds, and then not for trustSeconds of driving.
+	excusedSeconds = 1.5
+	trustSeconds   = 300
+	// A late reading may miss the predictions by this many standard deviations.
+	lateSigmas = 5
+	// Evidence below this is what a healthy robot has.
+	quietEvidence = 0.5
+)
+
+// lateness tells a base that was late once from one that has changed. A late base does
+// what was predicted a moment ago, and the evidence against it comes all at once.
+type lateness struct {
+	predictions [][]float64 // a ring of the latest ones, for each feature
+	next        int
+	strays      bool // the latest reading fitted none of them
+	// For how many seconds the readings have fitted those, and the evidence has not been quiet.
+	fitted, risen float64
+	// distrust is the driving left until the base can be excused anew.
+	distrust float64
+}
+
+func newLateness(info Info) lateness {
+	var l lateness
+	for range info.Features {
+		l.predictions = append(l.predictions, make([]float64, 1+int(lateSeconds*info.Rate)))
+	}
+	return l
+}
+
+// step takes each reading that is evidence.
+func (l *lateness) step(values []float64, dt float64, d *evidence.Detector, gathered float64) {
+	l.fitted += dt
+	l.risen += dt
+	if gathered < quietEvidence {
+		l.risen = 0
+	}
+	if d.Driving {
+		l.distrust = max(0, l.distrust-dt)
+	}
+	l.next++
+	strayed := l.strays
+	l.strays = false
+	for i, ring := range l.predictions {
+		predicted, r := d.Expected[i].Value, &d.Residuals[i]
+		ring[l.next%len(ring)] = predicted
+		margin := lateSigmas * math.Hypot(r.Jitter, r.Sigma)
+		if math.Abs(values[i]-predicted) > margin {
+			l.strays = l.strays || values[i] < slices.Min(ring)-margin || values[i] > slices.Max(ring)+margin
+		}
+	}
+	if strayed && l.strays { // one alone may be noise
+		l.fitted = 0
+	}
+}
+
+func (l *lateness) late() bool {
+	if l.fitted < l.risen+lateSeconds || l.risen > lateSeconds {
+		return false
+	}
+	if l.distrust == 0 {
+		l.distrust = trustSeconds
+	}
+	return l.distrust > trustSeconds-excusedSeconds
+}
