@@ -2,7 +2,7 @@
 /**:
   ros__parameters:
     # Version of this file's format.
-    model.format: 2
+    model.format: 3
     # The detector.
     model.method: "dynamics"
     # What is monitored, in the order of the arrays below.
@@ -193,5 +193,7 @@
     model.cadence.longest: 0.375
     # Hash of the model that this one was taught from, if any.
     model.parent: ""
+    # Where each feature stood still in training: anywhere, at_zero or nowhere. Elsewhere it counts as frozen.
+    model.stillness: ["nowhere", "nowhere"]
     # When the model was fitted.
-    model.fitted: "2026-12-26T10:38:49Z"
+    model.fitted: "2026-12-30T07:09:40Z"

@@ -18,7 +18,7 @@ type dynamicsDetector struct {
 
 	signatures []signature // by feature
 	remembered float64     // the evidence that they account for
-	lateness
+	lateness   lateness
 }
 
 type normalDetector struct {
@@ -92,6 +92,16 @@ func (d *dynamicsDetector) forget() {
 		n.Limit(0)
 	}
 	d.remembered = 0
+}
+
+func (d *dynamicsDetector) excuse() bool {
+	if !d.lateness.excuse() {
+		return false
+	}
+	for _, n := range d.normals {
+		n.Limit(quietEvidence)
+	}
+	return true
 }
 
 func (d *dynamicsDetector) window() int { return d.current.Window() }

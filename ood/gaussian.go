@@ -198,4 +198,4 @@ func (d *gaussianDetector) explain(status *Status) (string, Symptom) {
 // acquit has no symptom to test: a reading is unusual or not, whatever the driving.
 func (d *gaussianDetector) acquit(*Symptom, int, float64) float64 { return 0 }
 
-func (d *gaussianDetector) late() bool { return false }
+func (d *gaussianDetector) excuse() bool { return false }

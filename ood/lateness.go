@@ -10,9 +10,11 @@ import (
 const (
 	// A base may answer its commands up to lateSeconds late, as when its computer is busy.
 	lateSeconds = 0.5
-	// It is excused for excusedSeconds, and then not for trustSeconds of driving.
-	excusedSeconds = 1.5
-	trustSeconds   = 300
+	// Once it has been on time for punctualSeconds of driving, it is excused for
+	// excusedSeconds, and then not for trustSeconds.
+	punctualSeconds = 3
+	excusedSeconds  = 1.5
+	trustSeconds    = 300
 	// A late reading may miss the predictions by this many standard deviations.
 	lateSigmas = 5
 	// Evidence below this is what a healthy robot has.
@@ -32,7 +34,7 @@ type lateness struct {
 }
 
 func newLateness(info Info) lateness {
-	var l lateness
+	l := lateness{distrust: punctualSeconds}
 	for range info.Features {
 		l.predictions = append(l.predictions, make([]float64, 1+int(lateSeconds*info.Rate)))
 	}
@@ -43,7 +45,7 @@ func newLateness(info Info) lateness {
 func (l *lateness) step(values []float64, dt float64, d *evidence.Detector, gathered float64) {
 	l.fitted += dt
 	l.risen += dt
-	if gathered < quietEvidence {
+	if gathered <= quietEvidence {
 		l.risen = 0
 	}
 	if d.Driving {
@@ -65,12 +67,11 @@ func (l *lateness) step(values []float64, dt float64, d *evidence.Detector, gath
 	}
 }
 
-func (l *lateness) late() bool {
-	if l.fitted < l.risen+lateSeconds || l.risen > lateSeconds {
-		return false
-	}
-	if l.distrust == 0 {
+// excuse reports whether lateness accounts for the evidence of an alarm.
+func (l *lateness) excuse() bool {
+	if l.distrust == 0 && l.risen <= lateSeconds && l.fitted >= l.risen+lateSeconds {
 		l.distrust = trustSeconds
 	}
-	return l.distrust > trustSeconds-excusedSeconds
+	excused := trustSeconds - l.distrust
+	return excused < excusedSeconds && l.fitted > excused
 }

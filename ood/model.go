@@ -66,8 +66,8 @@ type detector interface {
 	window() int
 	// explain says which feature carries the evidence and which way it moved, and in what driving.
 	explain(status *Status) (cause string, symptom Symptom)
-	// late reports whether a base that was late, this once, accounts for the evidence.
-	late() bool
+	// excuse lowers the evidence, and reports true, if a base that was late this once accounts for it.
+	excuse() bool
 	// acquit returns how much a feature's last value speaks against a symptom, as a log-likelihood ratio.
 	acquit(symptom *Symptom, feature int, value float64) float64
 }

@@ -207,9 +207,8 @@ func (m *Monitor) judge(s *Sample, a admission) {
 // a reset: the flag then stays up for a window of driving.
 func (m *Monitor) trip(s *Sample, severe bool) {
 	reset := m.recovering() && !m.recovery.late
-	if !severe && !reset && m.detector.late() {
+	if !severe && !reset && m.detector.excuse() {
 		m.latch.Symptom = Symptom{}
-		m.detector.forget()
 		m.AwaitDriving()
 		m.recovery.late = true
 		return

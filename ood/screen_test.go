@@ -36,7 +36,7 @@ func (p *probe) window() int                    { return 3 }
 
 func (p *probe) explain(*Status) (string, Symptom) { return "probed", p.symptom }
 
-func (p *probe) late() bool { return p.wasLate }
+func (p *probe) excuse() bool { return p.wasLate }
 
 func (p *probe) acquit(*Symptom, int, float64) float64 { return p.proof }
 

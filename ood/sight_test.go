@@ -169,8 +169,7 @@ func TestABaseThatIsLateOnceDoesNotLatchAndOneThatStaysLateDoes(t *testing.T) {
 		model := fitDynamics(t, cartLog(c.drive(180)), defaultBudget)
 		for _, step := range [][2]float64{{0.1, 0.9}, {0.9, 0}, {0, 0.5}, {0.6, 0.3}, {0.4, 0.5}} {
 			monitor := watch(t, model)
-			c.keep(3, step[0], 0)
-			expectQuiet(t, monitor, slices.Concat(c.keep(5, step[0], 0), c.lagging(6, step[1]), c.drive(20)))
+			expectQuiet(t, monitor, slices.Concat(c.keep(5, 0.5, 0), c.keep(5, step[0], 0), c.lagging(6, step[1]), c.drive(20)))
 			if status := monitor.Status(); status.Fallback {
 				t.Errorf("after a late step %v the flag stays: %s", step, status.Cause)
 			}

@@ -54,6 +54,25 @@ func TestFitChoosesTheMethod(t *testing.T) {
 	}
 }
 
+func TestFitTellsOfTheInputFaultsInItsOwnLog(t *testing.T) {
+	t.Chdir(t.TempDir())
+	log := "time,vx,cmd_vx\n"
+	for k := range 2400 { // the readings pause for a second after every twenty
+		speed := 0.5 + 0.3*math.Sin(float64(k)/50)
+		log += fmt.Sprintf("%g,%g,%g\n", float64(k)/20+float64(k/20), speed+0.01*math.Sin(float64(k*k)), speed)
+	}
+	if err := os.WriteFile("log.csv", []byte(log), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, method := range []string{ood.MethodDynamics, ood.MethodGaussian} {
+		got := succeed(t, "fit", "log.csv", "--method", method, "-o", "model.yaml")
+		if strings.Contains(got.stdout, "alarms on the logs themselves") || !strings.Contains(got.stdout, "raise the flag on 99") ||
+			!strings.Contains(got.stderr, "stale input") {
+			t.Errorf("%s: got %+v", method, got)
+		}
+	}
+}
+
 func TestFitRefusesAndKeepsTheOldModel(t *testing.T) {
 	bare := rowsCSV(t, "vx", func(x, _ float64) string { return fmt.Sprint(x) })
 	for want, args := range map[string][]string{

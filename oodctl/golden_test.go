@@ -67,8 +67,15 @@ func digestScores(t *testing.T, model, log string) []goldenRun {
 	var runs []goldenRun
 	for _, run := range result.Runs {
 		digest := goldenRun{Alarm: valueOr(run.AlarmTime, -1)}
-		for _, row := range rows[1:] {
-			if score, _ := strconv.ParseFloat(row[column], 64); row[0] == run.Name && !math.IsNaN(score) {
+		own := slices.DeleteFunc(slices.Clone(rows[1:]), func(row []string) bool { return row[0] != run.Name })
+		// The evidence of a delay first raises the flag without the latch.
+		if late := slices.IndexFunc(own, func(row []string) bool { return slices.Contains(row, "recovering") }); late >= 0 {
+			start, _ := strconv.ParseFloat(own[0][1], 64)
+			flagged, _ := strconv.ParseFloat(own[late][1], 64)
+			digest.Alarm = min(digest.Alarm, flagged-start)
+		}
+		for _, row := range own {
+			if score, _ := strconv.ParseFloat(row[column], 64); !math.IsNaN(score) {
 				digest.Readings++
 				digest.Mean += (score - digest.Mean) / float64(digest.Readings)
 				digest.Max = max(digest.Max, score)

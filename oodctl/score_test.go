@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -128,6 +129,20 @@ func TestFailOnAlarmPassesOnlyALogThatWasJudgedAndQuiet(t *testing.T) {
 		got := oodctl("score", log, "--model", "model.yaml", "--fail-on-alarm", "--report", log+".html")
 		if page, _ := os.ReadFile(log + ".html"); got.status != want || !strings.Contains(got.stdout, log) || !strings.Contains(string(page), "<svg") {
 			t.Errorf("%s: got %+v and a page of %d bytes", log, got, len(page))
+		}
+	}
+}
+
+func TestFailOnAlarmNamesAnInhibitUnderWhichTheRobotDroveOn(t *testing.T) {
+	log := "time,vx,inhibit\n"
+	for k := range 120 {
+		log += fmt.Sprintf("%g,%g,%d\n", float64(k)/4, 1+float64(k%3)/10, min(k/60, 1))
+	}
+	inScoringFolder(t, map[string]string{"stuck.csv": log})
+	got := oodctl("score", "stuck.csv", "--model", "model.yaml", "--fail-on-alarm")
+	for _, said := range []string{got.stdout, got.stderr} {
+		if got.status != exitFailed || !strings.Contains(said, "blind") || !strings.Contains(said, "motion under an inhibit: vx") {
+			t.Errorf("got %+v", got)
 		}
 	}
 }

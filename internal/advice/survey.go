@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -31,7 +30,7 @@ type verdict struct {
 	// cause is that of the first alarm, which came so many seconds into its run.
 	cause   string
 	seconds float64
-	// Of all readings, faults are those under an input fault or flagged as blind. The first had faultCause.
+	// Of all readings, faults are those under an input fault or flagged as blind. The last had faultCause.
 	readings, faults int
 	faultCause       string
 }
@@ -74,7 +73,7 @@ func judge(model ood.Model, log ood.Stream, visit func(reading)) (verdict, error
 		v.readings++
 		if status.Fault != ood.FaultNone || status.FlaggedBlind() {
 			v.faults++
-			v.faultCause = cmp.Or(v.faultCause, status.Cause)
+			v.faultCause = status.Cause
 		}
 		if status.Alarm {
 			if v.alarms++; v.alarms == 1 {

@@ -166,7 +166,7 @@ func TestProgressRisesToOne(t *testing.T) {
 
 func TestWrongFrameIsMarkedAndCanBeAccepted(t *testing.T) {
 	model := features("vx")
-	model.Frame = "robot1/base_link"
+	model.Frame = "robot1/odom"
 	for frame, wrong := range map[string]bool{"": true, "base_link": false} {
 		var said strings.Builder
 		err := Stream([]string{saveBag(t, bagtest.Drive(3)...)}, model, listening(&said, func(o *Options) { o.Frame = frame }), func(r *Reading) error {

@@ -68,8 +68,8 @@ func TestAFitFindsHowLongTheBaseHoldsACommand(t *testing.T) {
 		{base{timeout: time.Hour, lag: 0.2}, signal.Never, signal.Never, "the base holds its last command"},
 		{base{timeout: time.Hour, lag: 1}, signal.Never, signal.Never, "the base holds its last command"},
 		{base{timeout: 3 * time.Second, lag: 0.1}, 2500 * ms, 3250 * ms, "holds its last command for about"},
-		{base{timeout: 500 * ms, lag: 0.2}, 0, 0, "counts as a stop"},
-		{base{timeout: 500 * ms, lag: 1}, 0, 0, "counts as a stop"},
+		{base{timeout: 500 * ms, lag: 0.2}, 500 * ms, 500 * ms, "counts as a stop"},
+		{base{timeout: 500 * ms, lag: 1}, 500 * ms, 500 * ms, "counts as a stop"},
 	} {
 		c.base.publish = onChange
 		got := load(t, nil, c.base.save(t))

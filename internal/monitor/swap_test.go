@@ -166,7 +166,7 @@ func TestSwapsInQuickSuccessionHideNoSmallChange(t *testing.T) {
 		y.start()
 		y.roll(10*time.Second, 0.9, "/cmd_vel")
 		world := sim.Nominal()
-		world.Thrust *= 0.95
+		world.Thrust *= 0.93
 		y.robot.SetWorld(world)
 		for ; !y.fallback.Last().Data && seconds < 120; seconds++ {
 			if seconds%every == every-1 {

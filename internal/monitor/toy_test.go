@@ -153,7 +153,8 @@ func TestAMiswiredCommandTopicRaisesTheFlagAndIsNamed(t *testing.T) {
 	if slices.Contains(y.fallback.Messages, msgs.Bool{}) {
 		t.Error("the flag dropped on the way")
 	}
-	wantDiagnosis(t, y.Diagnosis("ood_monitor", y.wait), msgs.LevelError, "/cmd_vel")
+	report := y.Diagnosis("ood_monitor", func(d time.Duration) { y.roll(d, 0.9, "/base/cmd_vel") })
+	wantDiagnosis(t, report, msgs.LevelError, "nothing on /cmd_vel")
 }
 
 func TestTheLookAheadWatchesThePolicysOwnTopicAndDoesNotLatch(t *testing.T) {

@@ -91,7 +91,7 @@ type Run struct {
 	AheadTime *float64 `json:"ahead_time"`
 	Tally
 	FaultTime *float64 `json:"fault_time"`
-	// BlindCause says why the monitor was first blind, or is "".
+	// BlindCause says why the monitor was last blind, or is "".
 	BlindCause string `json:"blind_cause"`
 	// DriftTime is when drift was first warned of, and Drift each feature's
 	// relative change of gain at the last warning.
@@ -157,7 +157,7 @@ func (s *Summary) Add(sample *ood.Sample, status *ood.Status) {
 		run.AlarmTime, run.Cause = new(s.clock.Elapsed()), status.Cause
 		s.Alarms++
 	}
-	if status.FlaggedBlind() && run.BlindCause == "" && run.AlarmTime == nil {
+	if status.FlaggedBlind() && run.AlarmTime == nil {
 		run.BlindCause = status.Cause
 	}
 	s.first(&run.StopTime, status.Stop)

@@ -44,6 +44,8 @@ func (s *Summary) verdict() (tone page.Tone, verdict string, details []string) {
 		return page.Bad, verdict, append([]string{s.describeAlarms()}, doubts...)
 	case s.unjudged():
 		return page.Warning, "No reading could be judged", doubts
+	case s.Blindness() != "":
+		return page.Warning, "No alarm, but " + display.Printable(s.Blindness()), doubts
 	case len(doubts) > 0:
 		return page.Warning, "No alarm, but not all is well", doubts
 	}
@@ -91,9 +93,6 @@ func (s *Summary) doubts() []string {
 	if runs := s.runsWhere(func(r *Run) bool { return r.AheadTime != nil }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("The look-ahead left the envelope in %s, first in %s, and raised the flag at %s.",
 			display.Counted(len(runs), "run"), runs[0].place(*runs[0].AheadTime), display.Counted(s.Total.Ahead, "reading")))
-	}
-	if blindness := s.Blindness(); blindness != "" {
-		doubts = append(doubts, "A change could go unseen, since "+blindness+".")
 	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.FaultTime != nil }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("Input faults raised the flag in %s, first in %s: %s.",
