@@ -23,6 +23,9 @@ const (
 	standReadings = 3
 	// It is frozen when it keeps one this many times as long.
 	frozenFactor = 4
+	// One that stands at this many times its size in training has saturated, which is a
+	// true reading of a robot that has changed.
+	saturatedFactor = 1.25
 )
 
 // stand times how long one feature has kept its value.
@@ -82,8 +85,9 @@ func (l Log) stillness(features []string) ([]Stillness, error) {
 
 // frost finds the features that have stopped changing on a moving robot.
 type frost struct {
-	usual  []Stillness
-	stands []stand
+	usual      []Stillness
+	saturation []float64
+	stands     []stand
 }
 
 func newFrost(info Info) frost {
@@ -94,7 +98,11 @@ func newFrost(info Info) frost {
 		if i < len(info.Stillness) && !info.Signals.Find(name).isPosition() {
 			usual = info.Stillness[i]
 		}
-		f.usual = append(f.usual, usual)
+		saturation := math.Inf(1)
+		if info.Scales != nil && info.Scales[i] > 0 {
+			saturation = saturatedFactor * info.Scales[i]
+		}
+		f.usual, f.saturation = append(f.usual, usual), append(f.saturation, saturation)
 	}
 	return f
 }
@@ -111,4 +119,9 @@ func (f *frost) step(s *Sample, moved float64) (frozen int) {
 		}
 	}
 	return frozen
+}
+
+// saturated reports whether a feature that stands still does so far beyond its size in training.
+func (f *frost) saturated(s *Sample, feature int) bool {
+	return !s.Stuck && math.Abs(s.Values[feature]) > f.saturation[feature]
 }

@@ -156,8 +156,12 @@ func (m *Monitor) watch(s *Sample, a admission) {
 		blind = finding{}
 	}
 	m.health.observe(a, blind)
-	if frozen := m.sight.frozen(s, a.dt); frozen.fault != FaultNone {
+	switch frozen := m.sight.frozen(s, a.dt); {
+	case frozen.fault == FaultNone:
+	case !judged || !m.sight.frost.saturated(s, frozen.feature):
 		m.health.raise(frozen)
+	case !m.latch.Tripped:
+		m.latch = Latch{Tripped: true, Cause: m.info.Features[frozen.feature] + " is pinned far beyond its range in training"}
 	}
 	if m.health.fault != FaultNone && (m.sight.active || s.told()) {
 		m.status.Blind = true

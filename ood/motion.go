@@ -50,12 +50,19 @@ func (g *gauge) step(value float64, first bool) float64 {
 	if g.byLevel {
 		wild := g.rest + g.noise + wildScales*g.scale
 		g.mean = num.Clamp(g.mean+g.smoothing*(value-g.mean), -wild, wild)
-		return (math.Abs(g.mean) - g.rest - g.noise) / g.scale
+		return g.share(math.Abs(g.mean) - g.rest)
 	}
 	wild := g.noise + wildScales*g.scale
 	g.mean += g.smoothing * num.Clamp(value-g.mean, -wild, wild)
 	g.trail += g.trailing * (g.mean - g.trail)
-	return (math.Abs(g.mean-g.trail) - g.noise) / g.scale
+	return g.share(math.Abs(g.mean - g.trail))
+}
+
+func (g *gauge) share(size float64) float64 {
+	if size <= g.noise {
+		return 0
+	}
+	return size / g.scale
 }
 
 // motion tells from all features whether the robot moves.
@@ -101,10 +108,13 @@ func (d *Dynamics) gauges() []gauge {
 		signal, axis := d.Signals.Find(name), &d.Axes[i]
 		g := gauge{rest: math.Abs(rests[i]), scale: axis.TopSpeed(), smoothing: smoothing}
 		g.trailing = num.Approach(trailSeconds, d.Rate)
-		g.noise = noiseSigmas * math.Hypot(axis.Noise.Base, axis.Jitter.Base*math.Sqrt(smoothing/(2-smoothing)))
+		jitter := axis.Jitter.Base * math.Sqrt(smoothing/(2-smoothing))
+		g.noise = noiseSigmas * math.Hypot(axis.Noise.Base, jitter)
 		follows := reaches[i] > g.scale/2
 		g.byLevel = !signal.isPosition() && (follows || signal.Role == RoleVelocity)
 		switch {
+		case follows && signal.isRate(): // the model's errors say nothing of what it reads at rest
+			g.rest, g.noise = 0, min(noiseSigmas*jitter, largestNoise*g.scale)
 		case g.byLevel && follows:
 			g.noise = min(g.noise, largestNoise*g.scale)
 		case g.byLevel: // a velocity that nobody commands may show only its bias, and so no scale

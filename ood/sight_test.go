@@ -88,6 +88,17 @@ func TestASignalThatStoodStillInTrainingIsNotFrozen(t *testing.T) {
 	expectNoFlag(t, watch(t, model), coarse(slices.Concat(c.keep(20, 0.5, 0.2), c.keep(20, 0, 0))))
 }
 
+func TestASaturatedSignalIsAnAlarmAndNoFault(t *testing.T) {
+	c := newCart(1)
+	monitor := watch(t, fitDynamics(t, cartLog(c.drive(180)), defaultBudget))
+	for _, s := range each(c.keep(10, 0.5, 0.2), func(_ int, s *ood.Sample) { s.Values[2] = 8 }) {
+		monitor.Step(s)
+	}
+	if status := monitor.Status(); status.State != ood.StateAlarm || status.Fault != ood.FaultNone {
+		t.Errorf("got %+v", status)
+	}
+}
+
 func TestAParkedRobotMayRepeatItself(t *testing.T) {
 	c := newCart(1)
 	monitor := watch(t, fitDynamics(t, cartLog(c.drive(180)), defaultBudget))

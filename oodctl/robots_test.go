@@ -12,6 +12,7 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/advice"
 	"github.com/ood-monitor/ood_monitor/internal/logs"
+	"github.com/ood-monitor/ood_monitor/internal/report"
 	"github.com/ood-monitor/ood_monitor/internal/shareddata"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
@@ -29,6 +30,26 @@ func alarmsFrom(t *testing.T, log, model string, onset float64) (alarms, runs in
 		}
 	}
 	return alarms, len(times)
+}
+
+func TestARealCarThatDrivesWithItsCommandsZeroedIsFlagged(t *testing.T) {
+	t.Parallel()
+	model := fitTo(t, shareddata.Path(t, "robots/dart/train.csv"), "--signal", "auto", "--command", "throttle", "--command", "steering")
+	rows := readScores(t, shareddata.Path(t, "robots/dart/normal.csv"))
+	text := strings.Join(rows[0], ",") + "\n"
+	for _, row := range rows[1:] {
+		row[slices.Index(rows[0], "throttle")], row[slices.Index(rows[0], "steering")] = "0", "0"
+		text += strings.Join(row, ",") + "\n"
+	}
+	log := filepath.Join(t.TempDir(), "zeroed.csv")
+	if err := os.WriteFile(log, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, run := range succeedJSON[report.Summary](t, "score", log, "--model", model).Runs {
+		if run.Fallback < run.Samples/2 {
+			t.Errorf("%s is flagged at %d of %d readings", run.Name, run.Fallback, run.Samples)
+		}
+	}
 }
 
 func TestFourRealRobots(t *testing.T) {
