@@ -17,6 +17,8 @@ type sight struct {
 	seen      bool
 	waited    float64
 	hindrance finding
+	// sighted says that the reading before was not blind. One alone may be noise, or a bump.
+	sighted bool
 }
 
 // finding is a fault and what is behind it: a feature or -1, and any words about the topics.
@@ -59,11 +61,14 @@ func (v *sight) blindness(s *Sample, withheld, judged bool) finding {
 // excuse reports whether a blind reading still belongs to the monitor's start. A few
 // moments of blindness are forgiven only to a monitor that has seen the robot drive.
 func (v *sight) excuse(blind finding, dt float64) bool {
-	v.hindrance = finding{}
+	alone := v.sighted
+	v.hindrance, v.sighted = finding{}, blind.fault == FaultNone
 	if v.seen || blind.fault == FaultNone || blind.fault == FaultCoverage {
 		return false
 	}
-	v.hindrance = blind
+	if !alone {
+		v.hindrance = blind
+	}
 	v.waited += dt
 	return v.waited < patienceSeconds
 }

@@ -40,6 +40,8 @@ func newWatcher(model ood.Model, options ood.Options) (*watcher, error) {
 	if ratio := info.Rate * Period; options.RateTolerance > 0 && max(ratio, 1/ratio) > options.RateTolerance {
 		return nil, fmt.Errorf("the model was fitted at %.3g Hz, but the toy robot runs at %g Hz", info.Rate, 1/Period)
 	}
+	w.watch(0, r2.Vec{}, r2.Vec{}, r2.Vec{}) // the robot waits on the start line
+	monitor.Restart()
 	return w, nil
 }
 
