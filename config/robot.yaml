@@ -7,7 +7,7 @@
     # command_timeout: 0.5
     # Bool topics that are true while the robot cannot obey, repeated several times a second.
     # inhibit_topics: [e_stop, docked]
-    # To stop the robot on a very high score, set this, and the mux's start_stopped.
+    # To stop the robot on a very high score, set this.
     severe_score: 0.0
 
 /**/ood_mux:
@@ -18,4 +18,3 @@
       angular_speed: 0.5        # rad/s
       linear_acceleration: 0.5  # m/s²
       angular_acceleration: 1.5 # rad/s²
-    start_stopped: false

@@ -12,7 +12,12 @@
 
 /**/ood_mux:
   ros__parameters:
+    # The toy has a cautious policy of its own, which may be the faster of the two.
     cautious_source: topic
+    zero_veto: false
+    # Its commands are forces, of up to 1 on each axis, so these limits never bind.
+    limit.linear_speed: 1.5
+    limit.linear_acceleration: 1.0e+12
     ramp_time: 1.0
 
 /**/ood_monitor:

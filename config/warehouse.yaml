@@ -6,9 +6,11 @@
 
 /**/ood_mux:
   ros__parameters:
-    cautious_source: limit
+    limit.linear_speed: 0.2
     # The most that the governor may allow. At 0, a fallback means limit.linear_speed.
     governor.max_speed: 1.0
+    # A simulated limit must not outlive the run. On a real robot, leave this out.
+    governor.state_file: ""
 
 /**/ood_monitor:
   ros__parameters:

@@ -22,7 +22,6 @@ class Wiring:
     cmd_vel_out: str = ''
     input_type: str = ''
     output_type: str = ''
-    speed_limit_topic: str = ''
     # What the user has to change in the stack, or the mux is bypassed.
     step: str = ''
     # One switch of the stack chooses between Twist and TwistStamped on all its topics.
@@ -48,7 +47,7 @@ def stack_wiring(stack, distro, controller, shadow):
         return Wiring(cmd_vel='twist_mux/cmd_vel', cmd_vel_policy='cmd_vel', cmd_vel_out='nav_vel',
                       input_type=planner, output_type=TWIST if before_jazzy else STAMPED, one_type=True,
                       step='twist_mux must read {cmd_vel_out}, and not {cmd_vel_policy}')
-    nav2 = Wiring(input_type=planner, output_type=planner, one_type=True, speed_limit_topic='speed_limit')
+    nav2 = Wiring(input_type=planner, output_type=planner, one_type=True)
     if before_jazzy:  # its bring-up has no collision monitor, and recoveries publish cmd_vel too
         return replace(nav2, cmd_vel='cmd_vel' if shadow else 'cmd_vel_base', cmd_vel_policy='cmd_vel',
                        step='the base must read {cmd_vel}, and not {cmd_vel_policy}')

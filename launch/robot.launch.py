@@ -99,7 +99,7 @@ def mux(args, on, wiring, given):
     if wiring.cmd_vel_out in (wiring.cmd_vel_policy, args['cmd_vel_cautious']):
         raise ValueError(f'the mux would read its own output, {wiring.cmd_vel_out}; '
                          'give the base another topic with cmd_vel:=')
-    defaults = {'cautious_source': 'limit', 'speed_limit_topic': wiring.speed_limit_topic}
+    defaults = {}
     switches = dict(on)
     for name in ('input_type', 'output_type'):
         if getattr(given, name):

@@ -115,7 +115,7 @@ func TestTheLoopClosesOnTheToy(t *testing.T) {
 	})
 
 	t.Run("a node's own black box trains as well", func(t *testing.T) {
-		mode, _ := deploy(t, "mux_node",
+		mode, _ := deploy(t, "mux_node --ros-args -p cautious_source:=topic -p zero_veto:=false -p limit.linear_speed:=1.5 -p limit.linear_acceleration:=1e6",
 			"ood_monitor_node --ros-args --params-file model.yaml -p state_file:='' -p episode_topic:=episode -p black_box.directory:=alarms",
 			"sim_bridge --ros-args -p world:=nominal -p world_schedule:=['36:floor']")
 		boxes, _ := filepath.Glob("alarms/*.csv")

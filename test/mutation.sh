@@ -23,5 +23,5 @@ check() {
 	grep -q '^Killed: [1-9][0-9]*, Lived: 0,' "$work/log"
 }
 
-check ./internal/mux/ladder 'ladder|heartbeat|stamps|twist' .
+check ./internal/mux/ladder 'ladder|backlog|config|governor|heartbeat|stamps|twist' .
 check ./ood 'monitor|health|screen' '^Test(Monitor|NewMonitor|Screen|Severe|Restore|Rate|AReadingThat|Lookahead)'

@@ -2,11 +2,8 @@ package monitor
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -174,7 +171,7 @@ type paths struct{ stateFile, models, blackBox string }
 
 func (c *config) paths(id ros.Identity) (paths, error) {
 	p := paths{stateFile: c.stateFile, blackBox: c.blackBox.Directory}
-	stem, homeless := homeStem(id)
+	stem, homeless := id.HomeStem()
 	if p.blackBox == auto {
 		p.blackBox = stem + ".alarms"
 		if homeless != nil || p.stateFile == "" {
@@ -197,18 +194,4 @@ func (c *config) paths(id ros.Identity) (paths, error) {
 		p.models = p.stateFile + ".models"
 	}
 	return p, nil
-}
-
-// homeStem is the start of a node's default paths. It holds the domain and the
-// namespace, so that neither a simulation nor a second robot shares a latch.
-func homeStem(id ros.Identity) (string, error) {
-	home := os.Getenv("ROS_HOME")
-	if home == "" {
-		user, err := os.UserHomeDir()
-		if err != nil {
-			return "", errors.New("neither ROS_HOME nor HOME is set")
-		}
-		home = filepath.Join(user, ".ros")
-	}
-	return filepath.Join(home, "ood_monitor", "domain_"+cmp.Or(os.Getenv("ROS_DOMAIN_ID"), "0"), id.FullName()), nil
 }

@@ -4,17 +4,12 @@ import (
 	"math"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-const (
-	limitTopic = "/ood_monitor/speed_limit"
-	// promisedBacklog is how long after a stall the mux may take a limit for stale.
-	promisedBacklog = 200 * time.Millisecond
-)
+const limitTopic = "/ood_monitor/speed_limit"
 
 // These schedules are longer and calmer, and their robot obeys the mux, so that the
 // governor has braking to learn from. A rogue publisher adds limits of its own. The
@@ -34,9 +29,6 @@ func TestNoScheduleLetsTheGovernorBreakASafetyRule(t *testing.T) {
 			}
 			if s.chance(0.06) {
 				s.disturb()
-			}
-			if s.mux.suspended {
-				s.oracle.governed.backlogUntil = s.now + 2*scheduleStep + promisedBacklog
 			}
 			if s.chance(0.03) {
 				s.emit(limitTopic, &msgs.Float64{Data: s.value([...]float64{0.05, 100, -1, math.Inf(1)}[s.random.IntN(4)])})
@@ -58,11 +50,10 @@ const (
 
 // governorView is the oracle's part for the governor.
 type governorView struct {
-	backlogUntil time.Duration
-	ceiling      float64 // 0 with no governor
-	seen         [governedOccasions]bool
-	number       msgs.Float64
-	odometry     msgs.Odometry
+	ceiling  float64 // 0 with no governor
+	seen     [governedOccasions]bool
+	number   msgs.Float64
+	odometry msgs.Odometry
 }
 
 func (o *oracle) deliveredToGoverned(p packet) {
@@ -108,9 +99,6 @@ func (o *oracle) allowedSpeed(out msgs.Twist) float64 {
 		return promisedSpeed
 	}
 	allowed := min(o.mux.limit, g.ceiling)
-	if o.mux.limitAt < g.backlogUntil {
-		return max(allowed, promisedSpeed)
-	}
 	if math.Abs(speed-allowed) < 1e-9 {
 		g.seen[speedRaised] = g.seen[speedRaised] || allowed > promisedSpeed
 		g.seen[speedLowered] = g.seen[speedLowered] || allowed < promisedSpeed

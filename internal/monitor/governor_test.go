@@ -25,7 +25,8 @@ func newGovernedRig(t *testing.T, ceiling string, parameters ...string) *governe
 	r := &governedRig{rig: newRig(t, testModel()), robot: ood.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.05, Slew: 1}.Simulator(1 / period.Seconds())}
 	r.commands, r.limits = nodetest.Record[msgs.Twist](r.Bench, "/cmd_vel"), nodetest.Record[msgs.Float64](r.Bench, "/ood_monitor/speed_limit")
 	r.start(parameters...)
-	r.Start(mux.Program(), "-p", "cautious_source:=limit", "-p", "governor.max_speed:="+ceiling, "-p", "ramp_time:=0")
+	r.Start(mux.Program(), "-p", "limit.linear_speed:=0.2", "-p", "ramp_time:=0",
+		"-p", "governor.max_speed:="+ceiling, "-p", "governor.state_file:=''")
 	r.robot.Start(usual, usual)
 	for range 60 {
 		r.drive(period, usual, func() { r.Send("/cmd_vel_policy", new(forward(usual))) })

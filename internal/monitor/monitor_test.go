@@ -162,7 +162,7 @@ func TestTheMuxSwapsOnAnAlarmInEitherStartOrder(t *testing.T) {
 		}
 		base.Take()
 		r.drive(2*time.Second, usual, r.policies)
-		if slices.Contains(base.Messages, forward(1)) || base.Last() != forward(0.2) {
+		if slices.Contains(base.Messages, forward(1)) || base.Last() != forward(0.1) {
 			t.Errorf("mux first: %v. After the alarm the base got %v", muxFirst, slices.Compact(base.Messages))
 		}
 	}
@@ -194,13 +194,10 @@ func TestRefusesToStartOnBadSettings(t *testing.T) {
 	}
 }
 
-func TestIntegersServeAsDoublesAndUnknownKeysAreReported(t *testing.T) {
-	r := healthy(t, "timeout:=1", "model.threshold:=5", "time_out:=2.0")
+func TestIntegersServeAsDoubles(t *testing.T) {
+	r := healthy(t, "timeout:=1", "model.threshold:=5")
 	r.drive(time.Second, strange)
 	r.want(ood.StateNormal, "")
-	if got := nodetest.Value(r.diagnosis(), "unknown_parameters"); got != "time_out" {
-		t.Errorf("the unknown parameters are %q", got)
-	}
 }
 
 func TestSafetySettingsAndTheModelAreReadOnly(t *testing.T) {

@@ -17,7 +17,7 @@ const (
 	promisedTick    = 50 * time.Millisecond
 	promisedBeat    = 100 * time.Millisecond
 	promisedRelease = 2 * time.Second
-	promisedSpeed   = 0.2
+	promisedSpeed   = 0.1
 	promisedWindow  = 5
 	promisedCount   = 3
 
@@ -173,7 +173,9 @@ func (o *oracle) command(out msgs.Twist) {
 	o.require(!o.mux.stopped, "the robot moved during a stop")
 	o.require(now-o.mux.policyAt < promisedTimeout, "the robot moved while the policy was silent")
 	o.require(asked != msgs.Twist{}, "the robot moved while the policy commanded zero")
+	o.require(len(o.mux.flags) > 1, "the robot moved before the monitor was heard")
 	if out.Linear.Y != 0 {
+		o.require(out.Linear.Y <= promisedSpeed+1e-12, "the cautious source was not limited")
 		o.seen[cautiousPassed] = true
 		return
 	}

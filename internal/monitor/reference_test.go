@@ -19,8 +19,12 @@ const referenceHead = `# Parameters
 <!-- Generated from the nodes' tables: go test ./internal/monitor -run Reference -update -->
 
 Give parameters with ` + "`--params-file FILE` or `-p NAME:=VALUE`" + `. Times are
-in seconds, and an integer serves as a double. Diagnostics list unknown names. Only
-those marked settable change while the node runs.
+in seconds, and an integer serves as a double. Only those marked settable change while the node runs,
+and such a change lasts until it restarts.
+
+A name that a node does not know stops it from starting, and the error gives the nearest known name. The exception is
+a section for many nodes, such as ` + "`/**`" + `: there it may be another node's, so the diagnostics only list it. Even
+there, a name within two letters of one of the node's dotted names is an error.
 
 Every node also takes ` + "`use_sim_time`" + `, and the monitor takes the [model's parameters](model-file.md).
 `

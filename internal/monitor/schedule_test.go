@@ -213,7 +213,7 @@ func (s *schedule) publish() {
 		s.emit("/cmd_vel_policy", &asked)
 	}
 	if !s.cautiousSilent {
-		s.emit("/cmd_vel_cautious", &msgs.Twist{Linear: msgs.Vector3{Y: s.value(0.1)}})
+		s.emit("/cmd_vel_cautious", &msgs.Twist{Linear: msgs.Vector3{Y: s.value(0.3)}})
 	}
 	if s.impostor { // a second publisher, for whom all is well
 		s.emit("/ood_monitor/fallback", &msgs.Bool{})
@@ -278,9 +278,10 @@ func (s *schedule) startMonitor() {
 func (s *schedule) startMux() {
 	s.oracle.mux = muxView{policyAt: never, movingAt: never}
 	if s.oracle.limitMode {
-		s.start(&s.mux, mux.Program(), "-p", "cautious_source:=limit", "-p", fmt.Sprint("governor.max_speed:=", s.oracle.governed.ceiling))
+		s.start(&s.mux, mux.Program(), "-p", fmt.Sprint("governor.max_speed:=", s.oracle.governed.ceiling),
+			"-p", "governor.state_file:=''")
 	} else {
-		s.start(&s.mux, mux.Program())
+		s.start(&s.mux, mux.Program(), "-p", "cautious_source:=topic")
 	}
 }
 

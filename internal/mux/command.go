@@ -1,6 +1,7 @@
 package mux
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/ood-monitor/ood_monitor/internal/mux/ladder"
@@ -14,6 +15,10 @@ const (
 	typeStamped   = "twist_stamped"
 	typeAckermann = "ackermann_stamped"
 )
+
+// shortestWheelbase, in metres, stands in for one that is not known. Any longer car
+// turns more slowly than its limit then allows.
+const shortestWheelbase = 0.1
 
 // command is a message of any of the three types. The ladder decides on its twist.
 type command struct {
@@ -37,29 +42,30 @@ func newDecoder(c *config) (typeName string, decode func(payload []byte) command
 			return unusable()
 		}
 		if c.inputType == typeAckermann {
-			return fromAckermann(&car, c.wheelbase)
+			return fromAckermann(&car, cmp.Or(c.wheelbase, shortestWheelbase))
 		}
 		v, w := stamped.Twist.Linear, stamped.Twist.Angular
 		if c.outputType == typeAckermann && math.Abs(v.X) > math.MaxFloat32 {
 			return unusable()
 		}
-		return command{header: stamped.Header, twist: ladder.Twist{v.X, v.Y, v.Z, w.X, w.Y, w.Z}}
+		twist := ladder.Twist{v.X, v.Y, v.Z, w.X, w.Y, w.Z}
+		if c.outputType == typeAckermann && twist.Finite() {
+			tightest := math.Abs(v.X) * math.Tan(c.maxSteering) / c.wheelbase
+			twist[5] = min(max(w.Z, -tightest), tightest)
+		}
+		return command{header: stamped.Header, twist: twist}
 	}
 }
 
 // fromAckermann applies the bicycle model, wz = speed·tan(steering)/wheelbase.
-// With no wheelbase the turn rate is unknown, and left at zero.
 func fromAckermann(m *msgs.AckermannDriveStamped, wheelbase float64) command {
 	d := m.Drive
 	speed, steering := float64(d.Speed), float64(d.SteeringAngle)
 	fields := ladder.Twist{speed, steering, float64(d.SteeringAngleVelocity), float64(d.Acceleration), float64(d.Jerk)}
-	if !fields.Finite() || wheelbase > 0 && math.Abs(steering) >= math.Pi/2 {
+	if !fields.Finite() || math.Abs(steering) >= math.Pi/2 {
 		return unusable()
 	}
-	var turnRate float64
-	if wheelbase > 0 {
-		turnRate = speed * math.Tan(steering) / wheelbase
-	}
+	turnRate := speed * math.Tan(steering) / wheelbase
 	return command{m.Header, ladder.Twist{speed, 0, 0, 0, 0, turnRate}, d}
 }
 

@@ -44,7 +44,7 @@ func TestEveryTypeConvertsToEveryOtherAndALimitKeepsTheArc(t *testing.T) {
 			for _, output := range []string{typeTwist, typeStamped, typeAckermann} {
 				t.Run(input+" to "+output, func(t *testing.T) {
 					b := nodetest.New(t)
-					b.Start(Program(), "-p", "input_type:="+input, "-p", "output_type:="+output, "-p", "wheelbase:=2", "-p", "cautious_source:=limit")
+					b.Start(Program(), "-p", "input_type:="+input, "-p", "output_type:="+output, "-p", "wheelbase:=2")
 					plain, stamped := nodetest.Record[msgs.Twist](b, "/cmd_vel"), nodetest.Record[msgs.TwistStamped](b, "/cmd_vel")
 					car := nodetest.Record[msgs.AckermannDriveStamped](b, "/cmd_vel")
 					want := func(speed float64) {
@@ -61,7 +61,7 @@ func TestEveryTypeConvertsToEveryOtherAndALimitKeepsTheArc(t *testing.T) {
 					offer(b, 2*time.Second, false, steadily(command))
 					want(direction)
 					offer(b, step, true, steadily(command))
-					want(0.2 * direction)
+					want(0.1 * direction)
 					b.Advance(time.Second)
 					want(0)
 				})
@@ -72,7 +72,7 @@ func TestEveryTypeConvertsToEveryOtherAndALimitKeepsTheArc(t *testing.T) {
 
 func TestACarsCommandPassesWholeButCannotSpreadOurBraking(t *testing.T) {
 	b := nodetest.New(t)
-	b.Start(Program(), "-p", "input_type:=ackermann_stamped", "-p", "output_type:=ackermann_stamped", "-p", "cautious_source:=limit")
+	b.Start(Program(), "-p", "input_type:=ackermann_stamped", "-p", "output_type:=ackermann_stamped")
 	car := nodetest.Record[msgs.AckermannDriveStamped](b, "/cmd_vel")
 	check := func(in msgs.AckermannDrive, raised bool, want msgs.AckermannDrive) {
 		t.Helper()
@@ -82,13 +82,44 @@ func TestACarsCommandPassesWholeButCannotSpreadOurBraking(t *testing.T) {
 	driving := msgs.AckermannDrive{SteeringAngle: 0.3, SteeringAngleVelocity: 1, Speed: 2, Acceleration: 0.1, Jerk: 0.1}
 	check(driving, false, driving)
 	check(msgs.AckermannDrive{SteeringAngle: -0.4}, false, msgs.AckermannDrive{SteeringAngle: -0.4})
-	check(driving, true, msgs.AckermannDrive{SteeringAngle: 0.3, SteeringAngleVelocity: 1, Speed: 0.2})
+	check(driving, true, msgs.AckermannDrive{SteeringAngle: 0.3, SteeringAngleVelocity: 1, Speed: 0.1})
 	check(msgs.AckermannDrive{Speed: 1, Jerk: float32(math.NaN())}, true, msgs.AckermannDrive{SteeringAngle: 0.3, SteeringAngleVelocity: 1})
 
 	gentleStop := msgs.AckermannDrive{SteeringAngle: 0.1, Acceleration: 0.1}
 	check(gentleStop, false, gentleStop)
 	b.Send("/ood_monitor/stop", &msgs.Bool{Data: true})
 	check(msgs.AckermannDrive{SteeringAngle: 0.5, Acceleration: 0.1}, false, msgs.AckermannDrive{SteeringAngle: 0.1})
+}
+
+func TestATwistSteersNoFurtherThanTheCarCan(t *testing.T) {
+	for _, c := range []struct {
+		speed, turn float64
+		want        float32
+	}{{0.01, 1, 0.8}, {0.01, -1, -0.8}, {-0.01, 1, -0.8}, {1, math.Tan(0.5), 0.5}} {
+		b := nodetest.New(t)
+		b.Start(Program(), "-p", "output_type:=ackermann_stamped", "-p", "wheelbase:=1")
+		car := nodetest.Record[msgs.AckermannDriveStamped](b, "/cmd_vel")
+		offer(b, 2*time.Second, false, steadily(&msgs.Twist{Linear: msgs.Vector3{X: c.speed}, Angular: msgs.Vector3{Z: c.turn}}))
+		near(t, car.Last().Drive, msgs.AckermannDrive{Speed: float32(c.speed), SteeringAngle: c.want})
+	}
+}
+
+func TestACarsTurnIsLimitedWithoutItsWheelbase(t *testing.T) {
+	b := nodetest.New(t)
+	b.Start(Program(), "-p", "input_type:=ackermann_stamped", "-p", "output_type:=ackermann_stamped", "-p", "limit.linear_speed:=1")
+	car := nodetest.Record[msgs.AckermannDriveStamped](b, "/cmd_vel")
+	offer(b, 4*time.Second, true, steadily(&msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 2, SteeringAngle: math.Pi / 4}}))
+	near(t, car.Last().Drive, msgs.AckermannDrive{Speed: 0.05, SteeringAngle: math.Pi / 4}) // 0.5 rad/s for a car of 0.1 m
+}
+
+func TestACarTakesItsCautiousSourcesSteeringAtTheFlag(t *testing.T) {
+	r := fromTopic(t, "-p", "input_type:=ackermann_stamped", "-p", "output_type:=ackermann_stamped", "-p", "wheelbase:=1")
+	car := nodetest.Record[msgs.AckermannDriveStamped](r.Bench, "/cmd_vel")
+	offer(r.Bench, 2*time.Second, false, steadily(&msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 2, SteeringAngle: 0.3}}))
+	r.Send("/cmd_vel_cautious", &msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 1, SteeringAngle: -0.2, Acceleration: 0.1}})
+	r.Advance(step)
+	r.flag(true)
+	near(t, car.Last().Drive, msgs.AckermannDrive{Speed: 0.1, SteeringAngle: -0.2})
 }
 
 func TestWhatTheOtherTypeCannotSayIsAStandstill(t *testing.T) {
@@ -142,7 +173,7 @@ func TestACommandThatHasGrownStaleStopsTheRobotAndAZeroStillPasses(t *testing.T)
 }
 
 func TestAZeroFromThePolicyVetoesTheCautiousSourceUnlessThatIsTurnedOff(t *testing.T) {
-	vetoed, free := newRig(t), newRig(t, "-p", "zero_veto:=false")
+	vetoed, free := fromTopic(t), fromTopic(t, "-p", "zero_veto:=false")
 	for _, r := range []*rig{vetoed, free} {
 		r.drive(time.Second, true)
 		r.Send("/cmd_vel_policy", &msgs.Twist{})

@@ -1,7 +1,6 @@
 package mux
 
 import (
-	"slices"
 	"testing"
 	"time"
 
@@ -13,9 +12,20 @@ import (
 
 func forward(speed float64) msgs.Twist { return msgs.Twist{Linear: msgs.Vector3{X: speed}} }
 
-// limiting returns a rig in limit mode whose robot can gain any speed in a step.
+// limiting returns a rig with a cautious speed of 0.2 m/s, that can gain any speed in a step.
 func limiting(t *testing.T, args ...string) *rig {
-	return newRig(t, append(args, "-p", "cautious_source:=limit", "-p", "limit.linear_acceleration:=100")...)
+	r := newRig(t, append(args, "-p", "limit.linear_speed:=0.2", "-p", "limit.linear_acceleration:=100")...)
+	r.cruise(time.Second, true)
+	return r
+}
+
+func (r *rig) set(name string, value float64) {
+	r.T.Helper()
+	var reply msgs.SetParametersAtomicallyResponse
+	request := msgs.SetParametersAtomicallyRequest{Parameters: []msgs.Parameter{{Name: name, Value: param.Of(value)}}}
+	if err := r.Call("/ood_mux/set_parameters_atomically", &request, &reply); err != nil || !reply.Result.Successful {
+		r.T.Fatal(err, reply)
+	}
 }
 
 // cruise has the policy ask for 1 m/s.
@@ -34,8 +44,8 @@ func TestTheGovernorSetsTheLimitWhileItIsFreshAndWellFormed(t *testing.T) {
 		r.govern(0.5)
 		r.Advance(time.Minute)
 		resume()
-		r.Advance(step)
-		r.cruise(step, true)
+		r.cruise(time.Second, true) // the rest of the backlog comes much later
+		r.govern(0.5)
 	}
 	silent := func(r *rig) { r.cruise(4*step, true) }
 	for _, spoil := range []func(*rig){malformed, queued, silent} {
@@ -58,11 +68,7 @@ func TestTheGovernorSetsTheLimitWhileItIsFreshAndWellFormed(t *testing.T) {
 func TestALimitSetWhileRunningIsLoweredAtOnceAndRaisedAfterTheFallback(t *testing.T) {
 	r := limiting(t)
 	for _, speed := range []float64{0.1, 0.4} {
-		var reply msgs.SetParametersAtomicallyResponse
-		request := msgs.SetParametersAtomicallyRequest{Parameters: []msgs.Parameter{{Name: "limit.linear_speed", Value: param.Of(speed)}}}
-		if err := r.Call("/ood_mux/set_parameters_atomically", &request, &reply); err != nil || !reply.Result.Successful {
-			t.Fatal(err, reply)
-		}
+		r.set("limit.linear_speed", speed)
 		r.cruise(time.Second, true)
 		r.want("cautious", forward(0.1))
 	}
@@ -71,37 +77,33 @@ func TestALimitSetWhileRunningIsLoweredAtOnceAndRaisedAfterTheFallback(t *testin
 	r.want("cautious", forward(0.4))
 }
 
-func TestNav2IsToldTheLimitAndThenLeftAlone(t *testing.T) {
-	r := limiting(t, "-p", "speed_limit_topic:=speed_limit", "-p", "governor.max_speed:=1")
-	r.cruise(5*time.Second, false)
-	nav2 := nodetest.Record[msgs.SpeedLimit](r.Bench, "/speed_limit") // late, and perhaps limited by an earlier mux
-	want := func(limits ...float64) {
-		t.Helper()
-		var got []float64
-		for _, m := range nav2.Take() {
-			if got = append(got, m.SpeedLimit); m.Percentage {
-				t.Error("the limit is a percentage")
-			}
-		}
-		if !slices.Equal(slices.Compact(got), limits) {
-			t.Errorf("Nav2 was told %v, want %v", got, limits)
-		}
-	}
-	r.cruise(2*time.Second, false)
-	want(0)
-	r.cruise(2*time.Second, false)
-	want()
-	r.cruise(time.Second, true)
-	r.govern(0)
-	r.cruise(time.Second, true)
-	r.cruise(2*time.Second, false)
-	want(0.2, crawl, 0.2, 0)
+func TestLoweringTheSpeedSlowsAGovernedRobot(t *testing.T) {
+	r := limiting(t, "-p", "governor.max_speed:=1")
+	r.set("limit.linear_speed", 0.125)
+	r.govern(0.75)
+	r.cruise(step, true)
+	r.want("cautious", forward(0.125))
+}
 
-	for zone, told := range map[float64][]float64{0.1: {0.1}, 0.6: {0.2, 0.6}} {
-		r.Send("/speed_limit", &msgs.SpeedLimit{SpeedLimit: zone})
-		nav2.Take()
-		r.cruise(time.Second, true)
-		r.cruise(2*time.Second, false)
-		want(told...)
+func TestTheDefaultsSlowThePolicyToACrawlAtTheFlagAndRobotYAMLStatesThem(t *testing.T) {
+	r := newRig(t)
+	r.cruise(2*time.Second, false)
+	r.flag(true)
+	r.want("cautious", forward(0.1))
+
+	defaults, stated := Program(), Program()
+	nodetest.New(t).Start(defaults)
+	nodetest.New(t).Start(stated, "--params-file", "../../config/robot.yaml")
+	near(t, stated.Parameters.Values(), defaults.Parameters.Values())
+}
+
+func TestTheCautiousTopicIsLimitedAndKeepsToThePolicysSpeed(t *testing.T) {
+	r := fromTopic(t)
+	for _, c := range []struct{ policy, want float64 }{{1, 0.1}, {0.0625, 0.0625}} {
+		for range 10 {
+			offer(r.Bench, step, true, steadily(new(forward(c.policy))))
+			r.Send("/cmd_vel_cautious", new(forward(2)))
+		}
+		r.want("cautious", forward(c.want))
 	}
 }

@@ -30,14 +30,11 @@ const (
 	commandDepth = 10
 	// flagDepth keeps a flood of false flags from pushing a true out of the queue.
 	flagDepth = 1000
-	// backlogTime is how long after a stall commands are dropped as old. DDS hands
-	// them over from threads of its own, which a busy machine may wake much later.
-	backlogTime = 200 * time.Millisecond
 	// complaintPeriod keeps a stream of stale commands from flooding the log.
 	complaintPeriod = 5 * time.Second
 
-	staleComplaint = "refusing commands that come later than their stamps used to; " +
-		"if the source runs on /clock, set use_sim_time, and if its clock was set back, pause it for 10 s"
+	staleComplaint = "refusing commands whose stamps are old; synchronise the source's clock with this one, " +
+		"set use_sim_time if it runs on /clock, or pause it for 10 s if its clock was set back"
 )
 
 // Program returns the mux node.
@@ -56,17 +53,20 @@ type mux struct {
 	config *config
 	ladder *ladder.Ladder
 
+	held      *heldFile // nil without a governor, or a file for it
 	send      func(twist ladder.Twist, source *command)
-	forwarded command // the last one, which gives the zeros their frame and steering
 	modeTopic *ros.Topic[*msgs.String]
 	mode      msgs.String
 	announced ladder.Decision
 	refused   int
 	stale     int // of those refused
 
-	// ranAt is when a handler last ran, and backlogUntil is the time up to which
-	// commands are taken to have queued up during a stall.
-	ranAt, backlogUntil time.Duration
+	// policy and cautious are each source's last usable command. forwarded is the last
+	// that went out, which gives the zeros their frame and steering.
+	policy, cautious, forwarded command
+
+	// ranAt is when a handler last ran, and resumedAt when the last stall ended.
+	ranAt, resumedAt time.Duration
 }
 
 func setup(n *ros.Node, c *config) error {
@@ -74,27 +74,49 @@ func setup(n *ros.Node, c *config) error {
 		return err
 	}
 	m := &mux{node: n, config: c, ladder: ladder.New(&c.ladder)}
+	if err := m.restore(); err != nil {
+		return fmt.Errorf("governor.state_file: %w", err)
+	}
 	m.announced = m.ladder.Decision()
 	m.send = advertiseCommand(n, c)
 	m.modeTopic = ros.Advertise[msgs.String](n, "~/mode", ros.Latched())
-	if c.speedLimitTopic != "" {
-		nav2 := newPlanner(n, c.speedLimitTopic)
-		n.Every(modePeriod, func() { nav2.tell(m.ladder.SpeedLimit(m.now())) })
-	}
-	m.subscribeCommand(policyTopic, m.ladder.Policy)
-	if c.ladder.Limited {
-		m.subscribeGovernor()
-	} else {
-		m.subscribeCommand(cautiousTopic, m.ladder.Cautious)
-	}
+	m.subscribeFlag("ood_monitor/stop", m.ladder.Stop) // first, so that it is discovered first
 	m.subscribeFlag("ood_monitor/fallback", m.ladder.Fallback)
-	m.subscribeFlag("ood_monitor/stop", m.ladder.Stop)
+	m.subscribeCommand(policyTopic, &m.policy, m.ladder.Policy)
+	if c.ladder.CautiousSource {
+		m.subscribeCommand(cautiousTopic, &m.cautious, m.ladder.Cautious)
+	} else {
+		m.subscribeGovernor()
+	}
 	n.Every(tickPeriod, func() { m.act(m.ladder.Tick(m.now())) })
 	n.Every(modePeriod, m.publishMode)
 	n.Diagnose(m.diagnose)
 	n.OnClose(m.lastWords)
 	m.ranAt = n.Steady()
 	m.publishMode()
+	return nil
+}
+
+// restore takes over the governor's last limit from the process before, and keeps it
+// from now on.
+func (m *mux) restore() (err error) {
+	path := m.config.heldPath
+	if path == "" || m.config.ladder.Limits.Ceiling == 0 {
+		return nil
+	}
+	if path == auto {
+		stem, err := m.node.HomeStem()
+		if err != nil {
+			return err
+		}
+		path = stem + ".limit"
+	}
+	m.held, err = openHeld(path, m.node.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: complaintPeriod}))
+	if err != nil {
+		return err
+	}
+	m.ladder.Hold(m.held.speed)
+	m.node.OnClose(m.held.close)
 	return nil
 }
 
@@ -115,29 +137,32 @@ func refuseLoop(n *ros.Node) error {
 
 // subscribeCommand forwards a command in the handler that receives it. A zero is
 // never too old.
-func (m *mux) subscribeCommand(topic string, take func(time.Duration, ladder.Twist) (ladder.Twist, bool)) {
+func (m *mux) subscribeCommand(
+	topic string, latest *command, take func(time.Duration, ladder.Twist) (ladder.Twist, bool),
+) {
 	typeName, decode := newDecoder(m.config)
 	var stamps ladder.Stamps
+	var backlog ladder.Backlog
 	complaints := m.node.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: complaintPeriod})
-	m.node.SubscribeBytes(topic, typeName, ros.QoS{Reliable: m.config.reliable, Depth: commandDepth}, func(payload []byte) {
+	qos := ros.QoS{Reliable: m.config.reliable, Depth: commandDepth}
+	m.node.SubscribeBytes(topic, typeName, qos, func(payload []byte) {
 		now, in := m.now(), decode(payload)
 		moves := in.twist != ladder.Twist{}
-		if now < m.backlogUntil && moves {
+		if backlog.Holds(now, m.resumedAt, m.config.ladder.CommandTimeout) && moves {
 			return
 		}
 		tolerance := m.config.stampTolerance
-		if tolerance > 0 && stamps.Stale(now, m.node.Now(), in.header.Stamp.Duration(), tolerance) && moves {
+		if tolerance > 0 && stamps.Stale(now, m.node.Now(), in.header.Stamp.Duration(), tolerance, in.twist) && moves {
 			in = unusable()
 			m.stale++
 			complaints.Warn().Str("topic", topic).Msg(staleComplaint)
 		}
-		out, send := take(now, in.twist)
-		if !in.twist.Finite() {
+		if in.twist.Finite() {
+			*latest = in
+		} else {
 			m.refused++
-		} else if send && m.ladder.Decision().Mode != ladder.Stop {
-			m.forwarded = in
 		}
-		m.act(out, send)
+		m.act(take(now, in.twist))
 	})
 }
 
@@ -146,12 +171,17 @@ func (m *mux) subscribeCommand(topic string, take func(time.Duration, ladder.Twi
 func (m *mux) subscribeGovernor() {
 	var codec msgs.Codec
 	var speed msgs.Float64
-	m.node.SubscribeBytes(governorTopic, speed.TypeName(), ros.Reliable(1), func(payload []byte) {
+	var backlog ladder.Backlog
+	// With a depth of 1, a withdrawal could push the last limit out of the queue.
+	m.node.SubscribeBytes(governorTopic, speed.TypeName(), ros.Reliable(commandDepth), func(payload []byte) {
 		now := m.now()
-		if codec.Decode(payload, &speed) != nil || now < m.backlogUntil {
+		if codec.Decode(payload, &speed) != nil {
 			speed.Data = math.NaN()
 		}
-		m.ladder.Govern(now, speed.Data)
+		m.act(m.ladder.Govern(now, speed.Data))
+		if backlog.Holds(now, m.resumedAt, m.config.ladder.CommandTimeout) {
+			m.act(m.ladder.Govern(now, math.NaN()))
+		}
 	})
 }
 
@@ -174,7 +204,7 @@ func (m *mux) subscribeFlag(topic string, take func(time.Duration, bool) (ladder
 func (m *mux) now() time.Duration {
 	now := m.node.Steady()
 	if now-m.ranAt > m.config.ladder.CommandTimeout {
-		m.backlogUntil = now + backlogTime
+		m.resumedAt = now
 	}
 	m.ranAt = now
 	return now
@@ -185,6 +215,9 @@ func (m *mux) act(out ladder.Twist, send bool) {
 	decision := m.ladder.Decision()
 	if send {
 		m.drive(out, decision.Mode)
+	}
+	if m.held != nil {
+		m.held.keep(m.ladder.HeldSpeed())
 	}
 	if decision == m.announced {
 		return
@@ -201,7 +234,13 @@ func (m *mux) act(out ladder.Twist, send bool) {
 // drive sends a twist. Where the mux sets the speed, a car's own gentle rates would
 // spread the braking.
 func (m *mux) drive(out ladder.Twist, mode ladder.Mode) {
-	if mode == ladder.Stop || mode == ladder.Cautious && m.config.ladder.Limited {
+	if mode != ladder.Stop {
+		m.forwarded = m.policy
+		if m.ladder.FollowsCautious() {
+			m.forwarded = m.cautious
+		}
+	}
+	if mode != ladder.Policy {
 		m.forwarded.drive.Acceleration, m.forwarded.drive.Jerk = 0, 0
 	}
 	m.send(out, &m.forwarded)
@@ -223,7 +262,7 @@ func (m *mux) lastWords() {
 
 func (m *mux) diagnose() msgs.DiagnosticStatus {
 	decision := m.ladder.Decision()
-	speed, _ := m.ladder.SpeedLimit(m.now())
+	speed := m.ladder.SpeedLimit(m.now())
 	return msgs.DiagnosticStatus{
 		Level:   severity(decision),
 		Message: fmt.Sprintf("%s: %s", decision.Mode, decision.Reason),

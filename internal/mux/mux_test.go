@@ -27,7 +27,13 @@ type rig struct {
 	mode *nodetest.Recording[msgs.String]
 }
 
+// fromTopic has the cautious source drive a fallback, and take over in one step.
+func fromTopic(t *testing.T, args ...string) *rig {
+	return newRig(t, append(args, "-p", "cautious_source:=topic", "-p", "limit.linear_acceleration:=100")...)
+}
+
 func newRig(t *testing.T, args ...string) *rig {
+	t.Setenv("ROS_HOME", t.TempDir())
 	b := nodetest.New(t)
 	return &rig{b, b.Start(Program(), args...), nodetest.Record[msgs.Twist](b, "/cmd_vel"), nodetest.Record[msgs.String](b, "/ood_mux/mode")}
 }
@@ -56,18 +62,18 @@ func (r *rig) want(mode string, command msgs.Twist) {
 }
 
 func TestEachCommandOfTheChosenSourceGoesOutOnce(t *testing.T) {
-	r := newRig(t)
+	r := fromTopic(t)
 	r.drive(2*time.Second, false)
 	r.base.Take()
 	r.drive(3*step, false)
 	r.drive(2*step, true)
-	if got := r.base.Take(); !slices.Equal(got, []msgs.Twist{fast, fast, fast, slow, slow}) {
+	if got := r.base.Take(); !slices.Equal(got, []msgs.Twist{fast, fast, fast, slow, slow, slow}) { // one is at the flag
 		t.Errorf("the base got %v", got)
 	}
 }
 
 func TestNoHeartbeatMeansCautious(t *testing.T) {
-	r := newRig(t)
+	r := fromTopic(t)
 	r.drive(2*time.Second, false)
 	for range 4 {
 		r.Advance(step)
@@ -88,11 +94,12 @@ func TestAFlagFromThePastIsIgnored(t *testing.T) {
 	b.Advance(step)
 	b.SendBytes(latched, lowered)
 	r.command()
-	r.want("cautious", slow)
+	r.want("stop", msgs.Twist{})
 }
 
 func TestASecondPublisherCannotLowerTheFlag(t *testing.T) {
-	r := newRig(t)
+	r := fromTopic(t)
+	r.drive(time.Second, true)
 	for range 5 {
 		r.drive(step, true)
 		r.drive(3*step, false)
@@ -134,7 +141,7 @@ func TestBadCommandsNeverPass(t *testing.T) {
 
 func TestAMalformedFlagIsAFallback(t *testing.T) {
 	for _, topic := range []string{"/ood_monitor/fallback", "/ood_monitor/stop"} {
-		r := newRig(t)
+		r := fromTopic(t)
 		r.drive(time.Second, false)
 		r.SendBytes(ros.Endpoint{Name: topic, Type: "std_msgs/msg/Bool", QoS: ros.Reliable(1)}, []byte{0, 1})
 		r.command()
@@ -157,9 +164,10 @@ func TestStopHoldsUntilAnExplicitFalse(t *testing.T) {
 }
 
 func TestLimitModeKeepsThePathAndNeedsNoCautiousPolicy(t *testing.T) {
-	r := newRig(t, "-p", "cautious_source:=limit", "-p", "limit.linear_speed:=0.25")
+	r := newRig(t, "-p", "limit.linear_speed:=0.25")
 	for range 20 {
 		r.Advance(step)
+		r.flag(true)
 		r.Send("/cmd_vel_policy", &msgs.Twist{Linear: msgs.Vector3{X: 1}, Angular: msgs.Vector3{Z: 1}})
 	}
 	r.want("cautious", msgs.Twist{Linear: msgs.Vector3{X: 0.25}, Angular: msgs.Vector3{Z: 0.25}})
@@ -171,8 +179,7 @@ func TestStampedOutputCarriesTheNodesClockAndTheSourcesFrame(t *testing.T) {
 	base := nodetest.Record[msgs.TwistStamped](b, "/cmd_vel")
 	b.Send("/clock", &msgs.Clock{Clock: msgs.Time{Sec: 77}})
 	old := msgs.TwistStamped{Header: msgs.Header{Stamp: msgs.Time{Sec: 1}, FrameID: "base_link"}, Twist: slow}
-	b.Send("/cmd_vel_policy", &old)
-	b.Send("/cmd_vel_cautious", &old)
+	offer(b, time.Second, true, steadily(&old))
 	want := msgs.TwistStamped{Header: msgs.Header{Stamp: msgs.Time{Sec: 77}, FrameID: "base_link"}, Twist: slow}
 	if got := base.Last(); got != want {
 		t.Errorf("the base got %v, want %v", got, want)
@@ -213,9 +220,13 @@ func TestCommandsThatQueuedDuringASuspensionDoNotStartTheRobot(t *testing.T) {
 	r.Advance(time.Minute)
 	r.base.Take()
 	resume()
-	r.Advance(150 * time.Millisecond) // the last of them are handed over late
-	r.Send("/cmd_vel_policy", &fast)
-	r.Send("/cmd_vel_cautious", &fast)
+	for _, late := range []time.Duration{150 * time.Millisecond, 300 * time.Millisecond, 5 * time.Second} {
+		for range late / tickPeriod { // the last of them are handed over late
+			r.Advance(tickPeriod)
+			r.flag(false)
+		}
+		r.command()
+	}
 	r.Advance(time.Second)
 	if got := slices.Compact(r.base.Take()); !slices.Equal(got, []msgs.Twist{{}}) {
 		t.Errorf("the base got %v, want zeros alone", got)
@@ -246,7 +257,8 @@ func TestRefusesSettingsThatCannotWork(t *testing.T) {
 		"limit.linear_speed": {"-p", "limit.linear_speed:=.inf"},
 		"wheelbase":          {"-p", "output_type:=ackermann_stamped"},
 		"input_type":         {"-p", "input_type:=Twist"},
-		"governor.max_speed": {"-p", "governor.max_speed:=1"},
+		"governor.max_speed": {"-p", "governor.max_speed:=1", "-p", "cautious_source:=topic"},
+		"max_steering_angle": {"-p", "max_steering_angle:=30"},
 		"heartbeat_timeout":  {"-p", "heartbeat_timeout:=0"},
 	} {
 		if _, err := nodetest.New(t).TryStart(Program(), args...); err == nil || !strings.Contains(err.Error(), want) {
@@ -255,10 +267,25 @@ func TestRefusesSettingsThatCannotWork(t *testing.T) {
 	}
 }
 
+// steppedTap is a tap whose clock the test moves.
+type steppedTap struct {
+	*nodetest.Tap
+	now time.Duration
+}
+
+func (s *steppedTap) Steady() time.Duration { return s.now }
+
 func TestForwardingDoesNotAllocate(t *testing.T) {
-	tap := nodetest.NewTap()
-	if _, err := Program().Start([]string{"-p", "stamped:=true", "-p", "cautious_source:=limit"}, tap.Dial, io.Discard); err != nil {
+	tap := &steppedTap{Tap: nodetest.NewTap()}
+	dial := func(id ros.Identity) (ros.Transport, error) {
+		_, err := tap.Dial(id)
+		return tap, err
+	}
+	if _, err := Program().Start([]string{"-p", "stamped:=true"}, dial, io.Discard); err != nil {
 		t.Fatal(err)
+	}
+	for ; tap.now < time.Second; tap.now += step {
+		tap.Deliver("/ood_monitor/fallback", new(msgs.Codec).Encode(&msgs.Bool{Data: true}))
 	}
 	payload := new(msgs.Codec).Encode(&msgs.TwistStamped{Header: msgs.Header{FrameID: "base_link"}, Twist: fast})
 	allocations := testing.AllocsPerRun(100, func() { tap.Deliver("/cmd_vel_policy", payload) })

@@ -16,7 +16,7 @@ import (
 
 const (
 	model = "--params-file ../../config/toy_model.yaml "
-	armed = model + "--mux -p cautious_source:=limit "
+	armed = model + "--mux "
 	// period is that of the toy model's readings.
 	period = 250 * time.Millisecond
 
@@ -125,7 +125,7 @@ func TestNamesEachProblemWithItsRemedy(t *testing.T) {
 		"another frame": {model + "-p model.frame:=base_link", func(r *robot) { r.policy.Name, r.reading.ChildFrameID = "/cmd_vel", "odom" },
 			1, []string{"wrong frame", "in odom, the model in base_link"}},
 		"a robot that moves unasked": {model + "-r cmd_vel:=zeros", movesUnasked, 1, []string{"would raise an alarm"}},
-		"no cautious policy":         {model + "--mux", func(*robot) {}, 1, []string{"nothing publishes /cmd_vel_cautious"}},
+		"no cautious policy":         {armed + "-p cautious_source:=topic", func(*robot) {}, 1, []string{"nothing publishes /cmd_vel_cautious"}},
 		"a planner that still drives the base": {armed, func(r *robot) { r.policy.Name = "/cmd_vel" },
 			2, []string{"nothing publishes /cmd_vel_policy", "/planner publishes /cmd_vel, and so bypasses the mux"}},
 		"a bypass that also listens": {armed, func(r *robot) {
@@ -147,7 +147,6 @@ func TestNamesEachProblemWithItsRemedy(t *testing.T) {
 		"a loop": {armed, func(r *robot) { r.reads("planner", topic("/cmd_vel", twist)) }, 1, []string{"comes back to its input /cmd_vel_policy"}},
 		"a played flag": {armed, func(r *robot) { r.publishes("player", topic("/ood_monitor/fallback", "std_msgs/msg/Bool")) },
 			1, []string{"/player also publishes /ood_monitor/fallback"}},
-		"a misspelt parameter": {armed + "-p limit.speed:=0.1", func(*robot) {}, 0, []string{"Note: ignoring unknown parameters", "limit.speed"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRobot(t)
@@ -182,6 +181,7 @@ func TestRefusesWhatTheNodesWould(t *testing.T) {
 	}{
 		"":                                   {"ood_monitor would not start", cli.ExitFailed},
 		armed + "-r cmd_vel_policy:=cmd_vel": {"ood_mux would not start", cli.ExitFailed},
+		armed + "-p limit.speed:=0.1":        {"no parameter limit.speed", cli.ExitFailed},
 		model + "--seconds":                  {"--seconds wants", cli.ExitUsage},
 		model + "--seconds 1":                {"--seconds wants", cli.ExitUsage},
 	} {

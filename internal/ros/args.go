@@ -138,6 +138,7 @@ func (n *Node) readOverrides(table param.Table) error {
 				return cli.Usagef("-p %s:=%s: %w", r.from, r.to, err)
 			}
 			n.overrides[r.from] = value
+			n.addressed = append(n.addressed, r.from)
 		}
 	}
 	return nil
@@ -154,6 +155,7 @@ func (n *Node) readFile(path string, table param.Table) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	maps.Copy(n.overrides, values)
+	n.addressed = append(n.addressed, file.Addressed(name)...)
 	astray := file.Astray(name, table)
 	n.astray = append(n.astray, astray...)
 	switch {

@@ -29,7 +29,8 @@ type Node struct {
 
 	overrides  param.Values
 	parameters param.Table
-	unknown    []string
+	addressed  []string // the overrides that were given to this node alone
+	unknown    []string // those that it lacks, and so takes for another node's
 	astray     []string // keys of parameter files that look meant for this node, but miss it
 	events     *Topic[*msgs.ParameterEvent]
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -99,6 +101,10 @@ func TestSimTimeFollowsClockButTheSteadyClockDoesNot(t *testing.T) {
 }
 
 func TestDiagnosticsNameMismatchesAndUnknownParameters(t *testing.T) {
+	shared := filepath.Join(t.TempDir(), "shared.yaml")
+	if err := os.WriteFile(shared, []byte("/**: {ros__parameters: {shadwo: true}}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	var g memory.Graph
 	var got []msgs.DiagnosticStatus
 	start(t, &g, program(func(n *ros.Node) {
@@ -108,7 +114,7 @@ func TestDiagnosticsNameMismatchesAndUnknownParameters(t *testing.T) {
 	_, logs := start(t, &g, program(func(n *ros.Node) {
 		ros.Subscribe(n, "cmd", ros.Reliable(1), func(*msgs.Twist) {})
 		n.Diagnose(func() msgs.DiagnosticStatus { return msgs.DiagnosticStatus{Message: "fine"} })
-	}), "-r __ns:=/r1 -p shadwo:=true")
+	}), "-r __ns:=/r1 --params-file "+shared)
 	g.Advance(2 * time.Second)
 	const mismatch = "type mismatch on /r1/cmd: this node uses geometry_msgs/msg/Twist, another geometry_msgs/msg/TwistStamped"
 	want := msgs.DiagnosticStatus{

@@ -107,7 +107,11 @@ func (p Program) Start(args []string, dial Dialer, logs io.Writer) (*Node, error
 	if err := p.Setup(n); err != nil || n.err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
-	if n.unknown = n.parameters.Unknown(n.overrides); len(n.unknown) > 0 {
+	n.unknown = n.parameters.Unknown(n.overrides) // only now, as Setup may declare more
+	if err := n.parameters.Refuse(n.unknown, n.addressed); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	if len(n.unknown) > 0 {
 		n.Log.Warn().Strs("parameters", n.unknown).Msg("ignoring unknown parameters; --help lists the known ones")
 	}
 	n.announceParameters()

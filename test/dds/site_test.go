@@ -5,6 +5,7 @@ package dds
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -40,6 +41,7 @@ type robot struct {
 	*site
 	namespace string // "" or "/name"
 	model     string
+	muxArgs   []string // ahead of each start's own
 	stderr    *os.File // for the nodes started from now on; nil is their usual output
 
 	odom     *stack.Tape[msgs.Odometry]
@@ -53,10 +55,12 @@ type robot struct {
 func (s *site) robot(namespace, model string) *robot {
 	return &robot{
 		site: s, namespace: namespace, model: shared(model + ".yaml"),
-		wheels: stack.Record[msgs.Twist](s.Probe, namespace+"/cmd_vel"),
-		score:  stack.Record[msgs.Float64](s.Probe, namespace+"/ood_monitor/score"),
-		status: stack.Record[msgs.Status](s.Probe, namespace+"/ood_monitor/status"),
-		mode:   stack.Record[msgs.String](s.Probe, namespace+"/ood_mux/mode"),
+		// These leave the robot's own cautious policy as it is.
+		muxArgs: []string{"--params-file", "../../config/simulation.yaml"},
+		wheels:  stack.Record[msgs.Twist](s.Probe, namespace+"/cmd_vel"),
+		score:   stack.Record[msgs.Float64](s.Probe, namespace+"/ood_monitor/score"),
+		status:  stack.Record[msgs.Status](s.Probe, namespace+"/ood_monitor/status"),
+		mode:    stack.Record[msgs.String](s.Probe, namespace+"/ood_mux/mode"),
 	}
 }
 
@@ -85,6 +89,9 @@ func (r *robot) start(node, args string) *stack.Process {
 	}
 	if node == monitorNode {
 		words = append(words, "--params-file", r.model)
+	}
+	if node == muxNode {
+		words = slices.Concat(words[:1], r.muxArgs, words[1:])
 	}
 	return stack.StartWithStderr(r.tb, r.stderr, append(r.domain.Env(), "ROS_HOME="+r.home), filepath.Join(*nodesDir, node), words...)
 }

@@ -203,14 +203,13 @@ func TestAnObstacleStopsTheRobotDuringAFallback(t *testing.T) {
 		s.launch("robot", append(args, "model:="+s.config("toy_model.yaml"))...)
 		s.command(nav2, 1)
 		stopsAndGoesOn(s, base, 0.1)
-		s.echo("percentage: false\nspeed_limit: 0.1\n", "/speed_limit", "nav2_msgs/msg/SpeedLimit")
 	})
 	t.Run("the mux after it, with a cautious policy", func(t *testing.T) {
 		s := beside(t, "nav2_collision_monitor")
 		s.startCollisionMonitor("/planned", "/cmd_vel_policy")
 		s.launch("robot", "model:="+s.config("toy_model.yaml"), "cmd_vel_cautious:=slow", "stamped:="+strconv.FormatBool(prefix != ""))
 		s.command("/planned", 1)
-		s.command("/slow", 0.25)
-		stopsAndGoesOn(s, "/cmd_vel", 0.25)
+		s.command("/slow", 0.0625)
+		stopsAndGoesOn(s, "/cmd_vel", 0.0625)
 	})
 }

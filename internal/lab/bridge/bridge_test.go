@@ -112,9 +112,21 @@ func TestWaitsForANodeThatIsHeldUp(t *testing.T) {
 	}
 }
 
-func TestWithoutAMonitorSetsOffCautiouslyAfterTheTimeout(t *testing.T) {
+func TestWithoutAMonitorIsToldNothingButZero(t *testing.T) {
+	r := newRig(t)
+	commands := nodetest.Record[msgs.Twist](r.Bench, "/cmd_vel")
+	r.mux()
+	r.bridge()
+	r.Advance(time.Minute)
+	if got := slices.Compact(commands.Messages); !slices.Equal(got, []msgs.Twist{{}}) {
+		t.Errorf("the robot was told %v", got)
+	}
+}
+
+func TestUnderAFlagSetsOffCautiouslyAfterTheTimeout(t *testing.T) {
 	r := newRig(t)
 	r.mux()
+	r.flag()
 	r.bridge("speed:=100", "start_timeout:=2")
 	r.until("the start", r.underWay)
 	if r.Now() < 2*time.Second || r.Now() > 3*time.Second {
@@ -223,6 +235,7 @@ func TestQuitsAfterItsEpisodesWithPolicyFiles(t *testing.T) {
 		func(r *rig) *nodetest.Process { return r.alone("world:=floor", "episodes:=6", "policy:="+path) },
 		func(r *rig) *nodetest.Process {
 			r.mux()
+			r.flag()
 			return r.bridge("world:=floor", "episodes:=6", "cautious_policy:="+path)
 		},
 	} {

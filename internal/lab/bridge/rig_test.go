@@ -92,7 +92,7 @@ func (r *rig) bridge(settings ...string) *nodetest.Process {
 }
 
 func (r *rig) mux(settings ...string) *nodetest.Process {
-	return r.Start(mux.Program(), parameters(settings...)...)
+	return r.Start(mux.Program(), append([]string{"--params-file", "../../../config/simulation.yaml"}, parameters(settings...)...)...)
 }
 
 func (f fitted) args(settings ...string) []string {
@@ -101,6 +101,15 @@ func (f fitted) args(settings ...string) []string {
 
 func (r *rig) monitor(f fitted, settings ...string) *nodetest.Process {
 	return r.Start(monitor.Program(), f.args(settings...)...)
+}
+
+// flag stands in for a monitor whose flag is up.
+func (r *rig) flag() {
+	r.Start(ros.Program{Name: "ood_monitor", Setup: func(n *ros.Node) error {
+		flag := ros.Advertise[msgs.Bool](n, "~/fallback", ros.Reliable(1))
+		n.Every(100*time.Millisecond, func() { flag.Publish(&msgs.Bool{Data: true}) })
+		return nil
+	}})
 }
 
 // alone starts the robot with its policy wired straight to the wheels.

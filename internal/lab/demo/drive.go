@@ -36,6 +36,15 @@ type node struct {
 	args    []string
 }
 
+// toyMux returns the mux's settings in config/simulation.yaml, which leave the toy's
+// cautious policy as it is.
+func toyMux() []string {
+	return []string{
+		"-p", "cautious_source:=topic", "-p", "zero_veto:=false",
+		"-p", "limit.linear_speed:=1.5", "-p", "limit.linear_acceleration:=1.0e+12",
+	}
+}
+
 // wiring returns the nodes of one drive. With no model file the policy is wired
 // straight to the wheels.
 func wiring(world string, seed int, modelPath string) []node {
@@ -45,7 +54,7 @@ func wiring(world string, seed int, modelPath string) []node {
 	}
 	return []node{
 		{monitor.Program(), []string{"--params-file", modelPath, "-p", "state_file:=''", "-p", "episode_topic:=episode"}},
-		{mux.Program(), nil},
+		{mux.Program(), toyMux()},
 		{bridge.Program(), robot},
 	}
 }

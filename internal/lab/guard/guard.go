@@ -15,15 +15,18 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// Ceiling is the most that the governor may allow, in m/s.
-const Ceiling = 1.0
+const (
+	// CautiousSpeed is the warehouse robot's limit.linear_speed, in m/s.
+	CautiousSpeed = 0.2
+	// Ceiling is the most that the governor may allow, in m/s.
+	Ceiling = 1.0
+)
 
-// ladderConfig holds the mux's defaults, with cautious_source set to limit.
+// ladderConfig holds the mux's defaults, with the speeds of config/warehouse.yaml.
 func ladderConfig() *ladder.Config {
-	return &ladder.Config{
-		HeartbeatTimeout: 500 * time.Millisecond, CommandTimeout: 500 * time.Millisecond, RampTime: time.Second, Limited: true,
-		Limits: ladder.Limits{LinearSpeed: 0.2, AngularSpeed: 0.5, LinearAcceleration: 0.5, AngularAcceleration: 1.5, Ceiling: Ceiling},
-	}
+	config := ladder.DefaultConfig()
+	config.Limits.LinearSpeed, config.Limits.Ceiling = CautiousSpeed, Ceiling
+	return &config
 }
 
 // Config says what watches.

@@ -26,11 +26,11 @@ func slowModel() *ood.Gaussian {
 	return &ood.Gaussian{Features: []string{"vx"}, Rate: 50, Samples: 1000, Threshold: 3, Window: 5, Count: 3, Mean: []float64{0.5}, Covariance: []float64{0.01}}
 }
 
-func TestAGuardPassesWhatTheMuxNodeDoesWithItsDefaults(t *testing.T) {
+func TestAGuardPassesWhatTheMuxNodeDoesWithTheWarehousesSettings(t *testing.T) {
 	g := New(Config{Model: slowModel()})
 	must(t, g.Start(ood.Log{Features: []string{"wz", "vx"}}, 50))
 	bench := nodetest.New(t)
-	bench.Start(mux.Program(), "-p", "cautious_source:=limit")
+	bench.Start(mux.Program(), "--params-file", "../../../config/warehouse.yaml")
 	commands := nodetest.Record[msgs.Twist](bench, "/cmd_vel")
 	bench.Advance(time.Second)
 	var passed []float64

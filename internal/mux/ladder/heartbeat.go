@@ -16,26 +16,39 @@ func (l *lease) renew(now, span time.Duration) { *l = lease{now, span} }
 
 func (l lease) live(now time.Duration) bool { return now-l.from < l.span }
 
+// series is messages that each came before the lease of the one before had lapsed.
+type series struct {
+	lease
+	since time.Duration
+}
+
+func (s *series) hear(now, timeout time.Duration) {
+	if !s.live(now) {
+		s.since = now
+	}
+	s.renew(now, timeout)
+}
+
+// length is the time from the first message to the latest.
+func (s series) length() time.Duration { return s.from - s.since }
+
 // heartbeat follows the monitor's fallback flag.
 type heartbeat struct {
-	raised, lowered lease
-	// loweredSince is when the unbroken series of false flags began.
-	loweredSince time.Duration
+	raised          lease
+	lowered, either series
 }
 
 func (h *heartbeat) hear(now time.Duration, raised bool, timeout time.Duration) {
+	h.either.hear(now, timeout)
 	if raised {
 		h.raised.renew(now, timeout)
-		h.lowered = lease{}
+		h.lowered = series{}
 		return
 	}
-	if !h.lowered.live(now) {
-		h.loweredSince = now
-	}
-	h.lowered.renew(now, timeout)
+	h.lowered.hear(now, timeout)
 }
 
 // trusted reports whether a live "no fallback" stands.
 func (h *heartbeat) trusted(now time.Duration) bool {
-	return h.lowered.live(now) && h.lowered.from-h.loweredSince >= Spacing && !h.raised.live(now)
+	return h.lowered.live(now) && h.lowered.length() >= Spacing && !h.raised.live(now)
 }

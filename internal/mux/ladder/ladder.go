@@ -3,10 +3,7 @@
 // the time on the steady clock, which must not run backwards.
 package ladder
 
-import (
-	"math"
-	"time"
-)
+import "time"
 
 // Mode is a rung of the ladder, as published on ~/mode.
 type Mode string
@@ -27,6 +24,7 @@ const (
 	Flagged        Reason = "the monitor raised the fallback flag"
 	NoHeartbeat    Reason = "no heartbeat from the monitor"
 	StopRequested  Reason = "the monitor requested a stop"
+	Unheard        Reason = "waiting to hear from the monitor whether a stop stands"
 	AwaitingClear  Reason = "waiting for the monitor's first all-clear"
 	PolicySilent   Reason = "no usable command from the policy"
 	Vetoed         Reason = "the policy commands zero during a fallback"
@@ -39,43 +37,36 @@ type Decision struct {
 	Reason Reason
 }
 
-// Config holds the ladder's settings.
-type Config struct {
-	// HeartbeatTimeout is how long a flag stands, true or false, and a governor's speed.
-	HeartbeatTimeout time.Duration
-	// CommandTimeout is how long a source may be silent.
-	CommandTimeout time.Duration
-	// ZeroTime is how long zero is repeated after a stop begins. It is bounded so
-	// that a mux further downstream can pass on to its other sources.
-	ZeroTime time.Duration
-	// RampTime is how long the policy takes to reach full speed after a start or a fallback.
-	RampTime time.Duration
-	// StartStopped holds the robot until the monitor first gives the all-clear.
-	StartStopped bool
-	// Limited makes the cautious rung a slowed policy, and not a source of its own.
-	Limited bool
-	Limits  Limits
-	// ZeroVeto lets a zero from the policy stop the cautious source, which knows
-	// nothing of the obstacle that may be behind it.
-	ZeroVeto bool
+// source is a publisher of commands, and its latest.
+type source struct {
+	lease
+	command Twist
+}
+
+// hear keeps a source alive. One unusable command silences it at once, or the
+// base would go on with the command before.
+func (s *source) hear(now time.Duration, command Twist, timeout time.Duration) {
+	*s = source{command: command}
+	if command.Finite() {
+		s.renew(now, timeout)
+	}
 }
 
 // Ladder is the state behind the decision. Each method that returns a twist and
 // true asks for that twist to be sent to the base.
 type Ladder struct {
 	config   *Config
-	limits   Limits // those in force
+	limits   inForce
 	decision Decision
 
 	heartbeat        heartbeat
-	policy, cautious lease
-	policyZero       bool
+	policy, cautious source
 	stopHeld         bool
 	stopHold         lease
-	awaitingClear    bool
-
-	governor      lease
-	governedSpeed float64
+	// informed is true once the monitor has been heard well enough to know of a stop.
+	informed bool
+	// allClear is true once it has been trusted.
+	allClear bool
 
 	zeros  lease
 	sent   Twist
@@ -90,16 +81,23 @@ type Ladder struct {
 // changed between calls: a lowered limit holds at once, a raised one once no
 // fallback is on.
 func New(config *Config) *Ladder {
-	return &Ladder{config: config, limits: config.Limits, decision: Decision{Stop, PolicySilent}, awaitingClear: config.StartStopped}
+	l := &Ladder{config: config, decision: Decision{Stop, PolicySilent}}
+	l.limits.renew(0, &config.Limits)
+	return l
 }
 
 // Decision returns the rung chosen by the latest call.
 func (l *Ladder) Decision() Decision { return l.decision }
 
+// FollowsCautious reports whether the output is the cautious source's command.
+func (l *Ladder) FollowsCautious() bool {
+	return l.decision.Mode == Cautious && l.config.CautiousSource && l.decision.Reason != Vetoed
+}
+
 // Fallback takes one message of the monitor's fallback flag.
 func (l *Ladder) Fallback(now time.Duration, raised bool) (Twist, bool) {
 	l.heartbeat.hear(now, raised, l.config.HeartbeatTimeout)
-	return Twist{}, l.decide(now)
+	return l.step(now, nil)
 }
 
 // Stop takes one message of the monitor's stop channel. A request holds until it
@@ -110,83 +108,69 @@ func (l *Ladder) Stop(now time.Duration, requested bool) (Twist, bool) {
 	if requested {
 		l.stopHold.renew(now, l.config.HeartbeatTimeout)
 	}
-	return Twist{}, l.decide(now)
-}
-
-// Govern takes the governor's top speed, in m/s. One that is negative or not finite
-// withdraws the one before.
-func (l *Ladder) Govern(now time.Duration, speed float64) {
-	l.governor, l.governedSpeed = lease{}, speed
-	if speed >= 0 && !math.IsInf(speed, 0) {
-		l.governor.renew(now, l.config.HeartbeatTimeout)
-	}
-}
-
-// SpeedLimit returns the linear speed that a limited policy may have, and whether a
-// fallback is on. The governor counts only beside a live flag from its monitor.
-func (l *Ladder) SpeedLimit(now time.Duration) (speed float64, fallback bool) {
-	speed = l.limits.LinearSpeed
-	if l.limits.Ceiling > 0 && l.governor.live(now) && l.heartbeat.raised.live(now) {
-		speed = min(l.governedSpeed, l.limits.Ceiling)
-	}
-	return speed, !l.heartbeat.trusted(now)
+	return l.step(now, nil)
 }
 
 // Policy takes a command from the policy. Its zero also passes during a stop.
 func (l *Ladder) Policy(now time.Duration, command Twist) (Twist, bool) {
-	l.hear(&l.policy, now, command)
-	l.policyZero = command == Twist{}
-	stopped := l.decide(now)
-	if l.decision.Mode == Policy {
-		return l.send(now, command.scaled(l.rampScale(now, command)))
-	}
-	if l.decision.Mode == Cautious && l.config.Limited || l.decision.Reason == Vetoed {
-		return l.send(now, command.scaled(l.limitScale(now, command)))
-	}
-	return Twist{}, stopped || l.decision.Mode == Stop && l.policyZero
+	l.policy.hear(now, command, l.config.CommandTimeout)
+	out, send := l.step(now, &l.policy)
+	return out, send || l.decision.Mode == Stop && command == Twist{}
 }
 
 // Cautious takes a command from the cautious policy.
 func (l *Ladder) Cautious(now time.Duration, command Twist) (Twist, bool) {
-	l.hear(&l.cautious, now, command)
-	stopped := l.decide(now)
-	if l.decision.Mode == Cautious && !l.config.Limited && l.decision.Reason != Vetoed {
-		return l.send(now, command)
-	}
-	return Twist{}, stopped
+	l.cautious.hear(now, command, l.config.CommandTimeout)
+	return l.step(now, &l.cautious)
 }
 
-// Tick notices time-outs, and repeats zero while a stop is young.
+// Tick notices time-outs and lowered limits, and repeats zero while a stop is young.
 func (l *Ladder) Tick(now time.Duration) (Twist, bool) {
-	stopped := l.decide(now)
-	return Twist{}, stopped || l.decision.Mode == Stop && l.zeros.live(now)
+	out, send := l.step(now, nil)
+	return out, send || l.decision.Mode == Stop && l.zeros.live(now)
 }
 
-// hear keeps a source alive. One unusable command silences it at once, or the
-// base would go on with the command before.
-func (l *Ladder) hear(source *lease, now time.Duration, command Twist) {
-	*source = lease{}
-	if command.Finite() {
-		source.renew(now, l.config.CommandTimeout)
+// step follows every event. heard is the source that has just spoken, if one has. Only
+// a new command speeds the robot up, but a fallback does not wait for one to slow it
+// down, nor to take it from the policy.
+func (l *Ladder) step(now time.Duration, heard *source) (Twist, bool) {
+	before := l.decision
+	l.decide(now)
+	if l.decision.Mode == Stop {
+		return Twist{}, l.decision != before
 	}
+	chosen := &l.policy
+	if l.FollowsCautious() {
+		chosen = &l.cautious
+	}
+	out := chosen.command.scaled(l.scale(now, chosen.command))
+	swapped := before.Mode == Policy && chosen == &l.cautious
+	slower := l.decision.Mode == Cautious && dot(out[:], out[:]) < dot(l.sent[:], l.sent[:])
+	if heard != chosen && !swapped && !slower {
+		return Twist{}, false
+	}
+	l.sent, l.sentAt = out, now
+	return out, true
 }
 
-func (l *Ladder) send(now time.Duration, command Twist) (Twist, bool) {
-	l.sent, l.sentAt = command, now
-	return command, true
-}
-
-// decide moves to the right rung, and reports whether a stop has just begun.
-func (l *Ladder) decide(now time.Duration) bool {
+// decide moves to the right rung.
+func (l *Ladder) decide(now time.Duration) {
 	trusted := l.heartbeat.trusted(now)
 	if trusted {
-		l.awaitingClear, l.limits = false, l.config.Limits
+		l.allClear = true
+		l.limits.renew(now, &l.config.Limits)
 	}
-	l.limits.lower(&l.config.Limits)
+	l.limits.tighten(&l.config.Limits)
+	// A stop is repeated with every flag, but on a topic that may connect a little later.
+	l.informed = l.informed || trusted || l.heartbeat.either.length() >= l.config.HeartbeatTimeout
+
 	before := l.decision
 	l.decision = l.choose(now, trusted)
 	if l.decision.Mode == Stop {
 		l.sent, l.sentAt = Twist{}, now
+	}
+	if l.decision.Mode == Stop && l.decision != before {
+		l.zeros.renew(now, l.config.ZeroTime)
 	}
 	if before.Mode == Policy && l.decision.Mode == Cautious {
 		l.slowDown = fade{l.sent, now, l.limits.SlowDownTime}
@@ -195,11 +179,6 @@ func (l *Ladder) decide(now time.Duration) bool {
 	if !l.started || !trusted || l.decision.Reason == StopRequested {
 		l.rampUp = fade{l.sent, now, l.config.RampTime}
 	}
-	if l.decision.Mode != Stop || l.decision == before {
-		return false
-	}
-	l.zeros.renew(now, l.config.ZeroTime)
-	return true
 }
 
 func (l *Ladder) choose(now time.Duration, trusted bool) Decision {
@@ -212,13 +191,16 @@ func (l *Ladder) choose(now time.Duration, trusted bool) Decision {
 	if trusted {
 		return Decision{Policy, Trusted}
 	}
-	if l.awaitingClear {
+	if !l.informed {
+		return Decision{Stop, Unheard}
+	}
+	if l.config.StartStopped && !l.allClear {
 		return Decision{Stop, AwaitingClear}
 	}
-	if !l.config.Limited && !l.cautious.live(now) {
+	if l.config.CautiousSource && !l.cautious.live(now) {
 		return Decision{Stop, CautiousSilent}
 	}
-	if !l.config.Limited && l.config.ZeroVeto && l.policyZero {
+	if l.config.CautiousSource && l.config.ZeroVeto && l.policy.command == (Twist{}) {
 		return Decision{Cautious, Vetoed}
 	}
 	if l.heartbeat.raised.live(now) {
@@ -227,14 +209,18 @@ func (l *Ladder) choose(now time.Duration, trusted bool) Decision {
 	return Decision{Cautious, NoHeartbeat}
 }
 
-func (l *Ladder) rampScale(now time.Duration, command Twist) float64 {
-	return 1 - l.rampUp.left(now)*(1-command.scaleNearest(l.rampUp.from))
-}
-
-func (l *Ladder) limitScale(now time.Duration, command Twist) float64 {
-	limits := l.limits
-	limits.LinearSpeed, _ = l.SpeedLimit(now)
+// scale returns the share of a command that may pass on a rung that drives.
+func (l *Ladder) scale(now time.Duration, command Twist) float64 {
+	if l.decision.Mode == Policy {
+		return 1 - l.rampUp.left(now)*(1-command.scaleNearest(l.rampUp.from))
+	}
+	limits := l.limits.Limits
+	limits.LinearSpeed = l.SpeedLimit(now)
 	limited := limits.scale(command, l.sent, now-l.sentAt)
 	slowing := l.slowDown.left(now) * command.scaleNearest(l.slowDown.from)
-	return max(limited, min(slowing, command.scaleNearest(l.sent)))
+	factor := max(limited, min(slowing, command.scaleNearest(l.sent)))
+	if l.config.ZeroVeto {
+		return min(factor, fraction(l.policy.command.speed(), command.speed()))
+	}
+	return factor
 }

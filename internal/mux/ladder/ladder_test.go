@@ -16,8 +16,13 @@ var (
 	slow = Twist{0.2, 0, 0, 0, 0, 0.1}
 )
 
+// testConfig has a cautious source, whose commands meet no limit.
 func testConfig() Config {
-	return Config{HeartbeatTimeout: 500 * ms, CommandTimeout: 400 * ms, ZeroTime: 300 * ms, RampTime: time.Second, ZeroVeto: true}
+	config := DefaultConfig()
+	config.CommandTimeout, config.ZeroTime = 400*ms, 300*ms
+	config.CautiousSource = true
+	config.Limits = Limits{LinearSpeed: 10, AngularSpeed: 10, LinearAcceleration: 1e12, AngularAcceleration: 1e12}
+	return config
 }
 
 // rig drives a ladder on a clock that starts well after zero.
@@ -77,6 +82,17 @@ func (r *rig) wantZero(out Twist, sent bool) {
 	}
 }
 
+// wantSent returns a check that a twist is sent.
+func (r *rig) wantSent(want Twist) func(Twist, bool) {
+	return func(out Twist, sent bool) {
+		r.t.Helper()
+		if !sent {
+			r.t.Fatalf("nothing was sent, want %v", want)
+		}
+		r.wantTwist(out, want)
+	}
+}
+
 func (r *rig) wantNothing(out Twist, sent bool) {
 	r.t.Helper()
 	if sent {
@@ -92,8 +108,9 @@ func TestOnlyTheChosenSourceIsForwarded(t *testing.T) {
 	r.wantNothing(r.Cautious(r.now, slow))
 	r.wantNothing(r.Tick(r.now))
 
-	r.wantNothing(r.Fallback(r.now, true))
+	r.wantSent(slow)(r.Fallback(r.now, true))
 	r.wantDecision(Cautious, Flagged)
+	r.wantNothing(r.Fallback(r.now, true))
 	r.wantNothing(r.Policy(r.now, fast))
 	if out, sent := r.Cautious(r.now, slow); !sent || out != slow {
 		t.Errorf("the cautious command came out as %v (sent: %v)", out, sent)
@@ -194,12 +211,38 @@ func TestASecondPublisherCannotWithdrawAFreshStop(t *testing.T) {
 	r.wantDecision(Policy, Trusted)
 }
 
+func TestNothingDrivesUntilTheMonitorCouldHaveToldOfAStop(t *testing.T) {
+	r := newRig(t, limitConfig())
+	for range 10 { // no monitor, and then one that is heard only now and again
+		r.now += 100 * ms
+		r.wantTwist(r.commands(), Twist{})
+		r.wantDecision(Stop, Unheard)
+	}
+	for _, wait := range []time.Duration{0, 500 * ms, 500 * ms, 250 * ms, 250*ms - 1} {
+		r.wantTwist(r.step(wait, true), Twist{})
+		r.wantDecision(Stop, Unheard)
+	}
+	r.step(1, true)
+	r.wantDecision(Cautious, Flagged)
+	r.now += time.Minute
+	r.commands()
+	r.wantDecision(Cautious, NoHeartbeat)
+
+	r = newRig(t, limitConfig()) // an all-clear says as much, and sooner
+	r.step(0, false)
+	r.step(Spacing, false)
+	r.step(ms, true)
+	r.wantDecision(Cautious, Flagged)
+}
+
 func TestStartStoppedWaitsForTheFirstAllClear(t *testing.T) {
 	config := testConfig()
 	config.StartStopped = true
 	r := newRig(t, config)
 	r.wantTwist(r.commands(), Twist{})
-	r.wantTwist(r.step(100*ms, true), Twist{})
+	for range 10 {
+		r.wantTwist(r.step(100*ms, true), Twist{})
+	}
 	r.wantDecision(Stop, AwaitingClear)
 	for range 5 {
 		r.step(100*ms, false)
@@ -262,7 +305,7 @@ func TestThePolicysZeroVetoesTheCautiousSource(t *testing.T) {
 
 func limitConfig() Config {
 	config := testConfig()
-	config.Limited, config.Limits = true, Limits{LinearSpeed: 0.3, AngularSpeed: 1, LinearAcceleration: 1, AngularAcceleration: 10}
+	config.CautiousSource, config.Limits = false, Limits{LinearSpeed: 0.3, AngularSpeed: 1, LinearAcceleration: 1, AngularAcceleration: 10}
 	return config
 }
 
@@ -274,7 +317,8 @@ func TestLimitModeSlowsThePolicyAtOnceAndIgnoresTheCautiousTopic(t *testing.T) {
 }
 
 func TestLimitModeAcceleratesFromRestHoweverLongTheRobotStood(t *testing.T) {
-	r := newRig(t, limitConfig())
+	r := driving(t, limitConfig())
+	r.now += time.Hour
 	r.Tick(r.now)
 	for _, want := range []float64{0.1, 0.2, 0.3, 0.3} {
 		r.now += 100 * ms
@@ -301,6 +345,9 @@ func TestSlowDownTimeSpreadsTheDrop(t *testing.T) {
 	r = slowing() // a policy that asks for more gets no more
 	out, _ := r.Policy(r.now+250*ms, fast.scaled(2))
 	r.wantTwist(out, fast.scaled(0.5))
+
+	r = slowing() // it goes on between commands
+	r.wantSent(fast.scaled(0.5))(r.Tick(r.now + 250*ms))
 
 	r = driving(t, config) // the time runs from the flag, not from a command
 	r.now += 100 * ms

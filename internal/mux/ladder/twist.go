@@ -33,6 +33,9 @@ func dot(a, b []float64) (sum float64) {
 	return sum
 }
 
+// speed is the length of the twist's linear half.
+func (t Twist) speed() float64 { return math.Sqrt(dot(t[:angular], t[:angular])) }
+
 // scaleNearest returns the factor in [0, 1] that brings t closest to target.
 func (t Twist) scaleNearest(target Twist) float64 {
 	return fraction(max(0, dot(t[:], target[:])), dot(t[:], t[:]))
@@ -46,7 +49,7 @@ func fraction(allowed, wanted float64) float64 {
 	return allowed / wanted
 }
 
-// Limits turn the policy's command into a cautious one.
+// Limits turn a command into a cautious one.
 type Limits struct {
 	// LinearSpeed and AngularSpeed bound the length of each half of the twist.
 	LinearSpeed, AngularSpeed float64
@@ -72,9 +75,10 @@ func (l *Limits) lower(other *Limits) {
 // scale returns the largest factor in [0, 1] that keeps command within the
 // limits, when the base was given last the time elapsed ago.
 func (l *Limits) scale(command, last Twist, elapsed time.Duration) float64 {
+	seconds := max(elapsed, time.Nanosecond).Seconds() // a clock may give two commands one time
 	return min(
-		limit(command[:angular], last[:angular], l.LinearSpeed, l.LinearAcceleration*elapsed.Seconds()),
-		limit(command[angular:], last[angular:], l.AngularSpeed, l.AngularAcceleration*elapsed.Seconds()),
+		limit(command[:angular], last[:angular], l.LinearSpeed, l.LinearAcceleration*seconds),
+		limit(command[angular:], last[angular:], l.AngularSpeed, l.AngularAcceleration*seconds),
 	)
 }
 
