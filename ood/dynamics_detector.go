@@ -108,6 +108,7 @@ func (d *dynamicsDetector) window() int { return d.current.Window() }
 
 func (d *dynamicsDetector) explain(status *Status) (string, Symptom) {
 	found := d.current.Explain(status.Shares)
+	status.Culprit = d.model.Features[found.Feature]
 	return d.cause(found), d.symptom(found)
 }
 

@@ -189,6 +189,7 @@ func (d *gaussianDetector) window() int { return d.model.Window }
 
 func (d *gaussianDetector) explain(status *Status) (string, Symptom) {
 	i := floats.MaxIdx(status.Shares)
+	status.Culprit = d.model.Features[i]
 	if status.Residuals[i] < 0 {
 		return d.model.Features[i] + " is lower than in training", Symptom{}
 	}

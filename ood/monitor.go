@@ -297,7 +297,7 @@ func (m *Monitor) release() {
 	if m.latch.Tripped {
 		m.AwaitDriving()
 	}
-	m.latch = Latch{Symptom: m.latch.Symptom}
+	m.latch, m.status.Culprit = Latch{Symptom: m.latch.Symptom}, ""
 	m.forget()
 }
 

@@ -87,6 +87,9 @@ type Status struct {
 	// Blind marks a reading at which the robot may have moved or been told to, and that
 	// the monitor could not judge.
 	Blind bool
+	// Culprit is the feature that departed from the model, while the alarm that this
+	// monitor raised for it stands. An inherited latch has none.
+	Culprit string
 	// Evidence alarms above 1. It does not latch.
 	Evidence float64
 	// Shares split the score among the features, and sum to one.

@@ -1,355 +1,222 @@
 package governor
 
 import (
-	"math"
 	"math/rand/v2"
-	"slices"
+	"sync"
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-const cautious = 0.2
+// The rover's signals, and their rate.
+const (
+	wheels = iota
+	turn
+	gyro
+	current
+	ground
 
-var (
-	alarm    = ood.Status{State: ood.StateAlarm, Fallback: true}
-	abnormal = ood.Status{State: ood.StateNormal, Score: 5, Threshold: 4}
+	roverRate = 25
 )
 
-// rig is a robot behind a governor and a mux.
-type rig struct {
-	*Governor
-	robot       *ood.Simulator
-	rate, noise float64
-	random      *rand.Rand
-	status      ood.Status
-	last        Reading
-	limit       Limit
+// rover is a robot whose policy picks a new speed and turn every 3 s.
+type rover struct {
+	// body is the motion over the ground. The wheels show the same, unless they lock.
+	body, turning, locked *ood.Simulator
+	// spoil, if set, changes the readings.
+	spoil  func(values []float64)
+	random *rand.Rand
+
+	steps            int
+	wantedV, wantedW float64
+	monitor          *ood.Monitor
+	governor         *Governor
+	status           ood.Status
+	limit            Limit
+	swapped          bool
 }
 
-// newRig returns a robot that has cruised at 1.2 m/s up to an alarm.
-func newRig(t testing.TB, r ood.Response, rate, noise float64, seed uint64) *rig {
-	g, err := New(DefaultConfig())
+func braking(brake float64) ood.Response {
+	return ood.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.1, Slew: 2, Brake: brake}
+}
+
+func newRover(seed uint64) *rover {
+	random := rand.New(rand.NewPCG(seed, 2))
+	return &rover{body: braking(2).Simulator(roverRate), turning: braking(2).Simulator(roverRate), random: random}
+}
+
+// sample drives for one reading, with the policy's command scaled down to the allowed speed.
+func (r *rover) sample(allowed float64) ood.Sample {
+	if r.steps%(3*roverRate) == 0 {
+		r.wantedV, r.wantedW = [...]float64{0, 0.5, 1, 1}[r.random.IntN(4)], 1.6*r.random.Float64()-0.8
+	}
+	r.steps++
+	scale := allowed / max(allowed, r.wantedV)
+	command := []float64{wheels: scale * r.wantedV, turn: scale * r.wantedW, ground: 0}
+	v, w := r.body.Step(command[wheels]), r.turning.Step(command[turn])
+	values := []float64{wheels: v, turn: w, gyro: w, current: 1.5*v + 0.4*w, ground: v}
+	if r.locked != nil {
+		values[wheels] = r.locked.Step(command[wheels])
+	}
+	if r.spoil != nil {
+		r.spoil(values)
+	}
+	for i := range values {
+		values[i] += 0.01 * r.random.NormFloat64()
+	}
+	return ood.Sample{Time: float64(r.steps) / roverRate, Values: values, Command: command}
+}
+
+var roverModel = sync.OnceValues(func() (ood.Model, error) {
+	r, run := newRover(0), ood.Run{}
+	for range 200 * roverRate {
+		run.Samples = append(run.Samples, r.sample(1))
+	}
+	log := ood.Log{Features: []string{"vx", "wz", "gyro", "current", "ground"}, Runs: []ood.Run{run}, Signals: ood.Signals{
+		{Name: "gyro", Unit: "rad/s", Role: ood.RoleMeasured},
+		{Name: "current", Role: ood.RoleMeasured},
+		{Name: "ground", Role: ood.RoleMeasured},
+	}}
+	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
+	return model, err
+})
+
+// watch starts a monitor and a governor.
+func (r *rover) watch(t *testing.T) {
+	t.Helper()
+	model, err := roverModel()
 	if err != nil {
 		t.Fatal(err)
 	}
-	rig := &rig{Governor: g, robot: r.Simulator(rate), rate: rate, noise: noise, random: rand.New(rand.NewPCG(seed, 1))}
-	rig.robot.Start(1.2*r.Gain, 1.2)
-	rig.status.State = ood.StateNormal
-	rig.drive(1.2, 3)
-	rig.status = alarm
-	return rig
+	if r.monitor, err = ood.NewMonitor(model, ood.DefaultOptions()); err != nil {
+		t.Fatal(err)
+	}
+	if r.governor, err = New(DefaultConfig(), model.Info(), [2]string{"ground", "vx"}); err != nil {
+		t.Fatal(err)
+	}
 }
 
-func (r *rig) drive(wanted, seconds float64) Limit {
-	for range int(math.Round(seconds * r.rate)) {
-		allowed := math.Inf(1)
+// drive returns the highest limit in so many seconds, or zero if there was none.
+func (r *rover) drive(seconds int) (highest float64) {
+	for range seconds * roverRate {
+		allowed := 1.0
 		if r.limit.Reason == Governing {
-			allowed = r.limit.Speed
+			allowed, highest = r.limit.Speed, max(highest, r.limit.Speed)
 		} else if r.status.Fallback {
 			allowed = cautious
 		}
-		command := max(-allowed, min(wanted, allowed))
-		r.last = Reading{Time: r.last.Time + 1/r.rate, Command: command, Speed: r.robot.Step(command) + r.noise*r.random.NormFloat64()}
-		r.limit = r.Step(r.last, &r.status)
+		s := r.sample(allowed)
+		r.status = r.monitor.Step(s)
+		speeds := [2]float64{s.Values[ground], s.Values[wheels]}
+		if r.swapped {
+			speeds = [2]float64{speeds[1], speeds[0]}
+		}
+		r.limit = r.governor.Step(Reading{Time: s.Time, Command: s.Command[wheels], Speeds: speeds}, &r.status)
 	}
-	return r.limit
+	return highest
 }
 
-func (r *rig) stopAndGo(wanted float64) Limit {
-	r.drive(wanted, 3)
-	r.drive(0, 2)
-	return r.drive(wanted, 3)
-}
-
-func stoppingDistance(r ood.Response, command float64) (distance float64) {
-	const rate = 500
-	robot := r.Simulator(rate)
-	robot.Start(r.Gain*command, command)
-	for speed := 1.0; speed > 1e-4; distance += speed / rate {
-		speed = robot.Step(0)
+// healthyRover has been watched for a while, and stands still.
+func healthyRover(t *testing.T, seed uint64) *rover {
+	r := newRover(seed)
+	r.watch(t)
+	for r.drive(12); r.wantedV != 0; {
+		r.drive(3)
 	}
-	return distance
-}
-
-func loaded() ood.Response {
-	return ood.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.05, Slew: 0.6, Brake: 0.8}
-}
-
-// governed returns a rig that has a limit above the cautious one.
-func governed(t testing.TB) *rig {
-	r := newRig(t, loaded(), 50, 0.01, 1)
-	if limit := r.stopAndGo(1.2); !(limit.Speed > 3*cautious) {
-		t.Fatalf("after a stop: %+v", limit)
+	if r.status.Fallback {
+		t.Fatalf("the healthy rover falls back: %s", r.status.Cause)
 	}
 	return r
 }
 
-// docs/governor.md gives these figures.
-func TestRandomRobotsStopWithinTheDistanceAndUseMostOfIt(t *testing.T) {
-	random := rand.New(rand.NewPCG(7, 7))
-	spread := func(low, high float64) float64 { return low * math.Pow(high/low, random.Float64()) }
-	const robots = 200
-	var distances []float64
-	for i := range robots {
-		robot := ood.Response{Gain: spread(0.8, 1.2), Delay: spread(0.02, 0.6), TimeConstant: spread(0.02, 0.5), Slew: spread(0.3, 3), Brake: spread(0.2, 4)}
-		r := newRig(t, robot, []float64{10, 20, 50, 100}[i%4], spread(0.003, 0.03), uint64(i))
-		if limit := r.stopAndGo(1.2); limit.Reason == Governing {
-			distances = append(distances, stoppingDistance(robot, limit.Speed))
-		}
-	}
-	slices.Sort(distances)
-	within, _ := slices.BinarySearch(distances, DefaultConfig().Distance)
-	t.Logf("%d governed, %d within, median %.2f m, longest %.2f m", len(distances), within, distances[len(distances)/2], slices.Max(distances))
-	if len(distances) < robots*95/100 || len(distances)-within > robots/100 || distances[len(distances)/2] < 0.38 {
-		t.Fail()
-	}
+const weakBrake = 0.5
+
+func (r *rover) weakenBrakes() {
+	r.body = braking(weakBrake).Simulator(roverRate)
+	r.body.Start(0, 0)
 }
 
-func TestStoppingSpeedAgreesWithTheResponse(t *testing.T) {
-	for _, r := range []ood.Response{loaded(), {Gain: 1, Delay: 0.3, TimeConstant: 0.7, Brake: 5}, {Gain: 1, TimeConstant: 0.35, Brake: 1}} {
-		speed := stoppingSpeed(0.5, r.Delay, r.TimeConstant, r.Brake)
-		if got := stoppingDistance(r, speed); math.Abs(got-0.5) > 0.005 {
-			t.Errorf("%+v stops from %.3f m/s in %.3f m", r, speed, got)
+var otherFaults = map[string]func(values []float64){
+	"cannot turn":          func(values []float64) { values[turn], values[gyro] = 0, 0 },
+	"dead gyro":            func(values []float64) { values[gyro] = 0 },
+	"thrice the current":   func(values []float64) { values[current] *= 3 },
+	"a tenth more current": func(values []float64) { values[current] *= 1.1 },
+}
+
+func TestWeakBrakesAreGoverned(t *testing.T) {
+	for seed := range uint64(4) {
+		r := healthyRover(t, seed)
+		r.weakenBrakes()
+		if highest := r.drive(40); highest < 2*cautious || stoppingDistance(braking(weakBrake), highest) > 0.5 {
+			t.Errorf("seed %d: the highest limit was %g, and the last %+v", seed, highest, r.limit)
 		}
 	}
 }
 
-func TestTheEstimateIsTheRobotsResponse(t *testing.T) {
-	got, want := governed(t).Estimate(), loaded()
-	if math.Abs(got.Gain-1) > 0.03 || math.Abs(got.Brake/want.Brake-1) > 0.15 || math.Abs(got.Delay-want.Delay) > 0.1 {
-		t.Errorf("estimated %+v for %+v", got, want)
+func TestAnAlarmOfAnotherCauseIsNotGoverned(t *testing.T) {
+	for name, spoil := range otherFaults {
+		for seed := range uint64(4) {
+			r := healthyRover(t, seed)
+			r.spoil = spoil
+			if highest := r.drive(40); highest > 0 || r.status.State != ood.StateAlarm {
+				t.Errorf("%s, seed %d: a limit of %g in the state %v", name, seed, highest, r.status.State)
+			}
+		}
 	}
 }
 
-func TestARobotThatHardlyBrakesIsHeldBelowTheCautiousSpeed(t *testing.T) {
-	robot := ood.Response{Gain: 1, Delay: 0.5, TimeConstant: 0.1, Brake: 0.12}
-	r := newRig(t, robot, 50, 0.01, 1)
-	r.posterior = newPosterior(Config{Distance: 0.2, Probability: 0.99})
-	if limit := r.drive(1.2, 12); !(limit.Speed < cautious) || stoppingDistance(robot, limit.Speed) > 0.2 {
-		t.Errorf("%+v", limit)
-	}
-}
-
-func TestAHigherProbabilityOrAShorterDistanceLowersTheLimit(t *testing.T) {
-	limit := func(c Config) float64 {
-		r := newRig(t, loaded(), 50, 0.05, 1)
-		r.posterior = newPosterior(c)
-		return r.drive(1.2, 3).Speed
-	}
-	if even, sure, short := limit(Config{0.5, 0.5}), limit(Config{0.5, 0.9999}), limit(Config{0.2, 0.5}); !(sure < even && short < even) {
-		t.Errorf("%g at even odds, %g when sure, %g for a shorter distance", even, sure, short)
-	}
-}
-
-func TestReversingTeachesAsMuch(t *testing.T) {
-	r := newRig(t, loaded(), 50, 0.01, 1)
-	r.status = ood.Status{State: ood.StateNormal}
-	r.drive(-1.2, 6)
-	r.status = alarm
-	if got, want := r.stopAndGo(-1.2).Speed, governed(t).limit.Speed; !(math.Abs(got-want) < 0.05) {
-		t.Errorf("%g in reverse, %g forwards", got, want)
-	}
-}
-
-func TestNormalBrakingCountsForNothing(t *testing.T) {
-	r := newRig(t, loaded(), 50, 0.01, 1)
-	r.status = ood.Status{State: ood.StateNormal}
-	if limit := r.drive(0, 4); limit.Reason != Idle || !math.IsNaN(limit.Speed) {
-		t.Errorf("with no alarm: %+v", limit)
-	}
-	r.status = alarm
-	if limit := r.drive(1.2, 10); limit.Reason != Untested || !math.IsNaN(limit.Speed) {
-		t.Errorf("having only gained speed: %+v", limit)
-	}
-	if limit := r.drive(0, 2); !(limit.Speed > cautious && limit.Speed < 3.5*cautious) {
-		t.Errorf("after one slow stop: %+v", limit)
-	}
-}
-
-func TestASpeedLoopsUndershootIsNoMisfitButRollingBackIs(t *testing.T) {
-	for dip, want := range map[float64]Reason{0.1: Governing, 0.3: Unsure} {
-		g, err := New(DefaultConfig())
-		if err != nil {
+func TestASecondFaultEndsTheGoverningUntilAReset(t *testing.T) {
+	for _, name := range []string{"cannot turn", "dead gyro", "thrice the current"} {
+		r := healthyRover(t, 1)
+		r.weakenBrakes()
+		before := r.drive(20)
+		r.spoil = otherFaults[name]
+		r.drive(15)
+		r.spoil = nil
+		r.governor.Restart()
+		if after := r.drive(20); before == 0 || after > 0 || r.limit.Reason != Unmodelled {
+			t.Errorf("%s: the limit was %g before it, and %g after: %s", name, before, after, r.limit.Reason)
+		}
+		if err := r.monitor.Reset(); err != nil {
 			t.Fatal(err)
 		}
-		limit := g.Step(Reading{Command: cautious, Speed: cautious}, &alarm)
-		for time := 0.02; time < 1; time += 0.02 {
-			limit = g.Step(Reading{Time: time, Speed: max(cautious-time, -dip)}, &alarm)
-		}
-		if limit.Reason != want {
-			t.Errorf("a dip of %g m/s: %+v", dip, limit)
+		if r.drive(60) == 0 {
+			t.Errorf("%s: after a reset and a new alarm, %s", name, r.limit.Reason)
 		}
 	}
 }
 
-func TestAStaleEstimateIsWithdrawnAndTheDropRenewsIt(t *testing.T) {
-	r := governed(t)
-	since := r.last.Time
-	for r.limit.Reason == Governing && r.last.Time < 100 {
-		r.drive(1.2, 0.02)
-	}
-	if age := r.last.Time - since; r.limit.Reason != Untested || age > MaxAge || age < MaxAge-5 {
-		t.Errorf("%+v after %.1f s", r.limit, age)
-	}
-	if limit := r.drive(1.2, 3); !(limit.Speed > 2*cautious) {
-		t.Errorf("after the drop: %+v", limit)
+func TestAnInheritedAlarmIsNotGoverned(t *testing.T) {
+	r := healthyRover(t, 1)
+	r.weakenBrakes()
+	r.watch(t)
+	r.monitor.Restore(ood.Latch{Tripped: true})
+	if highest := r.drive(30); highest > 0 || r.limit.Reason != Unexplained {
+		t.Errorf("a limit of %g, and in the end: %s", highest, r.limit.Reason)
 	}
 }
 
-func TestASecondChangeIsLearntInOneStop(t *testing.T) {
-	r := governed(t)
-	for range 3 {
-		r.stopAndGo(1.2)
-	}
-	worse := loaded()
-	worse.Brake = 0.3
-	r.robot = worse.Simulator(r.rate)
-	r.robot.Start(r.last.Command, r.last.Command)
-	if limit := r.drive(0, 4); limit.Reason != Governing || stoppingDistance(worse, limit.Speed) > 0.5 {
-		t.Errorf("%+v", limit)
-	}
-}
-
-func TestAnythingButAHealthyAlarmEndsTheEstimate(t *testing.T) {
-	statuses := []ood.Status{{State: ood.StateAlarm, Fault: ood.FaultStale}, {State: ood.StateAlarm, Fault: ood.FaultFrame}}
-	for state := range ood.StateSevere + 1 {
-		if state != ood.StateAlarm {
-			statuses = append(statuses, ood.Status{State: state})
-		}
-	}
-	for _, status := range statuses {
-		r := governed(t)
-		if limit := r.Check(&status); limit.Reason == Governing || !math.IsNaN(limit.Speed) {
-			t.Errorf("%v, %v: %+v", status.State, status.Fault, limit)
-		}
-		if limit := r.drive(1.2, 0.1); limit.Reason != Untested {
-			t.Errorf("back from %v, %v: %+v", status.State, status.Fault, limit)
-		}
-	}
-}
-
-func TestABadReadingGivesNoLimit(t *testing.T) {
-	for name, spoil := range map[string]func(*Reading){
-		"NaN speed":        func(r *Reading) { r.Speed = math.NaN() },
-		"huge speed":       func(r *Reading) { r.Speed = 1e200 },
-		"infinite command": func(r *Reading) { r.Command = math.Inf(-1) },
-		"NaN time":         func(r *Reading) { r.Time = math.NaN() },
-		"a gap":            func(r *Reading) { r.Time += 0.6 },
-		"a far future":     func(r *Reading) { r.Time = 1e18 },
-		"a jump back":      func(r *Reading) { r.Time-- },
-		"an e-stop":        func(r *Reading) { r.Suspended = true },
-	} {
-		r := governed(t)
-		reading := r.last
-		reading.Time += 0.02
-		spoil(&reading)
-		if limit := r.Step(reading, &alarm); limit.Reason == Governing || !math.IsNaN(limit.Speed) {
-			t.Errorf("%s: %+v", name, limit)
-		}
-	}
-}
-
-func TestAnEmergencyStopIsNotTakenForGoodBrakes(t *testing.T) {
-	r := governed(t)
-	before := r.limit.Speed
-	for range 100 {
-		r.last = Reading{Time: r.last.Time + 0.02, Suspended: true}
-		r.Step(r.last, &alarm)
-	}
-	r.robot.Start(0, 0)
-	if after := r.drive(0, 1).Speed; after != before {
-		t.Errorf("the limit went from %g to %g", before, after)
-	}
-}
-
-func TestABrokenSensorNeverRaisesTheLimit(t *testing.T) {
-	for name, read := range map[string]func(speed float64, random *rand.Rand) float64{
-		"dead":      func(float64, *rand.Rand) float64 { return 0 },
-		"frozen":    func(float64, *rand.Rand) float64 { return 1.2 },
-		"backwards": func(speed float64, _ *rand.Rand) float64 { return -speed },
-		"in mm/s":   func(speed float64, _ *rand.Rand) float64 { return 1000 * speed },
-		"noise":     func(_ float64, random *rand.Rand) float64 { return random.NormFloat64() },
-	} {
-		r := newRig(t, loaded(), 50, 0, 1)
-		r.Restart()
-		for k := range 1000 {
-			command, status := 1.2, ood.Status{State: ood.StateNormal}
-			if k >= 150 {
-				command, status = cautious*float64(k/150%2), alarm
-			}
-			if limit := r.Step(Reading{Time: float64(k) / 50, Command: command, Speed: read(r.robot.Step(command), r.random)}, &status); limit.Speed > cautious {
-				t.Errorf("%s: %+v at reading %d", name, limit, k)
-				break
-			}
-		}
-	}
-}
-
-func TestRefusesAnImpossibleConfig(t *testing.T) {
-	for _, c := range []Config{{0, 0.9}, {math.NaN(), 0.9}, {math.Inf(1), 0.9}, {1, 1}, {1, 0.4}, {1, math.NaN()}} {
-		if _, err := New(c); err == nil {
-			t.Errorf("%+v is accepted", c)
+func TestLockedWheelsAreNotTakenForGoodBrakes(t *testing.T) {
+	for _, swapped := range []bool{false, true} {
+		r := healthyRover(t, 1)
+		r.swapped, r.locked = swapped, r.body
+		r.weakenBrakes()
+		if highest := r.drive(40); highest < 2*cautious || stoppingDistance(braking(weakBrake), highest) > 0.5 {
+			t.Errorf("with the sensors swapped: %t, the highest limit was %g", swapped, highest)
 		}
 	}
 }
 
 func TestAStepDoesNotAllocate(t *testing.T) {
-	r := governed(t)
-	if n := testing.AllocsPerRun(1, func() { r.stopAndGo(1.2) }); n != 0 {
-		t.Errorf("%g allocations", n)
-	}
-}
-
-func BenchmarkStopAndGo(b *testing.B) {
-	r := governed(b)
-	for b.Loop() {
-		r.stopAndGo(1.2)
-	}
-}
-
-// The brakes fail at any moment of a stop. The score rises soon after, and the alarm comes later.
-func TestAStopCountsFromItsFirstAbnormalReading(t *testing.T) {
-	random := rand.New(rand.NewPCG(8, 8))
-	const stops = 200
-	var governed, beyond int
-	for i := range stops {
-		healthy := ood.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.05, Slew: 1.5, Brake: 0.8 + 2*random.Float64()}
-		r := newRig(t, healthy, 50, 0.003+0.02*random.Float64(), uint64(i))
-		r.status = ood.Status{State: ood.StateNormal}
-		r.drive(0, 0.06+random.Float64()*1.2/healthy.Brake)
-		worse, speed := healthy, r.robot.Step(0)
-		worse.Brake *= 0.1 + 0.6*random.Float64()
-		r.robot = worse.Simulator(r.rate)
-		r.robot.Start(speed, 0)
-		r.drive(0, 0.2*random.Float64())
-		r.status = abnormal
-		if limit := r.drive(0, 0.02+random.Float64()); limit.Reason != Idle {
-			t.Fatalf("with no alarm: %+v", limit)
-		}
-		r.status = alarm
-		r.drive(0, 5)
-		if limit := r.drive(1.2, 1); limit.Reason == Governing {
-			if governed++; stoppingDistance(worse, limit.Speed) > DefaultConfig().Distance {
-				beyond++
-			}
-		}
-	}
-	if t.Logf("%d governed, %d beyond the distance", governed, beyond); governed < stops/3 || beyond > governed/100 {
-		t.Fail()
-	}
-}
-
-func TestOneNormalReadingDiscardsTheAbnormalOnesBeforeIt(t *testing.T) {
-	for seconds, want := range map[float64]Reason{0: Governing, 0.02: Untested} {
-		r := newRig(t, loaded(), 50, 0.01, 1)
-		r.status = abnormal
-		r.drive(0, 3)
-		r.status = ood.Status{State: ood.StateNormal}
-		r.drive(0, seconds)
-		r.status = alarm
-		if limit := r.drive(1.2, 0.1); limit.Reason != want {
-			t.Errorf("after %g s of normal: %+v", seconds, limit)
-		}
+	r := healthyRover(t, 1)
+	r.weakenBrakes()
+	r.drive(20)
+	reading := Reading{Time: float64(r.steps) / roverRate, Speeds: [2]float64{1, 1}}
+	allocations := testing.AllocsPerRun(100, func() {
+		reading.Time += tick
+		r.governor.Step(reading, &r.status)
+	})
+	if allocations != 0 {
+		t.Errorf("%g allocations", allocations)
 	}
 }

@@ -6,15 +6,15 @@ import (
 	"slices"
 )
 
-// The grid of hypotheses: every whole tick of delay up to 1 s, five time
-// constants, and decelerations from 0.05 to 6 m/s². All are equally likely at first.
+// The grid of hypotheses: every whole tick of delay up to 1 s, time constants up to
+// 2.4 s, and decelerations from 0.05 to 6 m/s². All are equally likely at first.
 const (
 	delays                 = 26
 	brakes                 = 28
 	leastBrake, brakeRatio = 0.05, 1.195
 )
 
-var timeConstants = [...]float64{0.02, 0.08, 0.18, 0.35, 0.7}
+var timeConstants = [...]float64{0.02, 0.08, 0.18, 0.35, 0.7, 1.05, 1.5, 2.2}
 
 const (
 	// memory is the seconds of braking that the evidence rests on: three or four stops.
@@ -66,14 +66,16 @@ type posterior struct {
 func newPosterior(c Config) posterior {
 	p := posterior{risk: 1 - c.Probability}
 	for delay := range delays {
-		for _, timeConstant := range timeConstants {
+		for j, timeConstant := range timeConstants {
 			for k := range brakes {
-				brake := leastBrake * math.Pow(brakeRatio, float64(k))
-				p.hypotheses = append(p.hypotheses, hypothesis{
-					delay: delay, timeConstant: timeConstant, brake: brake, approach: -math.Expm1(-tick / timeConstant),
-					// A point of the grid stands for its cell, so it stops like the cell's worst corner.
-					safeSpeed: stoppingSpeed(c.Distance, (float64(delay)+0.5)*tick, timeConstant, brake/math.Sqrt(brakeRatio)),
-				})
+				h := hypothesis{delay: delay, timeConstant: timeConstant, approach: -math.Expm1(-tick / timeConstant)}
+				h.brake = leastBrake * math.Pow(brakeRatio, float64(k))
+				// A point of the grid stands for its cell, so it stops like the cell's worst corner.
+				// A cell on a slow edge holds every slower robot too, and so has no safe speed.
+				if delay < delays-1 && j < len(timeConstants)-1 && k > 0 {
+					h.safeSpeed = stoppingSpeed(c.Distance, (float64(delay)+0.5)*tick, timeConstant, h.brake/math.Sqrt(brakeRatio))
+				}
+				p.hypotheses = append(p.hypotheses, h)
 			}
 		}
 	}
@@ -162,7 +164,10 @@ func (p *posterior) tested() bool { return p.ticks*tick >= leastEvidence }
 
 func (p *posterior) variance() float64 { return p.leastSquares/p.ticks + resolution*resolution }
 
-func (p *posterior) fits() bool { return math.Sqrt(p.variance()) <= misfit*p.fastest }
+// fits reports whether some hypothesis follows the robot, and the robot lies within the grid.
+func (p *posterior) fits() bool {
+	return math.Sqrt(p.variance()) <= misfit*p.fastest && p.safeSpeed() > 0
+}
 
 // safeSpeed is the speed that is too high for hypotheses with no more than the
 // risk between them.

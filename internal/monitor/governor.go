@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -23,7 +24,8 @@ func (c *governorConfig) table() param.Table {
 	preset := governor.DefaultConfig()
 	return param.Table{
 		param.Bind("governor.velocity", &c.velocity, "",
-			"Turns the [governor](governor.md) on: the model's signal for the forward speed over the ground, in m/s. With wheel odometry, a skid looks like perfect brakes."),
+			"Turns the [governor](governor.md) on: the model's signal for the forward speed over the ground, in m/s. "+
+				"It must come from another topic than the odometry."),
 		param.Bind("governor.command", &c.command, "vx", "The signal whose command asks for that speed, or a command signal, in m/s."),
 		param.Bind("governor.distance", &c.Distance, preset.Distance, "Metres within which the governed robot must stop.", param.Above(0.0)),
 		param.Bind("governor.probability", &c.Probability, preset.Probability, "Probability that it does, below 1.", param.AtLeast(0.5)),
@@ -33,7 +35,7 @@ func (c *governorConfig) table() param.Table {
 // governed is a governor, and where a model's samples hold what it reads.
 type governed struct {
 	*governor.Governor
-	velocity int
+	speeds [2]int
 	// One of feature and control is the command's index, and the other -1.
 	feature, control int
 }
@@ -44,22 +46,33 @@ func (c *governorConfig) bind(w *watch) (*governed, error) {
 		return nil, nil
 	}
 	features, controls := w.info.Features, w.info.Signals.Controls()
-	g := &governed{velocity: slices.Index(features, c.velocity), feature: slices.Index(features, c.command), control: slices.Index(controls, c.command)}
+	g := &governed{feature: slices.Index(features, c.command), control: slices.Index(controls, c.command)}
+	odometry := c.command
+	if g.control >= 0 {
+		odometry = "vx"
+	}
+	g.speeds = [2]int{slices.Index(features, c.velocity), slices.Index(features, odometry)}
+	topic := func(i int) string { return cmp.Or(w.layout.Features[i].From.Topic, w.layout.Readings.Topic) }
 	switch {
-	case g.velocity < 0:
+	case g.speeds[0] < 0:
 		return nil, fmt.Errorf("governor.velocity is %s, but the model's signals are %v", c.velocity, features)
 	case !w.layout.HasCommands():
 		return nil, errors.New("the governor needs a model that reads commands")
 	case g.control < 0 && (g.feature < 0 || w.info.Signals.Find(c.command).Role != ood.RoleVelocity):
 		return nil, fmt.Errorf("governor.command is %s, which is none of the model's velocities or commands", c.command)
+	case g.speeds[1] < 0 || topic(g.speeds[0]) == topic(g.speeds[1]):
+		return nil, fmt.Errorf("governor.velocity is %s, but to wheels a skid looks like perfect brakes: "+
+			"fit a model with both the odometry's %s and a speed over the ground from another topic, and name that one",
+			c.velocity, odometry)
 	}
 	var err error
-	g.Governor, err = governor.New(c.Config)
+	g.Governor, err = governor.New(c.Config, w.info, [2]string{c.velocity, odometry})
 	return g, err
 }
 
 func (g *governed) reading(s *ood.Sample) governor.Reading {
-	r := governor.Reading{Time: s.Time, Command: math.NaN(), Speed: s.Values[g.velocity], Suspended: s.Inhibited || s.Unaligned}
+	r := governor.Reading{Time: s.Time, Command: math.NaN(), Suspended: s.Inhibited || s.Unaligned}
+	r.Speeds = [2]float64{s.Values[g.speeds[0]], s.Values[g.speeds[1]]}
 	if g.control >= 0 && s.Controls != nil {
 		r.Command = s.Controls[g.control]
 	} else if g.feature >= 0 && s.Command != nil {

@@ -24,6 +24,7 @@ func TestNoScheduleLetsTheGovernorBreakASafetyRule(t *testing.T) {
 		robot.Start(1.2, 1.2)
 		verdict := s.run(3*scheduleSteps, func() {
 			s.vx = robot.Step(s.oracle.twist.Linear.X)
+			s.emit("/ground", new(forward(s.vx)))
 			if s.asked == 0 || s.chance(0.05) {
 				s.asked = [...]float64{1.5, 1.5, 0.01, -1}[s.random.IntN(4)]
 			}

@@ -262,11 +262,14 @@ func (s *schedule) startMonitor() {
 	s.oracle.tripped = s.oracle.tripped || s.disk.damaged
 	m, model := &monitor{config: new(config)}, testModel()
 	c := m.config
+	if s.oracle.governed.ceiling > 0 {
+		model = governedModel()
+	}
 	model.Model.(*ood.Gaussian).Rate = 1 / scheduleStep.Seconds()
 	s.start(&s.monitor, ros.Program{Name: "ood_monitor", Parameters: c.table(m.setModelFile), Setup: func(n *ros.Node) error {
 		c.stateFile, c.blackBox.Directory, c.options.HealthyWindow = "disk", "", 0.3
 		if s.oracle.governed.ceiling > 0 {
-			c.governor.velocity = "vx"
+			c.governor.velocity = "ground_vx"
 		}
 		if s.severe {
 			c.options.SevereScore = 10

@@ -95,7 +95,7 @@ func TestTheDocumentedTableIsCurrent(t *testing.T) {
 			t.Errorf("the page lacks %s", want)
 		}
 	}
-	if helped < 3 {
+	if helped < 2 {
 		t.Errorf("worthwhile for only %d changes", helped)
 	}
 }

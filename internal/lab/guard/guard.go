@@ -79,7 +79,7 @@ func (g *Guard) Start(robot ood.Log, rate float64) (err error) {
 	if g.ground = slices.Index(robot.Features, g.config.GroundSpeed); g.ground < 0 {
 		return fmt.Errorf("the governor reads %s, but the robot has only %v", g.config.GroundSpeed, robot.Features)
 	}
-	g.governor, err = governor.New(g.config.Governor)
+	g.governor, err = governor.New(g.config.Governor, info, [2]string{g.config.GroundSpeed, robot.Features[0]})
 	return err
 }
 
@@ -95,7 +95,8 @@ func (g *Guard) Pass(reading ood.Sample, command r2.Vec) (r2.Vec, ood.Status) {
 	now := time.Duration(reading.Time * float64(time.Second))
 	g.ladder.Fallback(now, status.Fallback)
 	if g.governor != nil {
-		motion := governor.Reading{Time: reading.Time, Command: reading.Command[0], Speed: reading.Values[g.ground]}
+		speeds := [2]float64{reading.Values[g.ground], reading.Values[0]}
+		motion := governor.Reading{Time: reading.Time, Command: reading.Command[0], Speeds: speeds}
 		g.ladder.Govern(now, g.governor.Step(motion, &status).Speed)
 	}
 	passed, _ := g.ladder.Policy(now, ladder.Twist{0: command.X, 5: command.Y})

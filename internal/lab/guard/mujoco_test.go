@@ -14,25 +14,29 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// governedStop raises an alarm at full speed, lets a governor that reads the given
-// feature see one more stop, and returns how far the next one takes.
-func governedStop(t *testing.T, name string, day, feature int) float64 {
+// governedStop raises an alarm of the forward speed at full speed, lets a governor that reads
+// the given features see one more stop, and returns how far the next one takes.
+func governedStop(t *testing.T, name string, day int, features [2]int) float64 {
 	world, err := mujoco.LoadWorld(name)
 	must(t, err)
 	robot, err := mujoco.New(1, mujoco.Change{World: world, From: 2, To: 2})
 	must(t, err)
-	g, err := governor.New(governor.DefaultConfig())
+	g, err := governor.New(governor.DefaultConfig(), ood.Info{}, [2]string{"vx"})
 	must(t, err)
 	robot.Start(day)
 	limit, steps := math.Inf(1), 0
+	status := ood.Status{Culprit: "vx"}
 	drive := func(wanted, seconds float64, state ood.State) (distance float64) {
 		for range int(seconds * robot.Rate()) {
 			command, from := min(wanted, limit), robot.Pose().Position
 			robot.Step(r2.Vec{X: command})
 			steps++
 			distance += r2.Norm(r2.Sub(robot.Pose().Position, from))
-			reading := governor.Reading{Time: float64(steps) / robot.Rate(), Command: command, Speed: robot.Read()[feature]}
-			if decided := g.Step(reading, &ood.Status{State: state}); decided.Reason == governor.Governing {
+			values := robot.Read()
+			reading := governor.Reading{Time: float64(steps) / robot.Rate(), Command: command}
+			reading.Speeds = [2]float64{values[features[0]], values[features[1]]}
+			status.State = state
+			if decided := g.Step(reading, &status); decided.Reason == governor.Governing {
 				limit = decided.Speed
 			} else if state == ood.StateAlarm {
 				limit = ladderConfig().Limits.LinearSpeed
@@ -48,16 +52,16 @@ func governedStop(t *testing.T, name string, day, feature int) float64 {
 }
 
 // docs/governor.md gives these figures.
-func TestTheGovernedRobotStopsWithinTheDistanceOnlyIfItsSensorSeesSlip(t *testing.T) {
+func TestTheGovernedRobotStopsWithinTheDistanceWhicheverSensorSeesSlip(t *testing.T) {
 	var distances []float64
 	for _, world := range mujoco.WorldNames() {
 		for day := range 3 {
-			distances = append(distances, governedStop(t, world, day, mujoco.Ground))
+			distances = append(distances, governedStop(t, world, day, [2]int{mujoco.Ground, mujoco.Forward}))
 		}
 	}
-	blind := governedStop(t, "wet_floor", 0, mujoco.Forward)
-	t.Logf("%.2f m, and %.2f m on wheel odometry", distances, blind)
-	if slices.Min(distances) < 0.37 || slices.Max(distances) > 0.44 || math.Abs(blind-0.69) > 0.02 {
+	distances = append(distances, governedStop(t, "wet_floor", 0, [2]int{mujoco.Forward, mujoco.Ground}))
+	t.Logf("%.2f m", distances)
+	if slices.Min(distances) < 0.37 || slices.Max(distances) > 0.44 {
 		t.Fail()
 	}
 }
