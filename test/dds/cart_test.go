@@ -113,6 +113,28 @@ func (c *cart) change(gain float64) {
 	c.awaitState("alarm", c.Do(func() { c.gain = gain }))
 }
 
+// teleop has a person take the cart through its speeds until they are done, and hand it back.
+func (c *cart) teleop(done func() bool) {
+	c.tb.Helper()
+	speeds := [...]float64{0.8, 0.3, 0.7, 0.4, 0.6, 0.2}
+	for k := 0; !done(); k++ {
+		if k == 40 {
+			c.tb.Fatal("a minute of driving was not enough")
+		}
+		c.odom.AwaitCount(30, c.Do(func() { c.policy, c.joystick = false, speeds[k%len(speeds)] }))
+	}
+	c.Do(func() { c.policy, c.joystick = true, 0 })
+}
+
+// earn drives by hand until the flag drops after a reset.
+func (c *cart) earn(reset time.Time) {
+	c.tb.Helper()
+	c.teleop(func() bool {
+		_, found := c.status.Find(reset, func(m msgs.Status) bool { return m.State == "normal" })
+		return found
+	})
+}
+
 func (c *cart) park() {
 	c.tb.Helper()
 	parked := c.Do(func() { c.policy = false })

@@ -52,7 +52,7 @@ func faults() []fault {
 		{name: "policy_not_finite", play: badPolicy(func(p *puppet) { p.policy = &notFinite })},
 		{name: "policy_malformed", play: badPolicy(func(p *puppet) { p.cutPolicy = true })},
 		{name: "policy_stale", setting: setting{muxArgs: stampedPolicy}, play: badPolicy(func(p *puppet) { p.late = 5 * time.Second })},
-		{name: "policy_zero_in_fallback", play: zeroInFallback},
+		{name: "policy_zero_in_fallback", setting: setting{muxArgs: "-p zero_veto:=true"}, play: zeroInFallback},
 		{name: "cautious_silent", play: cautiousSilent},
 		{name: "flag_malformed", play: flagMalformed},
 	}

@@ -49,14 +49,11 @@ func TestAnAlarmIsTaughtFromTheBlackBoxAndTheLessonRolledBack(t *testing.T) {
 	t.Parallel()
 	c := drivingCart(t, "-p black_box.before:=0.0 -p black_box.after:=20.0")
 	c.change(0.7)
-	// A person takes the loaded cart through its speeds while the black box records.
 	var boxes []string
-	c.Do(func() { c.policy = false })
-	for k := 0; len(boxes) == 0; k++ {
-		c.odom.AwaitCount(30, c.Do(func() { c.joystick = [...]float64{0.8, 0.5, 0.7, 0.3, 0.6, 0.4}[k%6] }))
+	c.teleop(func() bool { // while the black box records
 		boxes, _ = filepath.Glob(filepath.Join(c.home, "ood_monitor/*/ood_monitor.alarms/*.csv")) // the pattern is sound
-	}
-	c.Do(func() { c.joystick, c.policy = 0, true })
+		return len(boxes) > 0
+	})
 	taught := filepath.Join(t.TempDir(), "taught.yaml")
 	_, err := oodctl("teach", c.model, boxes[0], "--mode", "loaded", "-o", taught)
 	must(t, err)
@@ -69,6 +66,7 @@ func TestAnAlarmIsTaughtFromTheBlackBoxAndTheLessonRolledBack(t *testing.T) {
 	}
 
 	reset := c.reset()
+	c.earn(reset)
 	c.awaitPolicy(reset)
 	if got := c.status.AwaitCount(100, time.Now())[99].Message; got.Alarms != 1 {
 		t.Fatalf("the taught model alarmed: %s", got.Cause)

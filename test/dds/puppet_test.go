@@ -4,6 +4,7 @@ package dds
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"testing"
 	"time"
@@ -21,6 +22,8 @@ const (
 	puppetReadings           = 400
 	// strangeSpeed scores 4, and the threshold is 1.4.
 	strangeSpeed = 0.1
+	// puppetNoise keeps its sensor from looking frozen.
+	puppetNoise = 1e-6
 )
 
 // The puppet's two policies.
@@ -66,7 +69,10 @@ func (s *site) puppet() *puppet {
 	s.Every(puppetPeriod, func() {
 		stamp += puppetPeriod
 		if p.reading != nil {
-			send(odom, odometry(stamp, *p.reading), p.cutReading)
+			reading := *p.reading
+			reading.Linear.X += puppetNoise * rand.Float64()
+			reading.Linear.Y += puppetNoise * rand.Float64()
+			send(odom, odometry(stamp, reading), p.cutReading)
 		}
 		if p.cautious != nil {
 			cautious.Send(p.cautious)

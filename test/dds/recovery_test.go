@@ -34,7 +34,7 @@ func TestOnlyScoredDrivingEndsARecoveryAndTeleopCounts(t *testing.T) {
 	if h, found := c.status.Find(waiting.At, func(m msgs.Status) bool { return !m.Fallback }); found {
 		t.Fatalf("parked, the state became %s", h.Message.State)
 	}
-	c.awaitState("normal", c.Do(func() { c.joystick = 0.4 }))
+	c.earn(restart)
 }
 
 func TestAResumedMonitorActsOnNoBacklog(t *testing.T) {
