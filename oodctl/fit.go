@@ -104,7 +104,9 @@ func (f *fitCommand) Run(c *console) error {
 // paths lists every log, and gives the mode of those that have one.
 func (f *fitCommand) paths() (paths []string, modes map[string]string, err error) {
 	paths, modes = slices.Clone(f.Logs), map[string]string{}
-	for _, flag := range f.Mode {
+	modeOf := func(flag string) string { return strings.Split(flag, "=")[0] }
+	byMode := func(a, b string) int { return strings.Compare(modeOf(a), modeOf(b)) }
+	for _, flag := range slices.SortedStableFunc(slices.Values(f.Mode), byMode) { // their order must not matter
 		name, path, _ := strings.Cut(flag, "=")
 		if path == "" {
 			return nil, nil, cli.Usagef("--mode takes NAME=LOG, not %q", flag)

@@ -62,6 +62,9 @@ func (cmd *fleetCommand) Run(c *console) error {
 			return err
 		}
 		if len(plan.Canaries) > 0 {
+			if err := plan.CheckDates(robots); err != nil {
+				return err
+			}
 			result.Rollout = plan.Judge(robots)
 		}
 		if html == nil {

@@ -108,11 +108,31 @@ func TestFleetRefusesWhatItCannotJudge(t *testing.T) {
 		"every robot is a canary":   {"fleet", "--canary", "a,b"},
 		"margin must be positive":   {"fleet", "--canary", "a", "--margin", "nan"},
 		"needs a --canary":          {"fleet", "--since", "day1"},
+		"have no dates":             {"fleet", "--canary", "a", "--since", "2026-03-10"},
+		"neither a date":            {"fleet", "--canary", "a", "--since", "yesterday"},
 		"overwrite the input":       {"fleet", "--report", "fleet/b/log.csv"},
 		"time-out must be positive": {"fleet", "--timeout", "0"},
 	} {
 		if got := oodctl(append([]string{"fleet", "--model", "model.yaml"}, args...)...); got.status == 0 || !strings.Contains(got.stderr, cause) {
 			t.Errorf("%q: got %+v", args, got)
+		}
+	}
+}
+
+func TestFleetNeitherClearsNorPromotesARobotThatItCannotSee(t *testing.T) {
+	for _, firstBlind := range []int{6, 11} {
+		inFleetFolder(t, 0, byDay)
+		for day := firstBlind; day < 12; day++ {
+			writeFleetFile(t, filepath.Join("a", byDay(day)), "time,vx\n0,nan\n0.25,nan\n0.5,nan\n")
+		}
+		args := []string{"fleet", "fleet", "--model", "model.yaml", "--canary", "a", "--margin", "1e6"}
+		got := succeedJSON[fleet.Result](t, args...)
+		if got.Robots[1].Name != "a" || got.Robots[1].Status != fleet.Blind || got.Rollout.Decision != fleet.Wait {
+			t.Errorf("blind from day %d: %+v, and %+v", firstBlind, got.Robots[1], got.Rollout)
+		}
+		args[5] = "b"
+		if got := succeedJSON[fleet.Result](t, args...).Rollout; got.Decision != fleet.Promote {
+			t.Errorf("with a canary that it can see: %+v", got)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/willabides/kongplete"
 
 	"github.com/ood-monitor/ood_monitor/internal/cli"
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/scratch"
 )
 
@@ -78,12 +79,14 @@ func run(args []string, stdout, stderr io.Writer) int {
 	if answered >= 0 {
 		return answered
 	}
+	progress := stderr // it moves the cursor
+	stdout, stderr = display.Terminal{Out: stdout}, display.Terminal{Out: stderr}
 	if err != nil {
 		fmt.Fprintf(stderr, "oodctl: %v (see oodctl --help)\n", err)
 		return exitUsage
 	}
 	log := zerolog.New(zerolog.ConsoleWriter{Out: stderr, NoColor: true, PartsExclude: []string{zerolog.TimestampFieldName}})
-	err = command.Run(&console{out: stdout, err: stderr, log: log})
+	err = command.Run(&console{out: stdout, err: progress, log: log})
 	switch {
 	case err == nil:
 		return 0

@@ -10,6 +10,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/ood-monitor/ood_monitor/internal/display"
 )
 
 func (c *console) onTerminal() bool {
@@ -41,7 +43,7 @@ func (c *console) working(verb string) (stop func()) {
 func (c *console) reportReading(name string, done float64) bool {
 	j := c.job.Load()
 	if j != nil && done < 1 {
-		j.spinner.Describe(fmt.Sprintf("%s: %s, %.0f%%", j.verb, filepath.Base(name), 100*done))
+		j.spinner.Describe(fmt.Sprintf("%s: %s, %.0f%%", j.verb, display.Printable(filepath.Base(name)), 100*done))
 	} else if j != nil {
 		j.spinner.Describe(j.verb)
 	}
@@ -67,7 +69,7 @@ func readingProgress(terminal io.Writer, delay time.Duration) func(name string, 
 		shown = name
 		if bar == nil && done < 1 && time.Since(began) >= delay {
 			bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(terminal),
-				progressbar.OptionSetDescription(filepath.Base(name)),
+				progressbar.OptionSetDescription(display.Printable(filepath.Base(name))),
 				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 		}
 		if bar != nil {

@@ -65,7 +65,7 @@ func (f *ScoringFlags) replay(c *console, paths []string, file modelfile.File, s
 	var status ood.Status                                                                               // out here, which saves an allocation a reading
 	return logs.Stream(paths, file.Layout, options, func(r *logs.Reading) error {
 		if r.First {
-			if err := scorer.StartRun(r.Run, r.Wall); err != nil {
+			if err := scorer.StartRun(report.Origin{Name: r.Run, Log: r.Path, Start: r.Wall}); err != nil {
 				return err
 			}
 		}

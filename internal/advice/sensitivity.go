@@ -103,7 +103,7 @@ func (s *survey) signals(model *ood.Dynamics) ([]Signal, error) {
 			clips = append(clips, clip{stretch[from:min(len(stretch), from+lead+length)], min(lead, len(stretch)/4)})
 		}
 	}
-	offsets, err := model.Offsets(model.Normals()[0])
+	offsets, err := leastOffsets(model)
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +134,21 @@ func (s *survey) signals(model *ood.Dynamics) ([]Signal, error) {
 		}
 	}
 	return signals, nil
+}
+
+// leastOffsets returns for each feature the least lasting offset that alarms in every normal.
+func leastOffsets(model *ood.Dynamics) ([]float64, error) {
+	least := make([]float64, len(model.Features))
+	for _, normal := range model.Normals() {
+		offsets, err := model.Offsets(normal)
+		if err != nil {
+			return nil, err
+		}
+		for i, offset := range offsets {
+			least[i] = max(least[i], offset)
+		}
+	}
+	return least, nil
 }
 
 func whyBlind(model *ood.Dynamics, i int, offset float64) string {

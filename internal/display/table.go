@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -74,15 +73,4 @@ func (t Table) String() string {
 		fmt.Fprintln(&text, t.Note)
 	}
 	return text.String()
-}
-
-// Printable replaces the control characters in text from a log, which a
-// terminal would obey.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }

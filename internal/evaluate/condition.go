@@ -5,7 +5,6 @@ package evaluate
 
 import (
 	"math"
-	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/report"
 	"github.com/ood-monitor/ood_monitor/internal/report/digest"
@@ -29,6 +28,7 @@ type Run struct {
 	Faulty  bool    `json:"input_fault"`
 
 	swept [len(sweptLevels)]crossing
+	log   string
 }
 
 func (r Run) early(onset float64) bool { return r.AlarmTime != nil && before(*r.AlarmTime, onset) }
@@ -65,8 +65,8 @@ func NewCondition(name string, onset float64, info ood.Info) *Condition {
 }
 
 // StartRun implements report.Sink.
-func (c *Condition) StartRun(name string, _ time.Time) {
-	c.runs = append(c.runs, Run{Name: name})
+func (c *Condition) StartRun(origin report.Origin) {
+	c.runs = append(c.runs, Run{Name: origin.Name, log: origin.Log})
 	c.clock.Restart()
 }
 

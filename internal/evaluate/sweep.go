@@ -6,7 +6,6 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/interval"
-	"github.com/ood-monitor/ood_monitor/internal/report"
 	"github.com/ood-monitor/ood_monitor/internal/report/chart"
 )
 
@@ -76,7 +75,7 @@ func (c *Condition) sweep() []SweptLog {
 	var names []string
 	byLog := map[string][]Run{}
 	for _, run := range c.runs {
-		name := report.LogOf(run.Name)
+		name := run.log
 		if c.Outcomes != nil {
 			name = c.name
 		}

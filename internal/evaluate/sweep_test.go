@@ -11,7 +11,7 @@ func TestSweepTradesEachLogsDetectionsAgainstFalseAlarms(t *testing.T) {
 	nominal := conditionOf(t, "nominal", 0, []float64{0, 1.8, 0, 0}, []float64{0, 0, 0, 4})
 	shifted := conditionOf(t, "shifted", 1, []float64{0, 2, 4}, []float64{1.8, 0, 7}, []float64{0, 2.7}, []float64{0})
 	for i, name := range []string{"ice.csv#0", "ice.csv#1", "sand.csv#0", "sand.csv#1"} {
-		shifted.runs[i].Name = name
+		shifted.runs[i].Name, shifted.runs[i].log = name, name[:len(name)-2]
 	}
 	result := evaluated(t, nominal, shifted)
 	result.Sweep = NewSweep(nominal, shifted)

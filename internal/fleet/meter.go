@@ -56,7 +56,26 @@ type totals struct {
 	// which there could have been one.
 	alarms  int
 	watched float64
-	sums    byMode
+	// moving is the seconds in which the robot drove or may have, and blind those of
+	// them in which it could not be judged.
+	moving, blind float64
+	sums          byMode
+}
+
+// blindShare is how much of a robot's motion may go unjudged without remark.
+const blindShare = 0.05
+
+// isBlind reports whether too much of a robot's motion could not be judged, in all its
+// logs or in the latest in which it moved.
+func isBlind(logs []Log) bool {
+	var all, latest totals
+	for _, log := range logs {
+		all.moving, all.blind = all.moving+log.moving, all.blind+log.blind
+		if log.moving > 0 {
+			latest = log.totals
+		}
+	}
+	return all.blind > blindShare*all.moving || latest.blind > blindShare*latest.moving
 }
 
 // glitch is the deviations, beyond the size of the prediction itself, at which a
@@ -118,9 +137,9 @@ func newMeter(info ood.Info) *meter {
 }
 
 // StartRun implements report.Sink.
-func (m *meter) StartRun(_ string, start time.Time) {
+func (m *meter) StartRun(origin report.Origin) {
 	if m.start.IsZero() {
-		m.start = start
+		m.start = origin.Start
 	}
 	m.settle()
 	m.clock.Restart()
@@ -133,6 +152,12 @@ func (m *meter) Add(sample *ood.Sample, status *ood.Status) {
 	counts := status.Scored && status.Driving && !status.Unfamiliar && status.Fault == ood.FaultNone
 	if counts && !m.alarmed {
 		m.watched += seconds
+	}
+	if status.FlaggedBlind() {
+		m.blind += seconds
+	}
+	if status.FlaggedBlind() || status.Driving {
+		m.moving += seconds
 	}
 	if status.Alarm && !m.alarmed {
 		m.alarms, m.alarmed = m.alarms+1, true

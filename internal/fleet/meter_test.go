@@ -3,8 +3,8 @@ package fleet
 import (
 	"math"
 	"testing"
-	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/report"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -12,7 +12,7 @@ import (
 // to be 1 when empty and 2 when loaded.
 func metered(at func(second float64) (value float64, mode string, uncertain bool)) totals {
 	m := newMeter(ood.Info{Features: []string{"current"}, Rate: 10})
-	m.StartRun("", time.Time{})
+	m.StartRun(report.Origin{})
 	for k := range 600 {
 		value, mode, uncertain := at(float64(k) / 10)
 		m.Add(&ood.Sample{Time: float64(k) / 10, Values: []float64{value}}, &ood.Status{

@@ -36,11 +36,14 @@ type Status string
 const (
 	Changing Status = "changing" // it departs from its own past, and its peers do not
 	Unlike   Status = "unlike"   // it is steady, but far from its peers
+	Blind    Status = "blind"    // much of its motion could not be judged
 	Steady   Status = "steady"
 	Unknown  Status = "unknown" // it has too little past to compare with
 )
 
-func (s Status) gravity() int { return slices.Index([]Status{Unknown, Steady, Unlike, Changing}, s) }
+func (s Status) gravity() int {
+	return slices.Index([]Status{Unknown, Steady, Blind, Unlike, Changing}, s)
+}
 
 // Finding is the most telling of a robot's measures. Its figures are relative:
 // -0.03 is 3% less.
@@ -91,8 +94,10 @@ type Standing struct {
 	Finding
 	Logs int `json:"logs"`
 	// Alarms counts runs, and Watched is the seconds of driving that could alarm.
-	Alarms     int       `json:"alarms"`
-	Watched    float64   `json:"watched_time"`
+	Alarms  int     `json:"alarms"`
+	Watched float64 `json:"watched_time"`
+	// Blind is the seconds for which it moved, or may have, and could not be judged.
+	Blind      float64   `json:"blind_time"`
 	Unreadable []Failure `json:"unreadable"`
 }
 
@@ -147,8 +152,11 @@ func Rank(info ood.Info, robots []Robot) (Result, error) {
 
 func newStanding(robot Robot) Standing {
 	s := Standing{Name: robot.Name, Logs: len(robot.Logs), Finding: Finding{Status: Unknown, Trend: []Value{}}, Unreadable: []Failure{}}
+	if isBlind(robot.Logs) {
+		s.Status = Blind
+	}
 	for _, log := range robot.Logs {
-		s.Alarms, s.Watched = s.Alarms+log.alarms, s.Watched+log.watched
+		s.Alarms, s.Watched, s.Blind = s.Alarms+log.alarms, s.Watched+log.watched, s.Blind+log.blind
 		if log.err != nil {
 			s.Unreadable = append(s.Unreadable, Failure{log.Path, log.err.Error()})
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -24,13 +25,67 @@ var twoCanaries = Plan{Canaries: []string{"a", "b"}, Margin: 0.1}
 
 func TestRolloutWaitsForAsManyHoursAsItSays(t *testing.T) {
 	got := twoCanaries.Judge(driven(5, 0, 0, 0, 0))
-	// No event in T hours bounds a rate at 3.689/T, so the margin takes 36.9 hours.
-	if got.Decision != Wait || math.Abs(got.Interval.High-0.3689) > 1e-4 || math.Abs(*got.HoursNeeded-26.9) > 0.8 {
+	// No event in T hours bounds a rate at ln(40 (1 + T/10)) / T, so the margin takes 55.7 hours.
+	if got.Decision != Wait || math.Abs(got.Interval.High-math.Log(80)/10) > 1e-9 || math.Abs(*got.HoursNeeded-45.7) > 1.2 {
 		t.Fatalf("got %+v, in %v", got, got.Interval)
 	}
 	if then := twoCanaries.Judge(driven(5+*got.HoursNeeded/2, 0, 0, 0, 0)); then.Decision != Promote {
 		t.Errorf("after those hours: %+v", then)
 	}
+}
+
+func TestRolloutPromisesNoHoursWhereOnlyMoreCanariesWouldTell(t *testing.T) {
+	for _, k := range []int{1, 8, 1000} {
+		if got := twoCanaries.Judge(driven(10*float64(k), 13*k, 0, 0, k, 0)); got.Decision != Wait || got.HoursNeeded != nil {
+			t.Errorf("%d times the driving: %s", k, got.sentences())
+		}
+	}
+}
+
+// docs/fleet.md gives this figure. Robots alarm 0.3 times an hour, and differ by 70% or not at all.
+func TestRolloutAskedDailySeldomErrsOnRobotsThatDiffer(t *testing.T) {
+	const trials, usual, shape = 400, 0.3, 2
+	for _, canaries := range []int{1, 4} {
+		plan := Plan{Canaries: []string{"a", "b", "c", "d"}[:canaries], Margin: 0.1}
+		for extra, wrong := range map[float64]Decision{0: RollBack, plan.Margin: Promote, 2: Wait} {
+			for _, differ := range []bool{false, true} {
+				source := rand.NewPCG(1, 2)
+				var mistakes int
+				for range trials {
+					rates := slices.Repeat([]float64{usual}, 20)
+					for i := range rates {
+						if differ {
+							rates[i] = distuv.Gamma{Alpha: shape, Beta: shape / usual, Src: source}.Rand()
+						}
+						if i < canaries {
+							rates[i] += extra
+						}
+					}
+					if askDaily(plan, rates, source) == wrong {
+						mistakes++
+					}
+				}
+				t.Logf("%d canaries, %g extra, differing %t: %s in %d", canaries, extra, differ, wrong, mistakes)
+				if mistakes > trials/40 {
+					t.Fail()
+				}
+			}
+		}
+	}
+}
+
+// askDaily returns the first decision in 20 days of 8 hours.
+func askDaily(plan Plan, rates []float64, source rand.Source) Decision {
+	alarms := make([]int, len(rates))
+	for day := 1; day <= 20; day++ {
+		for i, rate := range rates {
+			alarms[i] += int(distuv.Poisson{Lambda: 8 * rate, Src: source}.Rand())
+		}
+		if decision := plan.compare(driven(8*float64(day), alarms...)).Decision; decision != Wait {
+			return decision
+		}
+	}
+	return Wait
 }
 
 func TestRolloutDecisions(t *testing.T) {

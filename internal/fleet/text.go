@@ -104,6 +104,10 @@ func (r Result) doubts() []string {
 	if robots := r.where(func(s Standing) bool { return s.Alarms > 0 }); len(robots) > 0 {
 		doubts = append(doubts, fmt.Sprintf("%s alarmed, %s among them; oodctl score says why.", display.Counted(len(robots), "robot"), robots[0].Name))
 	}
+	if robots := r.where(func(s Standing) bool { return s.Status == Blind }); len(robots) > 0 {
+		doubts = append(doubts, fmt.Sprintf("The monitor was blind on %s, for %s on %s; oodctl score says why.",
+			display.Counted(len(robots), "robot"), display.Duration(robots[0].Blind), robots[0].Name))
+	}
 	if robots := r.where(func(s Standing) bool { return s.Status == Unknown }); len(robots) > 0 {
 		doubts = append(doubts, fmt.Sprintf("Too little watched driving to compare with its own past: %s, %s among them.",
 			display.Counted(len(robots), "robot"), robots[0].Name))

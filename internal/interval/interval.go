@@ -56,6 +56,29 @@ func Poisson(events, exposure float64) Interval {
 	return i
 }
 
+// PoissonSequence returns a confidence sequence of a rate: intervals that all hold at
+// once, however often one is taken as the exposure grows. It is Robbins's mixture, with
+// an exponential prior that is worth so much exposure.
+func PoissonSequence(events, exposure, prior float64) Interval {
+	logGamma, _ := math.Lgamma(events + 1)
+	least := math.Log(prior) + logGamma - (events+1)*math.Log(exposure+prior) + math.Log(0.025)
+	// The log-likelihood is concave in the logarithm of the rate, so Newton's method
+	// comes to each end from outside.
+	end := func(x float64) float64 {
+		for range 50 {
+			expected := exposure * math.Exp(x)
+			x -= (events*x - expected - least) / (events - expected)
+		}
+		return math.Exp(x)
+	}
+	i := Interval{High: -least / exposure}
+	if events > 0 {
+		likeliest := math.Log(events / exposure)
+		i.Low, i.High = end(likeliest-1), end(likeliest+3)
+	}
+	return i
+}
+
 // Normal returns the interval of an estimate whose error is normal.
 func Normal(estimate, standardError float64) Interval {
 	return Interval{estimate - z95*standardError, estimate + z95*standardError}

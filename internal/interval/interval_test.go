@@ -44,3 +44,19 @@ func TestHullSpansTheGapBetweenIntervals(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestPoissonSequenceEndsWhereTheMixtureIsFortyTimesAsLikely(t *testing.T) {
+	const prior = 10
+	for _, events := range []float64{0, 1, 12, 1e5} {
+		for _, exposure := range []float64{1e-4, 3, 1e5} {
+			logGamma, _ := math.Lgamma(events + 1)
+			mixture := math.Log(prior) + logGamma - (events+1)*math.Log(exposure+prior)
+			odds := func(rate float64) float64 { return math.Exp(mixture - events*math.Log(rate) + rate*exposure) }
+			got := PoissonSequence(events, exposure, prior)
+			lowFits := events == 0 && got.Low == 0 || math.Abs(odds(got.Low)-40) < 1e-3
+			if !got.Contains(events/exposure) || !lowFits || !(math.Abs(odds(got.High)-40) < 1e-3) {
+				t.Errorf("%g in %g: %+v", events, exposure, got)
+			}
+		}
+	}
+}

@@ -147,7 +147,7 @@ type slowColumn struct {
 }
 
 func (p *plainLog) newRowReader(layout signal.Layout) *rowReader {
-	r := &rowReader{plainLog: p, reading: Reading{path: p.path}, values: p.columns("", layout.Names())}
+	r := &rowReader{plainLog: p, reading: Reading{Path: p.path}, values: p.columns("", layout.Names())}
 	r.reading.Values = make([]float64, len(r.values))
 	if r.pace = p.columns("", p.present("", plainFeatures())); len(r.pace) == 0 {
 		r.pace = r.values

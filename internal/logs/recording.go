@@ -130,7 +130,7 @@ func (r *recording) stream(layout signal.Layout, visit func(*Reading) error) err
 		return err
 	}
 	malformed := make([]int64, len(r.topics))
-	reading := Reading{Run: r.path, First: true, path: r.path}
+	reading := Reading{Run: r.path, First: true, Path: r.path}
 	err = r.merge(wanted, ranks, func(e *event) error {
 		if e.malformed {
 			malformed[e.topic]++

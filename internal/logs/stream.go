@@ -12,8 +12,8 @@ import (
 // column of a plain CSV file, and otherwise counts from the log's first reading.
 type Reading struct {
 	signal.Reading
-	// Run is the log's path, followed by "#" and the episode if it has episodes.
-	Run string
+	// Path is the log's. Run is that, followed by "#" and the episode if it has episodes.
+	Path, Run string
 	// First marks the start of a run.
 	First bool
 	// Malformed says that a message since the last reading could not be decoded.
@@ -21,7 +21,6 @@ type Reading struct {
 	// Wall is when the reading was logged, or zero where the log's times are no dates.
 	Wall time.Time
 
-	path string
 	line int // in a plain CSV file
 }
 
@@ -36,9 +35,9 @@ func wallTime(sinceEpoch time.Duration) time.Time {
 // Where names the reading's file and its line or time, for a message.
 func (r *Reading) Where() string {
 	if r.line > 0 {
-		return fmt.Sprintf("%s, line %d", r.path, r.line)
+		return fmt.Sprintf("%s, line %d", r.Path, r.line)
 	}
-	return fmt.Sprintf("%s, at %.3f s", r.path, r.Time)
+	return fmt.Sprintf("%s, at %.3f s", r.Path, r.Time)
 }
 
 // Step passes the reading and its faults to a monitor, as the live node would.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -42,7 +41,7 @@ func NewCSV(w io.Writer, info ood.Info) *CSV {
 }
 
 // StartRun implements Sink.
-func (c *CSV) StartRun(name string, _ time.Time) { c.run = textCell(name) }
+func (c *CSV) StartRun(origin Origin) { c.run = textCell(origin.Name) }
 
 // Add implements Sink.
 func (c *CSV) Add(sample *ood.Sample, status *ood.Status) {

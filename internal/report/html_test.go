@@ -92,7 +92,7 @@ func told(t *testing.T, info ood.Info, start time.Time, readings int, amend func
 	n := len(info.Features)
 	summary, recorder := NewSummary(info), NewRecorder(info)
 	for _, sink := range []Sink{summary, recorder} {
-		sink.StartRun("a", start)
+		sink.StartRun(Origin{Name: "a", Start: start})
 		for i, sample := range noise("a", readings, n).Samples {
 			status := ood.Status{
 				Scored: true, Driving: true, Residuals: sample.Values,

@@ -89,10 +89,10 @@ func NewRecorder(info ood.Info) *Recorder {
 }
 
 // StartRun implements Sink.
-func (r *Recorder) StartRun(name string, start time.Time) {
+func (r *Recorder) StartRun(origin Origin) {
 	r.clock.Restart()
-	r.start, r.newRun, r.alarmed = start, true, false
-	r.closeUp.startRun(name, start)
+	r.start, r.newRun, r.alarmed = origin.Start, true, false
+	r.closeUp.startRun(origin.Name, origin.Start)
 }
 
 // Add implements Sink.

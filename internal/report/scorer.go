@@ -1,7 +1,6 @@
 package report
 
 import (
-	"strings"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -12,7 +11,7 @@ import (
 type Sink interface {
 	// StartRun is told the wall-clock time of the run's first reading, or the
 	// zero time where the log has none.
-	StartRun(name string, start time.Time)
+	StartRun(Origin)
 	Add(*ood.Sample, *ood.Status)
 }
 
@@ -32,12 +31,12 @@ func NewScorer(model ood.Model, options ood.Options, sinks ...Sink) *Scorer {
 }
 
 // StartRun begins a run. It fails if the model or the options are unusable.
-func (s *Scorer) StartRun(name string, start time.Time) (err error) {
+func (s *Scorer) StartRun(origin Origin) (err error) {
 	if s.monitor, err = ood.NewMonitor(s.model, s.options); err != nil {
 		return err
 	}
 	for _, sink := range s.sinks {
-		sink.StartRun(name, start)
+		sink.StartRun(origin)
 	}
 	return nil
 }
@@ -55,7 +54,7 @@ func (s *Scorer) Add(sample *ood.Sample, status *ood.Status) {
 
 // Score scores a whole run that is held in memory.
 func (s *Scorer) Score(run ood.Run) error {
-	if err := s.StartRun(run.Name, time.Time{}); err != nil {
+	if err := s.StartRun(Origin{Name: run.Name, Log: run.Name}); err != nil {
 		return err
 	}
 	var status ood.Status // outside the loop, which saves an allocation a reading
@@ -66,10 +65,10 @@ func (s *Scorer) Score(run ood.Run) error {
 	return nil
 }
 
-// LogOf returns the log of a run, which is named LOG or LOG#EPISODE.
-func LogOf(run string) string {
-	if mark := strings.LastIndexByte(run, '#'); mark >= 0 {
-		return run[:mark]
-	}
-	return run
+// Origin says where a run comes from.
+type Origin struct {
+	// Name is LOG or LOG#EPISODE.
+	Name, Log string
+	// Start is zero where the log has no dates.
+	Start time.Time
 }

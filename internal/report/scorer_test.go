@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
-	"time"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -101,7 +100,7 @@ func BenchmarkScorer(b *testing.B) {
 	for name, sink := range map[string]Sink{"summary": NewSummary(model.Info()), "csv": NewCSV(io.Discard, model.Info()), "page": NewRecorder(model.Info())} {
 		b.Run(name, func(b *testing.B) {
 			scorer := NewScorer(model, ood.DefaultOptions(), sink)
-			if err := scorer.StartRun("run", time.Time{}); err != nil {
+			if err := scorer.StartRun(Origin{Name: "run"}); err != nil {
 				b.Fatal(err)
 			}
 			var sample ood.Sample

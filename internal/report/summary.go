@@ -98,6 +98,9 @@ type Run struct {
 	DriftTime *float64           `json:"drift_time"`
 	Drift     map[string]float64 `json:"drift"`
 	Notices   []Notice           `json:"notices"`
+
+	// Log is the path of the run's log.
+	Log string `json:"log"`
 }
 
 // maxNotices bounds a run's notices, whose figures may differ at each reading.
@@ -139,9 +142,10 @@ func NewSummary(info ood.Info) *Summary {
 }
 
 // StartRun implements Sink.
-func (s *Summary) StartRun(name string, start time.Time) {
+func (s *Summary) StartRun(origin Origin) {
 	s.Runs = append(s.Runs, Run{
-		Name: name, Start: start, Tally: Tally{Faults: map[string]int{}}, Drift: map[string]float64{}, Notices: []Notice{},
+		Name: origin.Name, Start: origin.Start, Log: origin.Log,
+		Tally: Tally{Faults: map[string]int{}}, Drift: map[string]float64{}, Notices: []Notice{},
 	})
 	clear(s.inMode)
 	s.clock.Restart()

@@ -5,7 +5,6 @@ import (
 	"math"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -16,7 +15,7 @@ import (
 func TestAlarmTimeCountsFromTheFirstReadingAndFaultsAreListedApart(t *testing.T) {
 	got := summarise(t, runOf("a", 0, math.NaN(), -9, -9, -9, 0)).Runs[0]
 	want := Run{
-		Name: "a", AlarmTime: new(0.4), Cause: "vx is lower than in training", FaultTime: new(0.1),
+		Name: "a", Log: "a", AlarmTime: new(0.4), Cause: "vx is lower than in training", FaultTime: new(0.1),
 		BlindCause: "input not finite",
 		Tally: Tally{
 			Samples: 6, Scored: 5, Exceeding: 3, Fallback: 5, Duration: 0.6, Driving: 0.5, Blind: 0.4, PeakEvidence: 3,
@@ -49,7 +48,7 @@ func TestJSONSurvivesTimesAndValuesThatAreNotFinite(t *testing.T) {
 
 func TestDriftIsKeptFromTheLastWarning(t *testing.T) {
 	summary := NewSummary(unitModel("vx", "wz").Info())
-	summary.StartRun("a", time.Time{})
+	summary.StartRun(Origin{Name: "a"})
 	for i, drift := range []float64{-0.01, -0.04, -0.05, -0.02} {
 		summary.Add(&ood.Sample{Time: float64(i)}, &ood.Status{Scored: true, Drift: []float64{0.01, drift}, Drifting: drift < -0.03})
 	}
@@ -62,7 +61,7 @@ func TestRunsModeIsTheOneThatItDroveInLongest(t *testing.T) {
 	summary := NewSummary(unitModel("vx").Info())
 	// Capitals are parked.
 	for _, modes := range []string{"aabbbAAAA", "ccb", ""} {
-		summary.StartRun(modes, time.Time{})
+		summary.StartRun(Origin{Name: modes})
 		for i, mode := range modes {
 			summary.Add(&ood.Sample{Time: float64(i) / 10}, &ood.Status{Mode: strings.ToLower(string(mode)), Driving: mode >= 'a'})
 		}

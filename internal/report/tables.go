@@ -34,9 +34,8 @@ func (s *Summary) byLog() []episodes {
 	var logs []episodes
 	for i := range s.Runs {
 		run := &s.Runs[i]
-		log := LogOf(run.Name)
-		if len(logs) == 0 || logs[len(logs)-1].log != log {
-			logs = append(logs, episodes{log: log})
+		if len(logs) == 0 || logs[len(logs)-1].log != run.Log {
+			logs = append(logs, episodes{log: run.Log})
 		}
 		logs[len(logs)-1].add(run)
 	}

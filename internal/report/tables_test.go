@@ -33,7 +33,11 @@ func TestNoLogDropsOutOfSightBehindTheAlarmsOfAnother(t *testing.T) {
 	for i := range 20 {
 		runs = append(runs, runOf(fmt.Sprint("ice.csv#", i), 0, 9, 9, 9))
 	}
-	tables := summarise(t, append(runs, runOf("sand.csv#0", 0), runOf("sand.csv#1", 9), runOf("bag", 0))...).tables(terminalRuns)
+	summary := summarise(t, append(runs, runOf("sand.csv#0", 0), runOf("sand.csv#1", 9), runOf("bag", 0))...)
+	for i, run := range summary.Runs {
+		summary.Runs[i].Log, _, _ = strings.Cut(run.Name, "#")
+	}
+	tables := summary.tables(terminalRuns)
 	want := [][]string{
 		{"ice.csv", "80", "8.0 s", "3.00", "20 of 20", "0.30 s"},
 		{"sand.csv", "2", "0.2 s", "0.00", "0 of 2", ""},

@@ -6,6 +6,10 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/ood-monitor/ood_monitor/internal/display"
 )
 
 const (
@@ -57,4 +61,13 @@ func (c *console) close(patience time.Duration) {
 	case <-c.flushed:
 	case <-time.After(patience):
 	}
+}
+
+// printable keeps the names in a log's message, which others chose, from steering a
+// terminal. zerolog quotes the other fields itself.
+func printable(event map[string]any) error {
+	if message, ok := event[zerolog.MessageFieldName].(string); ok {
+		event[zerolog.MessageFieldName] = display.Printable(message)
+	}
+	return nil
 }

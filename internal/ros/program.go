@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ood-monitor/ood_monitor/internal/cli"
+	"github.com/ood-monitor/ood_monitor/internal/display"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 )
 
@@ -59,9 +60,10 @@ func (p Program) Main(dial Dialer) {
 	stderr := newConsole(os.Stderr)
 	zerolog.TimeFieldFormat = time.RFC3339Nano
 	logs := zerolog.ConsoleWriter{Out: stderr, TimeFormat: "2006-01-02T15:04:05.000Z07:00", NoColor: !term.IsTerminal(int(os.Stderr.Fd()))}
+	logs.FormatPrepare = printable
 	status, err := p.run(ctx, os.Args[1:], dial, logs)
 	if err != nil {
-		fmt.Fprintf(stderr, "%s: %v\n", p.Name, err)
+		fmt.Fprintf(display.Terminal{Out: stderr}, "%s: %v\n", p.Name, err)
 	}
 	stderr.close(consolePatience)
 	stop()
