@@ -34,7 +34,8 @@ type adaptCommand struct {
 }
 
 func (cmd *adaptCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output, cmd.WriteRanges}, slices.Concat([]string{cmd.Ranges, cmd.World, cmd.Robot, cmd.Target}, cmd.Log)); err != nil {
+	inputs := slices.Concat([]string{cmd.Ranges, cmd.World, cmd.Robot, cmd.Target}, cmd.Log)
+	if err := checkOutputs(inputs, policyKind.at(cmd.Output), rangesKind.at(cmd.WriteRanges)); err != nil {
 		return err
 	}
 	switch recorded := len(cmd.Log) > 0; {
@@ -137,5 +138,5 @@ func writeAdapted[R any](cmd *adaptCommand, ranges R, p policy) error {
 	if err := writePolicy(cmd.Output, p); err != nil || cmd.WriteRanges == "" {
 		return err
 	}
-	return writeOutput(cmd.WriteRanges, func(w io.Writer) error { return sim.WriteYAML(w, ranges) })
+	return writeOutput(rangesKind.at(cmd.WriteRanges), func(w io.Writer) error { return sim.WriteYAML(w, ranges) })
 }

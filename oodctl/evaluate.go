@@ -49,7 +49,7 @@ func (cmd *evaluateCommand) labelled() bool { return len(cmd.Nominal)+len(cmd.Sh
 
 func (cmd *evaluateCommand) Run(c *console) error {
 	inputs := slices.Concat([]string{cmd.Model, cmd.NominalWorld, cmd.Policy}, cmd.Nominal, cmd.Shifted, cmd.World)
-	if err := checkOutputs([]string{cmd.Report}, inputs); err != nil {
+	if err := checkOutputs(inputs, evaluateReportKind.at(cmd.Report)); err != nil {
 		return err
 	}
 	file, err := cmd.readModel(cmd.Model)
@@ -66,7 +66,7 @@ func (cmd *evaluateCommand) Run(c *console) error {
 		return err
 	}
 	if cmd.Report != "" {
-		if err := writeOutput(cmd.Report, func(w io.Writer) error { return result.WriteHTML(w, cmd.Model) }); err != nil {
+		if err := writeOutput(evaluateReportKind.at(cmd.Report), func(w io.Writer) error { return result.WriteHTML(w, cmd.Model) }); err != nil {
 			return err
 		}
 	}

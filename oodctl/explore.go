@@ -28,7 +28,7 @@ type exploration struct {
 }
 
 func (cmd *exploreCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output}, []string{cmd.World, cmd.Lookahead}); err != nil {
+	if err := checkOutputs([]string{cmd.World, cmd.Lookahead}, policyKind.at(cmd.Output)); err != nil {
 		return err
 	}
 	result, err := cmd.explore()
@@ -36,7 +36,7 @@ func (cmd *exploreCommand) Run(c *console) error {
 		return err
 	}
 	if cmd.Output != "" {
-		if err := writeOutput(cmd.Output, result.With.Policy.Encode); err != nil {
+		if err := writeOutput(policyKind.at(cmd.Output), result.With.Policy.Encode); err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,8 @@ type fallbacksCommand struct {
 }
 
 func (cmd *fallbacksCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Picture}, append([]string{cmd.Model, cmd.Policy}, cmd.World...)); err != nil {
+	inputs := append([]string{cmd.Model, cmd.Policy}, cmd.World...)
+	if err := checkOutputs(inputs, pictureKind.at(cmd.Picture)); err != nil {
 		return err
 	}
 	study, err := cmd.study()
@@ -31,7 +32,7 @@ func (cmd *fallbacksCommand) Run(c *console) error {
 		return err
 	}
 	if cmd.Picture != "" {
-		if err := writeOutput(cmd.Picture, study.Picture); err != nil {
+		if err := writePicture(cmd.Picture, study.Picture); err != nil {
 			return err
 		}
 	}

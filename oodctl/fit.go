@@ -60,7 +60,7 @@ func (f *fitCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	if err := checkOutputs([]string{f.Output}, paths); err != nil {
+	if err := checkOutputs(paths, modelKind.at(f.Output)); err != nil {
 		return err
 	}
 	method, err := f.askedMethod()

@@ -47,7 +47,7 @@ func (cmd *fleetCommand) Run(c *console) error {
 			inputs = append(inputs, log.Path)
 		}
 	}
-	if err := checkOutputs([]string{cmd.Report}, inputs); err != nil {
+	if err := checkOutputs(inputs, fleetReportKind.at(cmd.Report)); err != nil {
 		return err
 	}
 	file, err := cmd.readModel(cmd.Model)
@@ -56,7 +56,7 @@ func (cmd *fleetCommand) Run(c *console) error {
 	}
 	var result fleet.Result
 	// The page is opened before the logs are read, so that a bad path fails at once.
-	err = writeOutput(cmd.Report, func(html io.Writer) (err error) {
+	err = writeOutput(fleetReportKind.at(cmd.Report), func(html io.Writer) (err error) {
 		cmd.read(c, file, robots)
 		if result, err = fleet.Rank(file.Model.Info(), robots); err != nil {
 			return err

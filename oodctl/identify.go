@@ -60,7 +60,8 @@ type identification struct {
 }
 
 func (cmd *identifyCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output, cmd.Robot, cmd.Ranges}, slices.Concat(cmd.Logs, cmd.Baseline)); err != nil {
+	inputs := slices.Concat(cmd.Logs, cmd.Baseline)
+	if err := checkOutputs(inputs, worldKind.at(cmd.Output), robotKind.at(cmd.Robot), rangesKind.at(cmd.Ranges)); err != nil {
 		return err
 	}
 	result, err := cmd.identify(c, cmd.Logs, "")
@@ -86,7 +87,7 @@ func (cmd *identifyCommand) Run(c *console) error {
 // write writes the ranges first, since they hold whatever the log does show.
 func (cmd *identifyCommand) write(c *console, found *identification) error {
 	if cmd.Ranges != "" {
-		if err := writeOutput(cmd.Ranges, found.WriteRanges); err != nil {
+		if err := writeOutput(rangesKind.at(cmd.Ranges), found.WriteRanges); err != nil {
 			return err
 		}
 	}
@@ -95,7 +96,7 @@ func (cmd *identifyCommand) write(c *console, found *identification) error {
 		if err != nil {
 			return err
 		}
-		if err := writeOutput(cmd.Robot, robot.Encode); err != nil {
+		if err := writeOutput(robotKind.at(cmd.Robot), robot.Encode); err != nil {
 			return err
 		}
 	}
@@ -110,7 +111,7 @@ func (cmd *identifyCommand) write(c *console, found *identification) error {
 		return err
 	}
 	found.World = &world
-	return writeOutput(cmd.Output, world.Encode)
+	return writeOutput(worldKind.at(cmd.Output), world.Encode)
 }
 
 func (cmd *identifyCommand) compare(c *console, now identify.Result) (map[string]identify.Change, error) {

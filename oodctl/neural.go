@@ -26,7 +26,7 @@ type neuralTrainCommand struct {
 }
 
 func (cmd *neuralTrainCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output}, []string{cmd.Robot, cmd.Ranges, cmd.Policy}); err != nil {
+	if err := checkOutputs([]string{cmd.Robot, cmd.Ranges, cmd.Policy}, policyKind.at(cmd.Output)); err != nil {
 		return err
 	}
 	teacher, err := warehouse.LoadFollower(cmd.Policy)

@@ -2,72 +2,94 @@ package main
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
 
+	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 	"github.com/ood-monitor/ood_monitor/internal/scratch"
+	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
-// writeOutput replaces path with what write writes, or leaves it as it was if
-// that fails or it holds a log. With an empty path, write gets a nil writer.
-func writeOutput(path string, write func(io.Writer) error) error {
-	if path == "" {
+// writeOutput replaces a file with what write writes, or leaves it as it was if
+// that fails or it is of another kind. With an empty path, write gets a nil writer.
+func writeOutput(out output, write func(io.Writer) error) error {
+	if out.path == "" {
 		return write(nil)
 	}
-	if err := checkNoLog(path); err != nil {
+	if err := out.checkKind(); err != nil {
 		return err
 	}
-	return replaceFile(path, write)
+	return replaceFile(out.path, func(w io.Writer) error {
+		if out.heads {
+			if _, err := io.WriteString(w, out.mark); err != nil {
+				return err
+			}
+		}
+		return write(w)
+	})
 }
 
-// writeSimulatedLog is writeOutput for a simulator's CSV log, which may replace
-// one that the same simulator wrote.
-func writeSimulatedLog(path string, write func(io.Writer) error) error {
-	var log bytes.Buffer
-	if err := write(&log); err != nil {
+func writeSimulatedLog(path string, log ood.Log) error {
+	mark := plaincsv.Column{Name: plaincsv.Simulated, Cell: func(int) string { return "" }}
+	return writeOutput(simulatedLogKind.at(path), func(w io.Writer) error { return plaincsv.Write(w, log, mark) })
+}
+
+// writePicture writes a PNG file, with its mark in a chunk after the header.
+func writePicture(path string, draw func(io.Writer) error) error {
+	const headerSize, chunkTypeSize = 33, 4
+	var png bytes.Buffer
+	if err := draw(&png); err != nil {
 		return err
 	}
-	if sameSimulator(path, log.Bytes()) {
-		return replaceFile(path, writing(log.Bytes()))
-	}
-	return writeOutput(path, writing(log.Bytes()))
+	mark := []byte(pictureKind.mark)
+	chunk := append(binary.BigEndian.AppendUint32(nil, uint32(len(mark)-chunkTypeSize)), mark...)
+	chunk = binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(mark))
+	return writeOutput(pictureKind.at(path), writing(slices.Insert(png.Bytes(), headerSize, chunk...)))
 }
 
-// writeModel is writeOutput for a model. It keeps the parameters that were added
-// by hand to the first of the earlier files that has any.
+// writeModel writes a model with the parameters that were added by hand to the
+// earlier files. Where they differ, the first file's stand.
 func writeModel(c *console, path string, model modelfile.File, earlier ...string) error {
 	var fresh bytes.Buffer
 	if err := modelfile.Encode(&fresh, model); err != nil {
 		return err
 	}
+	var added param.File
 	for _, from := range earlier {
-		old, err := readParameters(from)
+		file, err := readParameters(from)
 		if err != nil {
 			return err
 		}
-		text, kept, err := old.Graft(fresh.Bytes())
-		if err != nil {
-			return fmt.Errorf("the model cannot be saved: %w", err)
-		}
-		if len(kept) > 0 {
-			c.log.Info().Msgf("keeping %s from %s", strings.Join(kept, ", "), from)
-			return writeOutput(path, writing(text))
-		}
+		added.Merge(file, "model")
 	}
-	return writeOutput(path, writing(fresh.Bytes()))
+	text, kept, err := added.Graft(fresh.Bytes())
+	if err != nil {
+		return fmt.Errorf("the model cannot be saved: %w", err)
+	}
+	if len(kept) == 0 {
+		return writeOutput(modelKind.at(path), writing(fresh.Bytes()))
+	}
+	if _, err := modelfile.Parse(text); err != nil {
+		return fmt.Errorf("with %s, the model could not be read again: %w", strings.Join(kept, ", "), err)
+	}
+	c.log.Info().Msgf("keeping %s", strings.Join(kept, ", "))
+	return writeOutput(modelKind.at(path), writing(text))
 }
 
-// readParameters reads the parameter file at path, if that is what is there.
+// readParameters reads the parameter file at path, if there is one.
 func readParameters(path string) (param.File, error) {
-	text, err := readHead(path, param.MaxFileSize+1)
-	if err != nil || !bytes.Contains(text, []byte("ros__parameters")) {
+	text, err := readHead(path)
+	if err != nil {
 		return param.File{}, err
 	}
 	file, err := param.Parse(text)

@@ -4,17 +4,23 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"image"
+	"image/png"
 	"io"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
+	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 	"github.com/ood-monitor/ood_monitor/internal/scratch"
+	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func TestOutputMayNotReplaceAnInputOrAnotherOutput(t *testing.T) {
@@ -35,7 +41,11 @@ func TestOutputMayNotReplaceAnInputOrAnotherOutput(t *testing.T) {
 		{[]string{"", ""}, false},
 		{[]string{"old.csv", "bag/report.html"}, false},
 	} {
-		if err := checkOutputs(c.outputs, []string{"log.csv", "bag"}); (err != nil) != c.refused {
+		var outputs []output
+		for _, path := range c.outputs {
+			outputs = append(outputs, scoresKind.at(path))
+		}
+		if err := checkOutputs([]string{"log.csv", "bag"}, outputs...); (err != nil) != c.refused {
 			t.Errorf("%q: got %v", c.outputs, err)
 		}
 	}
@@ -55,34 +65,88 @@ func TestNoOutputReplacesALogOfAnyFormat(t *testing.T) {
 		bagtest.SaveIn(t, ".", name, []byte(content))
 	}
 	for name, content := range logs {
-		for _, err := range []error{checkOutputs([]string{name}, nil), writeOutput(name, writing(nil)), writeSimulatedLog(name, writing([]byte("time,vx,episode\n")))} {
-			if now, _ := os.ReadFile(name); err == nil || !strings.Contains(err.Error(), "a log") || string(now) != content {
+		for _, err := range []error{
+			checkOutputs(nil, scoresKind.at(name)), writeOutput(modelKind.at(name), writing(nil)), writeSimulatedLog(name, ood.Log{}),
+		} {
+			if now, _ := os.ReadFile(name); err == nil || !strings.Contains(err.Error(), "name another output") || string(now) != content {
 				t.Errorf("%s: got %v", name, err)
 			}
 		}
 	}
-	if checkOutputs([]string{"b_1.mcap"}, nil) == nil {
+	if checkOutputs(nil, scoresKind.at("b_1.mcap")) == nil {
 		t.Error("a file that would pass for the bag's next part is allowed")
 	}
 }
 
-func TestCommandsReplaceTheirOwnResultsAndNoLog(t *testing.T) {
+func TestAnOutputReplacesOnlyAFileOfItsOwnKind(t *testing.T) {
 	t.Chdir(t.TempDir())
-	bagtest.SaveIn(t, ".", "world.yaml", []byte("# by hand, 2, or so\ngain: 1.1\n"))
-	for _, seed := range []string{"1", "2"} {
-		succeed(t, "simulate", "--episodes", "5", "--seed", seed, "-o", "run.csv")
-		succeed(t, "fit", "run.csv", "--method", "gaussian", "-o", "model.yaml")
-		succeed(t, "score", "run.csv", "--model", "model.yaml", "-o", "scores.csv", "--report", "report.html")
-		succeed(t, "identify", "run.csv", "-o", "world.yaml")
+	succeed(t, "simulate", "--episodes", "5", "-o", "in.csv")
+	succeed(t, "fit", "in.csv", "--method", "gaussian", "-o", "in.yaml")
+	commands := map[string][]string{
+		"run.csv":     {"simulate", "--episodes", "1", "-o"},
+		"model.yaml":  {"fit", "in.csv", "--method", "gaussian", "-o"},
+		"scores.csv":  {"score", "in.csv", "--model", "in.yaml", "-o"},
+		"score.html":  {"score", "in.csv", "--model", "in.yaml", "--report"},
+		"world.yaml":  {"identify", "in.csv", "-o"},
+		"ranges.yaml": {"identify", "in.csv", "--ranges"},
+	}
+	for own, command := range commands {
+		succeed(t, append(command, own)...)
+		succeed(t, append(command, own)...)
 	}
 	log, _ := os.ReadFile("run.csv")
-	bagtest.SaveIn(t, ".", "robot.csv", bytes.Replace(log, []byte("\n0,"), []byte("\n0.01,"), 1))
-	for _, args := range [][]string{
-		{"fit", "-o", "robot.csv", "run.csv"}, {"identify", "robot.csv", "-o", "run.csv"}, {"simulate", "--episodes", "1", "-o", "robot.csv"},
-		{"score", "robot.csv", "--model", "model.yaml", "--report", "run.csv"}, {"train", "-o", "run.csv"},
+	for name, content := range map[string]string{
+		"notes.txt": "Call Ann.\n", "page.html": "<!DOCTYPE html>\n", "hand.yaml": "format_version: 1\ngain: 1.1\n",
+		"nav2.yaml": "amcl:\n  ros__parameters:\n    alpha1: 0.2\n", "photo.png": "\x89PNG\r\n",
+		"robot.csv": strings.Replace(string(log), plaincsv.Simulated, "remark", 1),
 	} {
-		if got := oodctl(args...); got.status != exitFailed || !strings.Contains(got.stderr, "would overwrite a log") {
-			t.Errorf("%v: got %+v", args, got)
+		bagtest.SaveIn(t, ".", name, []byte(content))
+	}
+	bagtest.SaveIn(t, ".", "in/robot/day.csv", log)
+	commands["no fleet report"] = []string{"fleet", "in", "--model", "in.yaml", "--report"}
+	commands["no policy"] = []string{"train", "-o"}
+	names, _ := filepath.Glob("[^i]*")
+	for own, command := range commands {
+		for _, name := range slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == own }) {
+			before, _ := os.ReadFile(name)
+			got := oodctl(append(command, name)...)
+			after, _ := os.ReadFile(name)
+			if got.status != exitFailed || !strings.Contains(got.stderr, "that oodctl wrote") || !bytes.Equal(before, after) {
+				t.Errorf("%v %s: got %+v", command, name, got)
+			}
+		}
+	}
+}
+
+func TestAPictureBearsItsMarkAndStillOpens(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "picture.png")
+	draw := func(w io.Writer) error { return png.Encode(w, image.NewGray(image.Rect(0, 0, 3, 2))) }
+	if err := errors.Join(writePicture(path, draw), writePicture(path, draw)); err != nil {
+		t.Fatal(err)
+	}
+	content, _ := os.ReadFile(path)
+	if picture, err := png.Decode(bytes.NewReader(content)); err != nil || picture.Bounds().Dx() != 3 {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTeachKeepsTheParentsParametersBesideThoseOfTheFileItReplaces(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "simulate", "--episodes", "20", "-o", "run.csv")
+	succeed(t, "fit", "run.csv", "-o", "model.yaml")
+	model, _ := os.ReadFile("model.yaml")
+	bagtest.SaveIn(t, ".", "model.yaml", fmt.Appendf(nil, "%s    severe_score: 15.0\n    envelope: {horizon: 2.0}\n", model))
+	bagtest.SaveIn(t, ".", "taught.yaml", fmt.Appendf(nil, "%s    shadow: true\n    envelope.horizon: 3.0\n"+
+		"ood_mux:\n  ros__parameters:\n    limit: {speed: 0.1}\n", model))
+	succeed(t, "teach", "model.yaml", "run.csv", "-o", "taught.yaml")
+	file, err := param.ReadFile("taught.yaml")
+	values, errValues := file.For("/ood_mux")
+	if err := errors.Join(err, errValues); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"severe_score": "15.0", "envelope.horizon": "2.0", "shadow": "true", "limit.speed": "0.1"} {
+		if got := param.Format(values[name]); got != want {
+			t.Errorf("%s is %s, want %s", name, got, want)
 		}
 	}
 }
@@ -118,7 +182,7 @@ func TestASignalLeavesNoTemporaryFile(t *testing.T) {
 	if path := os.Getenv(variable); path != "" { // the process that is interrupted
 		scratch.RemoveOnSignal()
 		_, _ = scratch.Folder()
-		t.Fatal(writeOutput(path, func(io.Writer) error {
+		t.Fatal(writeOutput(scoresKind.at(path), func(io.Writer) error {
 			fmt.Println("writing")
 			_, err := io.ReadAll(os.Stdin)
 			return err
@@ -148,16 +212,16 @@ func TestASignalLeavesNoTemporaryFile(t *testing.T) {
 
 func TestFailedOutputLeavesTheOldFileAndNothingElse(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out")
-	if err := os.WriteFile(path, []byte("old"), 0o644); err != nil {
+	if err := os.WriteFile(path, []byte(scoresKind.mark), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	err := writeOutput(path, func(w io.Writer) error {
+	err := writeOutput(scoresKind.at(path), func(w io.Writer) error {
 		_, err := io.WriteString(w, "half")
 		return errors.Join(err, io.ErrUnexpectedEOF)
 	})
 	content, _ := os.ReadFile(path)
 	entries, _ := os.ReadDir(filepath.Dir(path))
-	if !errors.Is(err, io.ErrUnexpectedEOF) || string(content) != "old" || len(entries) != 1 {
+	if !errors.Is(err, io.ErrUnexpectedEOF) || string(content) != scoresKind.mark || len(entries) != 1 {
 		t.Errorf("error %v, content %q, files %v", err, content, entries)
 	}
 }
@@ -172,7 +236,7 @@ func TestOutputGoesThroughAPipe(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer reader.Close()
-	err = writeOutput(path, func(w io.Writer) error {
+	err = writeOutput(scoresKind.at(path), func(w io.Writer) error {
 		_, err := io.WriteString(w, "rows")
 		return err
 	})

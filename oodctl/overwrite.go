@@ -6,55 +6,71 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
-	"github.com/ood-monitor/ood_monitor/internal/logs/table"
+	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 )
 
-const numericCell = ` *"?[-+]?\.?\d[-+.:\deETZ]*"? *`
-
-var (
-	// result matches what oodctl writes other than logs: a page, scores, a model,
-	// or a file with a format version.
-	result = regexp.MustCompile(`\A(?i:<!doctype html|run,time,score,)|(?m)^(format_version|\s+ros__parameters):`)
-	// readings matches a table's row with a number in it, an echoed message, or a bag's metadata.
-	readings = regexp.MustCompile(`(?m)^` + numericCell + `[,;\t|]|^[^#\n]*[,;\t|]` + numericCell + `([,;\t|]|\r?$)|^(header|linear|rosbag2_bagfile_information):\r?$`)
-	// blackBoxName matches the name of a black box's file.
-	blackBoxName = regexp.MustCompile(`^alarm-\d`)
-)
-
-// checkOutputs refuses an output that would replace a log, an input, a file in
-// an input's folder, or another output. An empty name is no output.
-func checkOutputs(outputs, inputs []string) error {
-	if err := checkOverlap(outputs, inputs); err != nil {
-		return err
-	}
-	for _, output := range outputs {
-		if err := checkNoLog(output); err != nil {
-			return err
-		}
-	}
-	return nil
+// kind is a kind of file that oodctl writes. Every file of a kind holds its mark.
+type kind struct {
+	name, mark string
+	// heads says that the mark is a comment, which writeOutput puts first. Any other
+	// is part of the content.
+	heads bool
 }
 
-// checkOverlap is checkOutputs for an output that is itself a log.
-func checkOverlap(outputs, inputs []string) error {
-	for i, output := range outputs {
-		if output == "" {
+var (
+	modelKind          = kind{name: "model", mark: " model.format: "}
+	scoresKind         = kind{name: "table of scores", mark: "run,time,score,fallback,evidence,state,"}
+	simulatedLogKind   = kind{name: "simulated log", mark: "," + plaincsv.Simulated + "\n"}
+	pictureKind        = kind{name: "picture", mark: "tEXtSoftware\x00oodctl"}
+	scoreReportKind    = reportKind("score")
+	fleetReportKind    = reportKind("fleet")
+	evaluateReportKind = reportKind("evaluate")
+	worldKind          = yamlKind("world")
+	robotKind          = yamlKind("robot")
+	rangesKind         = yamlKind("set of ranges")
+	policyKind         = yamlKind("policy")
+	planKind           = yamlKind("plan")
+)
+
+func reportKind(command string) kind {
+	return kind{name: "report of " + command, mark: " · oodctl " + command + "</title>"}
+}
+
+func yamlKind(name string) kind {
+	return kind{name: name, mark: "# A " + name + ", written by oodctl.\n", heads: true}
+}
+
+// output is a file that a command writes. An empty path is no output.
+type output struct {
+	kind
+	path string
+}
+
+func (k kind) at(path string) output { return output{k, path} }
+
+// checkOutputs refuses an output that would replace an input, a file in an input's
+// folder, another output, or a file that oodctl did not write as the same kind.
+func checkOutputs(inputs []string, outputs ...output) error {
+	for i, out := range outputs {
+		if out.path == "" {
 			continue
 		}
 		for _, input := range inputs {
-			if replaces(output, input) {
-				return fmt.Errorf("writing %s would overwrite the input %s", output, input)
+			if replaces(out.path, input) {
+				return fmt.Errorf("writing %s would overwrite the input %s", out.path, input)
 			}
 		}
 		for _, other := range outputs[:i] {
-			if sameFile(output, other) || filepath.Base(output) == filepath.Base(other) && sameFile(filepath.Dir(output), filepath.Dir(other)) {
-				return cli.Usagef("two outputs are both %s", output)
+			if samePath(out.path, other.path) {
+				return cli.Usagef("two outputs are both %s", out.path)
 			}
+		}
+		if err := out.checkKind(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -65,31 +81,32 @@ func replaces(output, input string) bool {
 	return err == nil && (sameFile(existing, input) || sameFile(filepath.Dir(existing), input))
 }
 
+// samePath also holds for a file that does not exist yet.
+func samePath(a, b string) bool {
+	return sameFile(a, b) || filepath.Base(a) == filepath.Base(b) && sameFile(filepath.Dir(a), filepath.Dir(b))
+}
+
 func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// checkNoLog refuses a path that may hold a log, even one that oodctl cannot
-// read: any part of a bag, any binary file but a picture, and any table of numbers.
-func checkNoLog(path string) error {
-	head, err := readHead(path, table.MaxRow)
-	if err != nil {
+// checkKind passes a path with nothing to lose, or with a file of the output's kind.
+func (o output) checkKind() error {
+	if bag.Owns(o.path) {
+		return fmt.Errorf("writing %s would change a bag: name another output", o.path)
+	}
+	head, err := readHead(o.path)
+	if err != nil || len(head) == 0 || bytes.Contains(head, []byte(o.mark)) {
 		return err
 	}
-	binary := slices.ContainsFunc(head, func(b byte) bool { return b < '\t' })
-	if bytes.HasPrefix(head, []byte("\x89PNG")) {
-		return nil
-	}
-	if bag.Owns(path) || binary || !result.Match(head) && readings.Match(head) {
-		return fmt.Errorf("writing %s would overwrite a log: name another output, or delete that file first", path)
-	}
-	return nil
+	return fmt.Errorf("%s exists, and is no %s that oodctl wrote: name another output, or delete that file first",
+		o.path, o.name)
 }
 
-// readHead returns the start of the regular file at path, if there is one.
-func readHead(path string, size int64) ([]byte, error) {
+// readHead returns the regular file at path, if there is one, up to the size of the largest model.
+func readHead(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, nil // writing will say what is wrong with the path
 	}
@@ -98,21 +115,5 @@ func readHead(path string, size int64) ([]byte, error) {
 		return nil, fmt.Errorf("cannot tell what would be overwritten: %w", err)
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, size))
-}
-
-// sameSimulator reports whether the file at path comes from the simulator that
-// made a new log: it has the same columns, and its clock ticks alike.
-func sameSimulator(path string, log []byte) bool {
-	const rows = 3
-	opening := func(text []byte) [][]byte {
-		lines := bytes.SplitN(text, []byte("\n"), rows+2)
-		lines = lines[:min(len(lines), rows+1)]
-		for i := 1; i < len(lines); i++ {
-			lines[i], _, _ = bytes.Cut(lines[i], []byte(","))
-		}
-		return lines
-	}
-	old, err := readHead(path, table.MaxRow)
-	return err == nil && !blackBoxName.MatchString(filepath.Base(path)) && slices.EqualFunc(opening(old), opening(log), bytes.Equal)
+	return io.ReadAll(io.LimitReader(file, param.MaxFileSize+1))
 }

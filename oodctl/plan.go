@@ -26,7 +26,7 @@ func (cmd *planCommand) Run(c *console) error {
 	if len(cmd.Space) != 2 {
 		return cli.Usagef("--space takes a length and a width, as in 6,4")
 	}
-	if err := checkOutputs([]string{cmd.Output}, []string{cmd.Model}); err != nil {
+	if err := checkOutputs([]string{cmd.Model}, planKind.at(cmd.Output)); err != nil {
 		return err
 	}
 	file, err := modelfile.Read(cmd.Model)
@@ -41,7 +41,7 @@ func (cmd *planCommand) Run(c *console) error {
 		return err
 	}
 	if cmd.Output != "" {
-		if err := writeOutput(cmd.Output, plan.Encode); err != nil {
+		if err := writeOutput(planKind.at(cmd.Output), plan.Encode); err != nil {
 			return err
 		}
 	}

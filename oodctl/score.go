@@ -76,7 +76,8 @@ func (f *ScoringFlags) replay(c *console, paths []string, file modelfile.File, s
 }
 
 func (cmd *scoreCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output, cmd.Report}, append([]string{cmd.Model}, cmd.Logs...)); err != nil {
+	inputs := append([]string{cmd.Model}, cmd.Logs...)
+	if err := checkOutputs(inputs, scoresKind.at(cmd.Output), scoreReportKind.at(cmd.Report)); err != nil {
 		return err
 	}
 	file, err := cmd.readModel(cmd.Model)
@@ -85,7 +86,7 @@ func (cmd *scoreCommand) Run(c *console) error {
 	}
 	summary := report.NewSummary(file.Model.Info())
 	// Both files are opened before the logs are read, so that a bad path fails at once.
-	err = writeOutput(cmd.Report, func(html io.Writer) error {
+	err = writeOutput(scoreReportKind.at(cmd.Report), func(html io.Writer) error {
 		if html == nil {
 			return cmd.score(c, file, summary)
 		}
@@ -106,7 +107,7 @@ func (cmd *scoreCommand) Run(c *console) error {
 
 // score replays the logs into the sinks, and into the CSV file if there is one.
 func (cmd *scoreCommand) score(c *console, file modelfile.File, sinks ...report.Sink) error {
-	return writeOutput(cmd.Output, func(w io.Writer) error {
+	return writeOutput(scoresKind.at(cmd.Output), func(w io.Writer) error {
 		if w == nil {
 			return cmd.replay(c, cmd.Logs, file, sinks...)
 		}

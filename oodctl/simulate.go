@@ -2,13 +2,11 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/ood-monitor/ood_monitor/internal/cli"
 	"github.com/ood-monitor/ood_monitor/internal/interval"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
-	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -23,7 +21,8 @@ type simulateCommand struct {
 }
 
 func (cmd *simulateCommand) Run(c *console) error {
-	if err := checkOverlap([]string{cmd.Output}, []string{cmd.World, cmd.Policy, cmd.Model, cmd.Lookahead, cmd.Robot, cmd.Plan}); err != nil {
+	inputs := []string{cmd.World, cmd.Policy, cmd.Model, cmd.Lookahead, cmd.Robot, cmd.Plan}
+	if err := checkOutputs(inputs, simulatedLogKind.at(cmd.Output)); err != nil {
 		return err
 	}
 	if cmd.Plan != "" {
@@ -61,7 +60,7 @@ func (cmd *simulateCommand) write(log ood.Log) error {
 	if cmd.Output == "" {
 		return nil
 	}
-	return writeSimulatedLog(cmd.Output, func(w io.Writer) error { return plaincsv.Write(w, log) })
+	return writeSimulatedLog(cmd.Output, log)
 }
 
 func (cmd *simulateCommand) driveWarehouse(c *console) error {

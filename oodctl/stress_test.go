@@ -46,7 +46,7 @@ func robotFile(t *testing.T, brake float64) string {
 		Turn:    ood.Response{Gain: 1, Delay: 0.02, TimeConstant: 0.1},
 	}
 	path := filepath.Join(t.TempDir(), "robot.yaml")
-	if err := writeOutput(path, robot.Encode); err != nil {
+	if err := writeOutput(policyKind.at(path), robot.Encode); err != nil {
 		t.Fatal(err)
 	}
 	return path

@@ -35,7 +35,8 @@ func (cmd *teachCommand) Validate() error {
 }
 
 func (cmd *teachCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output}, slices.Concat([]string{cmd.Model}, cmd.Logs, cmd.MustCatch)); err != nil {
+	inputs := slices.Concat([]string{cmd.Model}, cmd.Logs, cmd.MustCatch)
+	if err := checkOutputs(inputs, modelKind.at(cmd.Output)); err != nil {
 		return err
 	}
 	old, err := cmd.readModel(cmd.Model)
@@ -66,7 +67,7 @@ func (cmd *teachCommand) Run(c *console) error {
 	if err := cmd.checkFaults(c, old, taught); err != nil {
 		return err
 	}
-	if err := writeModel(c, cmd.Output, taught, cmd.Output, cmd.Model); err != nil {
+	if err := writeModel(c, cmd.Output, taught, cmd.Model, cmd.Output); err != nil {
 		return err
 	}
 	if err := (&diffCommand{Old: cmd.Model, New: cmd.Output, JSON: cmd.JSON}).Run(c); err != nil {

@@ -57,11 +57,12 @@ func writePolicy(path string, p policy) error {
 	if path == "" {
 		return nil
 	}
-	return writeOutput(path, p.Encode)
+	return writeOutput(policyKind.at(path), p.Encode)
 }
 
 func (cmd *trainCommand) Run(c *console) error {
-	if err := checkOutputs([]string{cmd.Output}, append([]string{cmd.World, cmd.Ranges, cmd.Robot}, cmd.Log...)); err != nil {
+	inputs := append([]string{cmd.World, cmd.Ranges, cmd.Robot}, cmd.Log...)
+	if err := checkOutputs(inputs, policyKind.at(cmd.Output)); err != nil {
 		return err
 	}
 	if cmd.Ranges != "" && (cmd.Strategy.Calibrated() || cmd.Strategy == train.Nominal) {

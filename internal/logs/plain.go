@@ -98,6 +98,7 @@ func commandColumns(layout signal.Layout) (names []string) {
 // spare lists the columns that a layout does not read.
 func (p *plainLog) spare(layout signal.Layout) (columns []int) {
 	used := append(p.columns("", slices.Concat(layout.Names(), commandColumns(layout))), p.time, p.episode, p.inhibit, p.clock)
+	used = append(used, p.header.index(plaincsv.Simulated))
 	for i, name := range p.header.names {
 		if name != "" && !slices.Contains(used, i) {
 			columns = append(columns, i)

@@ -71,6 +71,23 @@ func ReadParams(path string) (param.Values, error) {
 	if err != nil {
 		return nil, err
 	}
+	return nodeValues(parsed)
+}
+
+// Parse is Read for the text of a file.
+func Parse(text []byte) (File, error) {
+	parsed, err := param.Parse(text)
+	if err != nil {
+		return File{}, err
+	}
+	values, err := nodeValues(parsed)
+	if err != nil {
+		return File{}, err
+	}
+	return FromParams(values)
+}
+
+func nodeValues(parsed param.File) (param.Values, error) {
 	// A user may have keyed the file by their node's name in place of /**.
 	node := "/ood_monitor"
 	if nodes := parsed.Nodes(); len(nodes) == 1 {
@@ -154,13 +171,14 @@ func Encode(w io.Writer, file File) error {
 		return err
 	}
 	table := newRecord(file).table()
-	if _, err := FromParams(table.Values()); err != nil {
-		return err
-	}
 	// A time-out that was left to the default would read as 0, which elsewhere means none.
 	table = slices.DeleteFunc(table, func(p param.Param) bool {
 		return strings.HasSuffix(p.Descriptor().Name, "_timeout") && p.Value().Double == 0
 	})
-	_, err := w.Write(table.Marshal(heading))
+	text := table.Marshal(heading)
+	if _, err := Parse(text); err != nil {
+		return fmt.Errorf("the model's file could not be read again: %w", err)
+	}
+	_, err := w.Write(text)
 	return err
 }

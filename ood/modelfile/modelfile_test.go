@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -203,4 +204,18 @@ func TestABadModelLeavesTheOldFile(t *testing.T) {
 		t.Error("wrote an empty model")
 	}
 	expectFile(t, path, released()["v1_gaussian.yaml"])
+}
+
+func TestWriteRefusesAModelThatIsTooLargeToRead(t *testing.T) {
+	file, err := Read("testdata/v2_dynamics.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	coverage := &file.Model.(*ood.Dynamics).Correction.Coverage
+	coverage.Points = slices.Repeat(coverage.Points, 1+1_000_000/len(coverage.Points))
+	path := filepath.Join(t.TempDir(), "model.yaml")
+	err = Write(path, file)
+	if _, missing := os.Stat(path); err == nil || !strings.Contains(err.Error(), "could not be read again") || missing == nil {
+		t.Errorf("got %v", err)
+	}
 }

@@ -20,15 +20,26 @@ const (
 	Inhibit = "inhibit"
 	// Clock is the date and time of a reading, in RFC 3339.
 	Clock = "clock"
+	// Simulated marks a simulator's log. Its cells are blank.
+	Simulated = "simulated_by_oodctl"
 )
+
+// Column is a further column, after the usual ones. Cell is given the number of a
+// row, from 0.
+type Column struct {
+	Name string
+	Cell func(row int) string
+}
+
+// Dates returns the Clock column.
+func Dates(clock []time.Time) Column {
+	return Column{Clock, func(row int) string { return clock[row].UTC().Format("2006-01-02T15:04:05.000Z") }}
+}
 
 // Write writes a log in the plain CSV format, with floats that read back
 // exactly. Runs become episodes, numbered from 0. A row holds the command issued
 // after its reading, so a run's first Command is lost, and its last is repeated.
-func Write(w io.Writer, log ood.Log) error { return WriteWithClock(w, log, nil) }
-
-// WriteWithClock is Write with a last column that dates each sample.
-func WriteWithClock(w io.Writer, log ood.Log, clock []time.Time) error {
+func Write(w io.Writer, log ood.Log, further ...Column) error {
 	inhibits := anySample(log, func(s ood.Sample) bool { return s.Inhibited })
 	var commanded []int
 	row := append([]string{Time}, log.Features...)
@@ -44,13 +55,15 @@ func WriteWithClock(w io.Writer, log ood.Log, clock []time.Time) error {
 	if inhibits {
 		row = append(row, Inhibit)
 	}
-	if row = append(row, Episode); clock != nil {
-		row = append(row, Clock)
+	row = append(row, Episode)
+	for _, column := range further {
+		row = append(row, column.Name)
 	}
 	out := csv.NewWriter(w)
 	if err := out.Write(row); err != nil {
 		return err
 	}
+	var rows int
 	for episode, run := range log.Runs {
 		for k, s := range run.Samples {
 			next := run.Samples[min(k+1, len(run.Samples)-1)]
@@ -67,9 +80,11 @@ func WriteWithClock(w io.Writer, log ood.Log, clock []time.Time) error {
 			if inhibits {
 				row = append(row, boolCell(s.Inhibited))
 			}
-			if row = append(row, strconv.Itoa(episode)); len(clock) > 0 {
-				row, clock = append(row, clock[0].UTC().Format("2006-01-02T15:04:05.000Z")), clock[1:]
+			row = append(row, strconv.Itoa(episode))
+			for _, column := range further {
+				row = append(row, column.Cell(rows))
 			}
+			rows++
 			if err := out.Write(row); err != nil {
 				return err
 			}

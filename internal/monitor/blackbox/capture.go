@@ -31,7 +31,7 @@ type capture struct {
 func (c *capture) writeCSV(w io.Writer) error {
 	log, clock := c.ring.log()
 	log.Features, log.Signals = c.model.Features, c.model.Signals
-	return plaincsv.WriteWithClock(w, log, clock)
+	return plaincsv.Write(w, log, plaincsv.Dates(clock))
 }
 
 // incomplete names the topics of which messages found no room.

@@ -41,6 +41,57 @@ func (f File) Graft(fresh []byte) (text []byte, kept []string, err error) {
 	return out.Bytes(), names, errors.Join(err, encoder.Close())
 }
 
+// Merge adds the parameters of another file that f does not set under the same
+// key, but for those of one group.
+func (f *File) Merge(other File, except string) {
+	if len(f.sections) == 0 {
+		*f = other
+		return
+	}
+	for _, s := range other.sections {
+		for _, entry := range flatten("", s.parameters) {
+			if groupOf(entry[0]) == except {
+				continue
+			}
+			mine := f.section(s.nodes)
+			if !slices.ContainsFunc(flatten("", mine), func(e [2]*yaml.Node) bool { return e[0].Value == entry[0].Value }) {
+				mine.Kind, mine.Tag = yaml.MappingNode, ""
+				mine.Content = append(mine.Content, entry[:]...)
+			}
+		}
+	}
+}
+
+// section returns the parameters under a key, which is added if it is new.
+func (f *File) section(nodes string) *yaml.Node {
+	for _, s := range f.sections {
+		if s.nodes == nodes {
+			return s.parameters
+		}
+	}
+	key := func(name string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: name} }
+	parameters, root := &yaml.Node{Kind: yaml.MappingNode}, f.documents[0].Content[0]
+	entry := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key(sectionKey), parameters}}
+	root.Kind, root.Tag = yaml.MappingNode, ""
+	root.Content = append(root.Content, key(nodes), entry)
+	f.sections = append(f.sections, section{nodes, parameters})
+	return parameters
+}
+
+// flatten lists a map's keys and values, joining nested names with dots.
+func flatten(prefix string, mapping *yaml.Node) (entries [][2]*yaml.Node) {
+	for entry := range slices.Chunk(mapping.Content, 2) {
+		key := *entry[0]
+		key.Value = prefix + key.Value
+		if entry[1].Kind == yaml.MappingNode {
+			entries = append(entries, flatten(key.Value+".", entry[1])...)
+		} else {
+			entries = append(entries, [2]*yaml.Node{&key, entry[1]})
+		}
+	}
+	return entries
+}
+
 // prune takes the groups out of every section, and lists the names that are left.
 // It returns the section that held them first, or else the one for every node.
 func (f File) prune(groups map[string]bool) (home *yaml.Node, left []string) {
