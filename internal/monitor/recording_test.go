@@ -128,3 +128,15 @@ func TestRosbag2ReadsTheBlackBox(t *testing.T) {
 		t.Errorf("got %s (%v)", info, err)
 	}
 }
+
+// The files in testdata/v1 were written by a release, and may never change.
+func TestBlackBoxesOfFormat1StillOpenWholeAndAlarm(t *testing.T) {
+	model, err := modelfile.Read("testdata/v1/model.yaml")
+	must(t, err)
+	for _, extension := range []string{"csv", "mcap"} {
+		scores, flags := scoreOffline(t, only(t, "testdata/v1/*."+extension), model)
+		if alarm := slices.Index(flags, true); len(scores) != 61 || alarm != 40 {
+			t.Errorf("%s: %d readings with the alarm at %d, want 40 before it and 20 after", extension, len(scores), alarm)
+		}
+	}
+}

@@ -53,6 +53,23 @@ func TestOnlyTheLatestModelsAreKeptAndEachKeepsItsHash(t *testing.T) {
 	}
 }
 
+func TestOpensAHistoryOfFormat1(t *testing.T) {
+	directory := t.TempDir()
+	must(t, os.CopyFS(directory, os.DirFS("testdata/v1")))
+	launched, err := Read(filepath.Join(directory, "8b0a1d626dd4"+copySuffix))
+	must(t, err)
+	h, err := Open(directory, launched)
+	must(t, err)
+	var got []string
+	for _, model := range h.models {
+		got = append(got, fmt.Sprint(model.Hash, " ", model.Model.Info().Threshold, " ", model.Path))
+	}
+	want := "8b0a1d626dd4 3 , 94f3d224e561 5 /robot/model_5.yaml, e923995c22b2 6 /robot/model_6.yaml"
+	if strings.Join(got, ", ") != want {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestASaveThatStopsHalfWayLeavesTheHistoryBefore(t *testing.T) {
 	directory, launched, second, third := t.TempDir(), released(t, 1), released(t, 2), released(t, 3)
 	h := New(launched).Push(second)
