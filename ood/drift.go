@@ -73,7 +73,7 @@ func (d *drift) step(dt float64, status *Status) {
 	}
 	weight := min(1, dt/driftMemory)
 	d.trend.Seconds += dt
-	normal := d.detector.current
+	normal := d.detector.current()
 	for i := range normal.Expected {
 		e, r := &normal.Expected[i], &normal.Residuals[i]
 		if !r.Counts || e.Slack > r.Noise {
@@ -94,7 +94,7 @@ func (d *drift) step(dt float64, status *Status) {
 func (d *drift) report(status *Status) {
 	filled := -math.Expm1(-d.trend.Seconds / driftMemory)
 	status.Drifting = false
-	for i, noise := range d.detector.current.Typical {
+	for i, noise := range d.detector.current().Typical {
 		status.Drift[i] = filled * d.trend.Cross[i] / (d.trend.Power[i] + noise*noise*(1.1-filled))
 		status.Drifting = status.Drifting || math.Abs(status.Drift[i]) > d.warnAt[i]
 	}

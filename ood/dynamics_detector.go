@@ -10,9 +10,9 @@ import (
 
 // dynamicsDetector runs a detector for each normal of a Dynamics model.
 type dynamicsDetector struct {
-	model   *Dynamics
+	model   *Dynamics `state:"-"`
 	normals []normalDetector
-	current *normalDetector
+	chosen  int                            // the normal that the robot is judged by
 	proven  float64                        // seconds of driving that a current normal has fitted
 	notices [][evidence.Rounded + 1]string // by feature, worded ahead so that a step does not allocate
 
@@ -23,7 +23,7 @@ type dynamicsDetector struct {
 
 type normalDetector struct {
 	*evidence.Detector
-	Normal
+	Normal `state:"-"`
 	match
 	evidence   float64
 	yardsticks []float64 // a size for each feature that all normals share
@@ -42,7 +42,6 @@ func (d *Dynamics) newDetector() (detector, error) {
 		detector.normals = append(detector.normals, normalDetector{Detector: watcher, Normal: normal})
 		detector.normals[len(detector.normals)-1].yardsticks = detector.normals[0].Typical
 	}
-	detector.current = &detector.normals[0]
 	for _, name := range d.Features {
 		const consequence = ", so its vibration is not watched: fit again if that is to stay"
 		detector.notices = append(detector.notices, [...]string{
@@ -53,6 +52,8 @@ func (d *Dynamics) newDetector() (detector, error) {
 	return detector, nil
 }
 
+func (d *dynamicsDetector) current() *normalDetector { return &d.normals[d.chosen] }
+
 func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *Status) {
 	reading := s.reading()
 	for k := range d.normals {
@@ -60,12 +61,12 @@ func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *St
 		n.Step(&reading, dt, suspended)
 		n.evidence = n.Evidence()
 	}
-	status.Evidence = d.current.evidence
+	status.Evidence = d.current().evidence
 	if len(d.normals) > 1 {
 		status.Evidence, status.ModeUncertain = d.match(s.Mode, dt)
 	}
 	d.remember(status.Evidence)
-	n := d.current
+	n := d.current()
 	status.Mode, status.Driving, status.Unfamiliar, status.Score = n.Mode, n.Driving, n.Unfamiliar, n.Score(status.Shares)
 	for i := range n.Expected {
 		e, r := &n.Expected[i], &n.Residuals[i]
@@ -104,10 +105,10 @@ func (d *dynamicsDetector) excuse() bool {
 	return true
 }
 
-func (d *dynamicsDetector) window() int { return d.current.Window() }
+func (d *dynamicsDetector) window() int { return d.current().Window() }
 
 func (d *dynamicsDetector) explain(status *Status) (string, Symptom) {
-	found := d.current.Explain(status.Shares)
+	found := d.current().Explain(status.Shares)
 	status.Culprit = d.model.Features[found.Feature]
 	return d.cause(found), d.symptom(found)
 }
@@ -116,7 +117,7 @@ func (d *dynamicsDetector) cause(found evidence.Finding) string {
 	name := d.model.Features[found.Feature]
 	cause := name + " " + found.Change.String()
 	switch {
-	case d.current.Axes[found.Feature].Scale == 0 || found.Size == 0: // a version-1 model keeps its words
+	case d.current().Axes[found.Feature].Scale == 0 || found.Size == 0: // a version-1 model keeps its words
 		return cause
 	case found.Change.OfVibration():
 		return fmt.Sprintf("%s: %.2g times normal", cause, found.Size)

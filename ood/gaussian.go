@@ -144,9 +144,9 @@ func (g *Gaussian) newDetector() (detector, error) {
 // gaussianDetector keeps the last Window scores. Places not yet filled hold
 // zero, which exceeds nothing, so a run's first readings count in a shorter window.
 type gaussianDetector struct {
-	model  *Gaussian
-	metric *num.Metric
-	recent []float64 // a ring
+	model  *Gaussian   `state:"-"`
+	metric *num.Metric `state:"-"`
+	recent []float64   // a ring
 	oldest int
 	sorted []float64 // the same scores, ascending
 }

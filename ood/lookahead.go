@@ -68,7 +68,7 @@ func (l *lookahead) step(s *Sample, dt float64) {
 	if command == nil {
 		command = s.Command
 	}
-	normal := l.detector.current
+	normal := l.detector.current()
 	for i := range l.causes {
 		u := 0.0
 		if command != nil {

@@ -50,35 +50,35 @@ func (n *normalDetector) observe(weight float64) {
 // returns the least evidence of those that can vouch for the robot. Once a normal has
 // proved itself, one that is unfamiliar with the commands cannot: it would excuse anything.
 func (d *dynamicsDetector) match(mode string, dt float64) (least float64, uncertain bool) {
-	told, judged := false, d.current.Driving && d.current.Warm()
+	told, judged := false, d.current().Driving && d.current().Warm()
 	for k := range d.normals {
 		n := &d.normals[k]
 		if judged {
 			n.observe(min(1, dt/matchSeconds))
 		}
 		if mode != "" && n.Mode == mode {
-			if told = true; d.current.Mode != mode {
-				d.current, d.proven = n, 0
+			if told = true; d.current().Mode != mode {
+				d.chosen, d.proven = k, 0
 			}
 		}
 	}
-	least = d.current.evidence
+	least = d.current().evidence
 	for k := range d.normals {
 		n, proven := &d.normals[k], d.proven >= matchSeconds
 		if told && n.Mode != mode {
 			continue
 		}
-		if proven && n.strange > d.current.strange+strangeMargin {
+		if proven && n.strange > d.current().strange+strangeMargin {
 			continue
 		}
 		least = min(least, n.evidence)
-		if n.surprise+clearMargin < d.current.surprise && (!proven || n.misfit < max(fitSquare, d.current.misfit/fitSquare)) {
-			d.current = n
+		if n.surprise+clearMargin < d.current().surprise && (!proven || n.misfit < max(fitSquare, d.current().misfit/fitSquare)) {
+			d.chosen = k
 		}
 	}
 	for k := range d.normals {
 		n := &d.normals[k]
-		uncertain = uncertain || (!told && n.Mode != d.current.Mode && n.evidence < least+rivalLead/2)
+		uncertain = uncertain || (!told && n.Mode != d.current().Mode && n.evidence < least+rivalLead/2)
 		most := least + rivalLead
 		if told && n.Mode != mode {
 			most = min(most, standbyEvidence)
@@ -87,7 +87,7 @@ func (d *dynamicsDetector) match(mode string, dt float64) (least float64, uncert
 			n.Limit(most)
 		}
 	}
-	if judged && d.current.misfit < fitSquare {
+	if judged && d.current().misfit < fitSquare {
 		d.proven += dt
 	}
 	return least, uncertain

@@ -154,7 +154,6 @@ func TestTeachRefuses(t *testing.T) {
 	model := fitDynamics(t, cartLog(c.drive(60)), defaultBudget)
 	for want, log := range map[string]ood.Log{
 		"no left":           logOf(newRover(1).drive(60)),
-		"several modes":     cartLog(inMode(c, "empty", "a", 20), inMode(c, "empty", "b", 20)),
 		"readings a second": cartLog(each(c.drive(20), func(_ int, s *ood.Sample) { s.Time *= 2 })),
 		"not driven": cartLog(each(inMode(c, "empty", "parked", 20), func(_ int, s *ood.Sample) {
 			clear(s.Command)

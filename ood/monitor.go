@@ -17,6 +17,7 @@ const (
 // latch until a Reset; input faults clear after a healthy window. It is not
 // safe for concurrent use.
 type Monitor struct {
+	model     Model
 	options   Options
 	info      Info
 	controls  int
@@ -54,6 +55,7 @@ func NewMonitor(model Model, options Options) (*Monitor, error) {
 	}
 	n := len(info.Features)
 	m := &Monitor{
+		model:       model,
 		options:     options,
 		info:        info,
 		controls:    len(info.Signals.Controls()),
@@ -105,6 +107,9 @@ func (m *Monitor) Step(s Sample) Status {
 		m.status.Scored, m.status.Score = false, math.NaN()
 		m.status.Driving, m.status.Blind = false, true
 		clear(m.status.Shares)
+	}
+	if s.Checkpoint != "" {
+		m.resume(s.Checkpoint)
 	}
 	m.conclude(m.latch.Tripped != before.Tripped || m.latch.Severe != before.Severe)
 	return m.status

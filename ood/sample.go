@@ -35,6 +35,9 @@ type Sample struct {
 	Trouble string
 	// Mode names the normal that the robot is in, or is "" where that is not known.
 	Mode string
+	// Checkpoint, in a black box, is what the live monitor remembered after this reading, from
+	// Checkpoint.Encode. A monitor with the same model goes on from there.
+	Checkpoint string
 }
 
 // Run is an unbroken series of samples. No state crosses from run to run.
@@ -97,6 +100,20 @@ func (l Log) Select(features []string) (Log, error) {
 		}})
 	}
 	return selected, nil
+}
+
+// inMode returns the log's samples of one mode. Each stretch of them is a run.
+func (l Log) inMode(mode string) Log {
+	read := func(visit func(Sample, bool)) error {
+		var follows bool
+		return l.each(func(s Sample, at place) {
+			if s.Mode == mode {
+				visit(s, at.first || !follows)
+			}
+			follows = s.Mode == mode
+		})
+	}
+	return Log{Features: l.Features, Signals: l.Signals, Streams: []Stream{{Name: mode, Read: read}}}
 }
 
 func (l Log) indices(features []string) ([]int, error) {

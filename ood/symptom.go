@@ -128,7 +128,7 @@ func (s *signature) symptom(feature string, change evidence.Change, braking bool
 
 // remember adds the latest reading to the signatures, by the share of the evidence that it brought.
 func (d *dynamicsDetector) remember(evidence float64) {
-	if n := d.current; evidence > d.remembered && finite(evidence) {
+	if n := d.current(); evidence > d.remembered && finite(evidence) {
 		for i := range d.signatures {
 			d.signatures[i].add(1-d.remembered/evidence, &n.Expected[i], &n.Residuals[i])
 		}
@@ -149,7 +149,7 @@ func (d *dynamicsDetector) symptom(found evidence.Finding) Symptom {
 // acquit returns the latest reading's log-likelihood ratio for a healthy robot against one
 // that still has the symptom. The residual is taken whole: slack would excuse the fault too.
 func (d *dynamicsDetector) acquit(symptom *Symptom, feature int, value float64) float64 {
-	n := d.current
+	n := d.current()
 	e, sigma := &n.Expected[feature], n.Residuals[feature].Sigma
 	if e.Fresh {
 		return 0

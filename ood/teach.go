@@ -23,9 +23,10 @@ const (
 	lessonMargin, lessonRounds = 1.3, 4
 )
 
-// Teach returns a copy of the model for which a log of one mode is normal too. It adds a
-// normal and changes none, so it needs no earlier log. The result is quiet on this one, and
-// may miss a fault that looks like it. Only the log's Sample.Mode may be a new name.
+// Teach returns a copy of the model for which a log is normal too. It adds a normal and
+// changes none, so it needs no earlier log. The result is quiet on this one, and may miss a
+// fault that looks like it. The log's Sample.Mode may be a new name. Of a log with several
+// modes, it teaches the one in which the evidence is greatest.
 func (d *Dynamics) Teach(log Log) (taught *Dynamics, notices []string, err error) {
 	if err := d.Validate(); err != nil {
 		return nil, nil, err
@@ -34,12 +35,17 @@ func (d *Dynamics) Teach(log Log) (taught *Dynamics, notices []string, err error
 		return nil, nil, err
 	}
 	log.Signals = d.Signals
-	t, err := newTraining(log)
+	before, err := d.review(log)
+	if err == nil && before.severalModes {
+		log = log.inMode(before.mode)
+		before, err = d.review(log)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(t.excerpts) > 1 {
-		return nil, nil, errors.New("the log has several modes: teach them one at a time")
+	t, err := newTraining(log)
+	if err != nil {
+		return nil, nil, err
 	}
 	if max(t.rate/d.Rate, d.Rate/t.rate) > teachRateFactor {
 		return nil, nil, fmt.Errorf("the log has %.3g readings a second, and the model %.3g", t.rate, d.Rate)
@@ -47,10 +53,6 @@ func (d *Dynamics) Teach(log Log) (taught *Dynamics, notices []string, err error
 	copied, mode := *d, t.excerpts[0].mode
 	taught = &copied
 	if taught.Stillness, err = d.stillnessWith(log); err != nil {
-		return nil, nil, err
-	}
-	before, err := d.review(log)
-	if err != nil {
 		return nil, nil, err
 	}
 	if named := mode == "" || slices.Contains(d.Info().Modes, mode); named && before.evidence <= 1 && before.unfamiliar <= knownShare*before.driving {
@@ -135,25 +137,36 @@ func (t *training) learn(model *Dynamics, seconds float64) (Normal, error) {
 }
 
 // review is what a monitor makes of a log: its greatest evidence, and counts of readings.
-type review struct{ evidence, driving, unfamiliar float64 }
+type review struct {
+	evidence, driving, unfamiliar float64
+	// mode is the sample's at the greatest evidence.
+	mode         string
+	severalModes bool
+}
 
 func (d *Dynamics) review(log Log) (r review, err error) {
 	monitor, err := NewMonitor(d, DefaultOptions())
 	if err != nil {
 		return r, err
 	}
+	modes := map[string]bool{}
 	err = log.each(func(s Sample, at place) {
 		if at.first {
 			monitor.Restart()
 		}
 		status := monitor.Step(s)
-		if r.evidence = max(r.evidence, status.Evidence); status.Driving {
+		modes[s.Mode] = true
+		if status.Evidence >= r.evidence {
+			r.evidence, r.mode = status.Evidence, s.Mode
+		}
+		if status.Driving {
 			r.driving++
 			if status.Unfamiliar {
 				r.unfamiliar++
 			}
 		}
 	})
+	r.severalModes = len(modes) > 1
 	return r, err
 }
 

@@ -82,11 +82,11 @@ func TestFitRefusesAndKeepsTheOldModel(t *testing.T) {
 		"--method gaussian": {rowsCSV(t, "vx,cmd_vx", func(x, _ float64) string { return fmt.Sprint(x, ",0") })},
 	} {
 		path := filepath.Join(t.TempDir(), "model.yaml")
-		if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
+		if err := os.WriteFile(path, []byte(modelKind.mark), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		got := oodctl(append([]string{"fit", "-o", path}, args...)...)
-		if kept, _ := os.ReadFile(path); got.status != exitFailed || !strings.Contains(got.stderr, want) || string(kept) != "old" {
+		if kept, _ := os.ReadFile(path); got.status != exitFailed || !strings.Contains(got.stderr, want) || string(kept) != modelKind.mark {
 			t.Errorf("want an error with %q, got %+v, and the file holds %q", want, got, kept)
 		}
 	}

@@ -102,7 +102,10 @@ func TestAnOutputReplacesOnlyAFileOfItsOwnKind(t *testing.T) {
 	} {
 		bagtest.SaveIn(t, ".", name, []byte(content))
 	}
-	bagtest.SaveIn(t, ".", "in/robot/day.csv", log)
+	if err := os.MkdirAll("in/robot", 0o755); err != nil {
+		t.Fatal(err)
+	}
+	bagtest.SaveIn(t, "in/robot", "day.csv", log)
 	commands["no fleet report"] = []string{"fleet", "in", "--model", "in.yaml", "--report"}
 	commands["no policy"] = []string{"train", "-o"}
 	names, _ := filepath.Glob("[^i]*")

@@ -148,7 +148,7 @@ func TestFailOnAlarmNamesAnInhibitUnderWhichTheRobotDroveOn(t *testing.T) {
 }
 
 func TestFailedScoreNamesTheCauseAndChangesNoFile(t *testing.T) {
-	files := map[string]string{"log.csv": twoEpisodes, "turn.csv": "time,wz\n0,1\n", "old.csv": "old"}
+	files := map[string]string{"log.csv": twoEpisodes, "turn.csv": "time,wz\n0,1\n", "old.csv": scoresKind.mark}
 	inScoringFolder(t, files)
 	for cause, args := range map[string][]string{
 		"overwrite the input log.csv":    {"-o", "log.csv"},

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
 	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
@@ -33,6 +34,9 @@ func openBag(path string, o *Options) (logFile, error) {
 	r := &recording{source: s, path: path, options: o, facts: b.Metadata[mcap.BlackBox]}
 	for i, recorded := range b.Topics {
 		t := topic{Input: signal.Input{Topic: recorded.Name}, index: i, recorded: recorded.Type, count: recorded.Count}
+		if r.facts != nil {
+			t.Topic = strings.TrimPrefix(t.Topic, mcap.Muffled)
+		}
 		if slices.Contains([]string{"cdr", "ros1", ""}, recorded.Encoding) {
 			t.Type = msgdef.FullName(recorded.Type)
 		} else {

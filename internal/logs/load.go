@@ -168,7 +168,10 @@ func (s *screen) admit(t *training, r *Reading) *Reading {
 		}
 		r = &known
 	}
-	r.First, r.Mode, s.first = s.first, t.mode, false
+	r.First, s.first = s.first, false
+	if t.mode != "" || t.options.choosing { // a lesson keeps the mode that its black box recorded
+		r.Mode = t.mode
+	}
 	return r
 }
 

@@ -21,6 +21,7 @@ type plainLog struct {
 	header  header
 
 	time, episode, inhibit, clock int
+	unaligned, mode, checkpoint   int
 	unit                          time.Duration
 	// rows is the reader of eachRow, while that runs.
 	rows *table.Reader
@@ -32,6 +33,7 @@ func openPlain(path string, o *Options) (logFile, error) {
 		return nil, err
 	}
 	p := &plainLog{path: path, options: o, header: h, episode: h.index(plaincsv.Episode), inhibit: h.index(plaincsv.Inhibit), clock: h.index(plaincsv.Clock)}
+	p.unaligned, p.mode, p.checkpoint = h.index(plaincsv.Unaligned), h.index(plaincsv.Mode), h.index(plaincsv.Checkpoint)
 	p.time, p.unit = h.time(o)
 	return p, rows.Close()
 }
@@ -98,7 +100,7 @@ func commandColumns(layout signal.Layout) (names []string) {
 // spare lists the columns that a layout does not read.
 func (p *plainLog) spare(layout signal.Layout) (columns []int) {
 	used := append(p.columns("", slices.Concat(layout.Names(), commandColumns(layout))), p.time, p.episode, p.inhibit, p.clock)
-	used = append(used, p.header.index(plaincsv.Simulated))
+	used = append(used, p.unaligned, p.mode, p.checkpoint, p.header.index(plaincsv.Simulated))
 	for i, name := range p.header.names {
 		if name != "" && !slices.Contains(used, i) {
 			columns = append(columns, i)

@@ -193,7 +193,8 @@ func (p *plainLog) stream(layout signal.Layout, visit func(*Reading) error) erro
 		}
 		if !p.filled(rows.pace) {
 			blank, firstBlank = blank+1, cmp.Or(firstBlank, r.line)
-		} else if r.Unaligned = rows.unheard && !first; rows.complete() {
+		} else if rows.complete() {
+			r.Unaligned = r.Unaligned || rows.unheard && !first
 			if err := visit(r); err != nil {
 				return err
 			}
@@ -231,6 +232,13 @@ func (r *rowReader) read() (err error) {
 		if r.reading.Values[i], err = r.rows.Number(column); err != nil {
 			return err
 		}
+	}
+	if mode := r.rows.Cell(r.mode); mode != r.reading.Mode {
+		r.reading.Mode = strings.Clone(mode)
+	}
+	r.reading.Checkpoint = strings.Clone(r.rows.Cell(r.checkpoint))
+	if r.reading.Unaligned, err = r.rows.Bool(r.unaligned); err != nil {
+		return err
 	}
 	r.reading.Inhibited, err = r.rows.Bool(r.inhibit)
 	return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
 )
 
@@ -131,6 +132,8 @@ func (r *recording) stream(layout signal.Layout, visit func(*Reading) error) err
 	}
 	malformed := make([]int64, len(r.topics))
 	reading := Reading{Run: r.path, First: true, Path: r.path}
+	modes, checkpoints := mcap.ParseTimeline(r.facts[mcap.Modes]), mcap.ParseTimeline(r.facts[mcap.Checkpoints])
+	var mode string
 	err = r.merge(wanted, ranks, func(e *event) error {
 		if e.malformed {
 			malformed[e.topic]++
@@ -145,6 +148,8 @@ func (r *recording) stream(layout signal.Layout, visit func(*Reading) error) err
 			return nil
 		}
 		reading.Reading, reading.Wall = *aligned, wallTime(e.time)
+		mode = modes.Advance(e.time, mode)
+		reading.Mode, reading.Checkpoint = mode, checkpoints.Advance(e.time, "")
 		err := visit(&reading)
 		reading.First, reading.Malformed = false, false
 		return err

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/monitor/blackbox"
+	"github.com/ood-monitor/ood_monitor/internal/monitor/history"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 	"github.com/ood-monitor/ood_monitor/internal/signal"
@@ -29,6 +31,7 @@ type config struct {
 	stateFile      string
 	metricsAddress string
 	modelFile      string
+	modelDirectory string
 	grace          time.Duration
 	options        ood.Options
 	envelope       ood.Envelope
@@ -53,7 +56,9 @@ type config struct {
 func (c *config) table(setModelFile func(param.Value) (func(), error)) param.Table {
 	model := param.Bind("model_file", &c.modelFile, "",
 		"A model, in place of the `model.` parameters.").OnSet(setModelFile)
-	return slices.Concat(param.Table{model}, c.decisionTable(), c.governor.table(), c.inputTable(), c.blackBoxTable())
+	folder := param.Bind("model_directory", &c.modelDirectory, auto,
+		"A running node takes a new model_file only from within this folder. `auto` is that of the model it started with.")
+	return slices.Concat(param.Table{model, folder}, c.decisionTable(), c.governor.table(), c.inputTable(), c.blackBoxTable())
 }
 
 func (c *config) decisionTable() param.Table {
@@ -127,7 +132,7 @@ func (c *config) blackBoxTable() param.Table {
 		param.Bind("black_box.after", &c.blackBox.After, 10*time.Second, "Seconds to save after it.", span),
 		param.Bind("black_box.topics", &c.extraTopics, nil, "More topics for the MCAP file, of any type."),
 		param.Bind("black_box.topics_mb", &c.extraMB, 32, "Megabytes of memory that they share equally. Beyond it, the oldest messages go.", param.Between(1.0, 1024)),
-		param.Bind("black_box.quota_mb", &c.quotaMB, 100,
+		param.Bind("black_box.quota_mb", &c.quotaMB, 400,
 			"Megabytes of saved logs. The oldest make room.", param.Between(0, 1e6)),
 	}
 }
@@ -165,6 +170,17 @@ func (c *config) monitorOptions() ood.Options {
 }
 
 func (c *config) streamQoS() ros.QoS { return ros.QoS{Reliable: c.reliable, Depth: c.queueDepth} }
+
+// modelFolder returns the folder from which new models are taken, or "" for none.
+func (c *config) modelFolder(n *ros.Node) string {
+	if c.modelDirectory != auto {
+		return c.modelDirectory
+	}
+	if file := cmp.Or(c.modelFile, n.ParameterFile(history.Prefix+"features")); file != "" {
+		return filepath.Dir(file)
+	}
+	return ""
+}
 
 // paths are where a node keeps things, "" for nowhere.
 type paths struct{ stateFile, models, blackBox string }

@@ -127,3 +127,12 @@ func TestWithNoHomeTheStateFileMustBeNamed(t *testing.T) {
 		t.Errorf("the black box is %q", got)
 	}
 }
+
+func TestAMonitorThatCannotSaveItsLatchDoesNotArm(t *testing.T) {
+	r := newRig(t, testModel())
+	// No file can be made there, even by root.
+	_, err := r.TryStart(Program(), r.args("state_file:=/proc/self/robot.state")...)
+	if r.Advance(time.Second); err == nil || !strings.Contains(err.Error(), "cannot keep the latch") || len(r.fallback.Messages) > 0 {
+		t.Errorf("got %v, and %d flags", err, len(r.fallback.Messages))
+	}
+}

@@ -5,10 +5,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/logs"
 	"github.com/ood-monitor/ood_monitor/internal/nodetest"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 // loadedCart is a rig whose model knows a cart empty and loaded, and which drives it loaded.
@@ -99,4 +101,29 @@ func TestANoticeGoesToTheDiagnosticsAndRaisesNoFlag(t *testing.T) {
 
 func TestAModeTopicBesideAModelWithoutModesIsNamed(t *testing.T) {
 	wantDiagnosis(t, healthy(t, "mode_topic:=load").diagnosis(), msgs.LevelWarn, "the model has no modes, so /load is ignored")
+}
+
+func TestABlackBoxIsScoredAndTaughtUnderTheModeThatWasTold(t *testing.T) {
+	c := newLoadedCart(t)
+	c.start("mode_topic:=load")
+	c.roll(10*time.Second, "loaded")
+	c.roll(15*time.Second, "empty")
+	must(t, c.monitor.Close())
+	model, err := modelfile.Read(c.modelPath)
+	must(t, err)
+	for _, extension := range []string{"csv", "mcap"} {
+		path := only(t, c.home+"/ood_monitor/*/*.alarms/*."+extension)
+		got := firstAlarm(t, path, model, func(*logs.Reading) {})
+		if live := c.status.Last().Cause; live == "" || got.Cause != live || got.Mode != "empty" {
+			t.Errorf("%s: %q in the mode %s, and live %q", extension, got.Cause, got.Mode, live)
+		}
+		lesson, _, err := logs.Open([]string{path}, &model.Layout, logs.DefaultOptions())
+		must(t, err)
+		taught, _, err := model.Model.(*ood.Dynamics).Teach(lesson)
+		must(t, err)
+		got = firstAlarm(t, path, modelfile.File{Model: taught, Layout: model.Layout}, func(*logs.Reading) {})
+		if normals := taught.Normals(); got.Alarm || len(normals) != 3 || normals[2].Mode != "empty" {
+			t.Errorf("%s: the taught model has %d normals, and the alarm %q", extension, len(normals), got.Cause)
+		}
+	}
 }

@@ -76,6 +76,7 @@ func (m *monitor) setup(n *ros.Node, model history.Model, open storeOpener) erro
 	if err := m.keeper.open(paths.stateFile, open); err != nil {
 		return err
 	}
+	m.swap.folder = c.modelFolder(n)
 	m.watch = m.resume(launched, paths.models)
 	m.declare(m.model)
 	m.restore()
@@ -169,6 +170,9 @@ func (m *monitor) reset(_ *msgs.TriggerRequest, reply *msgs.TriggerResponse) {
 		reply.Message = "cleared the alarm (" + was.Cause + "); the flag drops after " + awaited(m.core.Status())
 	}
 	m.swap.outgoing, m.event = nil, event{}
+	if m.blackBox != nil {
+		m.blackBox.Forget()
+	}
 	m.releaseStop()
 	m.decide(m.core.Status())
 	m.node.Log.Info().Msg("reset: " + reply.Message)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/monitor/blackbox"
@@ -14,9 +15,8 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// ownTopicBytes is the most that the black box holds of each topic that the
-// monitor reads or writes: 40 s of odometry at 500 Hz.
-const ownTopicBytes = 16 << 20
+// statusRate is the most statuses a second that the black box holds. One with many signals is large.
+const statusRate = 100
 
 // recording is the node's side of the black box.
 type recording struct {
@@ -39,8 +39,8 @@ func (m *monitor) openBlackBox(directory string) error {
 	m.blackBox = blackbox.New(options, m.recordedModel(), m.node.Log)
 	m.node.OnClose(m.blackBox.Close)
 	own := func(name string, message msgs.Message) *blackbox.Topic {
-		topic := m.recordedTopic(m.fullName(name), message.TypeName(), ownTopicBytes)
-		topic.Momentary = true
+		topic := m.blackBox.Topic(blackbox.Topic{Name: m.fullName(name), Momentary: true})
+		m.describeTopic(topic, message.TypeName())
 		return topic
 	}
 	m.recording = recording{
@@ -58,14 +58,17 @@ func (m *monitor) recordExtras(names []string) error {
 			continue
 		}
 		tapped[m.fullName(name)] = true
+		budget := int(m.config.extraMB*1e6) / len(names)
+		topic := m.blackBox.Topic(blackbox.Topic{Name: m.fullName(name), Budget: budget, Awaited: true})
 		err := m.node.Tap(name, func(e ros.Endpoint) func([]byte) {
-			var topic *blackbox.Topic
 			return func(payload []byte) {
 				if m.recording.names[e.Name] { // it is recorded anyway
+					topic.Awaited = false
 					return
 				}
-				if topic == nil {
-					topic = m.recordedTopic(e.Name, e.Type, int(m.config.extraMB*1e6)/len(names))
+				if topic.Type == "" {
+					topic.Latched = e.QoS.Latched
+					m.describeTopic(topic, e.Type)
 				}
 				topic.Add(payload, m.arrival())
 			}
@@ -77,17 +80,18 @@ func (m *monitor) recordExtras(names []string) error {
 	return nil
 }
 
-// recordedTopic adds a topic. Its definition is a model's, or the sourced
+// describeTopic gives a topic its type. The definition is a model's, or the sourced
 // workspace's, or a built-in one.
-func (m *monitor) recordedTopic(name, typeName string, budget int) *blackbox.Topic {
-	status, log := new(msgs.Status), m.node.Log
+func (m *monitor) describeTopic(topic *blackbox.Topic, typeName string) {
+	name, status, log := topic.Name, new(msgs.Status), m.node.Log
 	library := msgdef.Library{Known: map[string]string{status.TypeName(): status.Definition()}}
 	for _, w := range [...]*watch{m.watch, m.swap.incoming} {
 		if w != nil {
 			maps.Copy(library.Known, w.layout.Definitions)
 		}
 	}
-	return m.blackBox.Topic(name, typeName, budget, func() string {
+	topic.Type = typeName
+	topic.Definition = sync.OnceValue(func() string {
 		definition, err := library.Parse(typeName, "", false)
 		if err != nil {
 			log.Warn().Err(err).Str("topic", name).Msg("the black box holds a topic without its definition")
@@ -120,7 +124,8 @@ func (m *monitor) recordMessage(s *stream) {
 	topic, known := r.streams[s]
 	if !known {
 		if name := m.fullName(s.Topic); !r.names[name] {
-			topic, r.names[name] = m.recordedTopic(name, s.Type, ownTopicBytes), true
+			topic, r.names[name] = m.blackBox.Topic(blackbox.Topic{Name: name}), true
+			m.describeTopic(topic, s.Type)
 		}
 		r.streams[s] = topic
 	}
@@ -129,7 +134,7 @@ func (m *monitor) recordMessage(s *stream) {
 
 func (m *monitor) recordReading(r *signal.Reading) {
 	if m.blackBox != nil {
-		m.blackBox.Add(&r.Sample, m.node.Wall())
+		m.blackBox.Add(&r.Sample, m.node.Wall(), m.core)
 	}
 }
 
@@ -141,7 +146,9 @@ func (m *monitor) recordVerdict(status ood.Status, now time.Duration) {
 	r, out, at := &m.recording, &m.outputs, m.arrival()
 	out.number.Data = status.Score
 	r.score.Add(r.codec.Encode(&out.number), at)
-	r.status.Add(r.codec.Encode(m.statusMessage(status)), at)
+	if status.Alarm || m.readings%max(1, int(m.info.Rate/statusRate)) == 0 {
+		r.status.Add(r.codec.Encode(m.statusMessage(status)), at)
+	}
 	m.blackBox.Tick(now)
 }
 

@@ -1,6 +1,8 @@
 package monitor
 
 import (
+	"bytes"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -58,6 +60,12 @@ func TestTheBlackBoxHoldsEveryTopicWithItsDefinitionAndTheCause(t *testing.T) {
 	if facts := b.Metadata[mcap.BlackBox]; facts["model"] != model.Hash || facts["cause"] == "" || facts["cause"] != y.status.Last().Cause {
 		t.Errorf("the facts are %v, and the cause was %q", facts, y.status.Last().Cause)
 	}
+	if got := b.Metadata[mcap.BlackBox]["incomplete"]; got != "/cmd_vel_policy /absent" {
+		t.Errorf("it admits to lacking %q", got)
+	}
+	if text, _ := os.ReadFile(only(t, folder+"/*.mcap")); bytes.Count(text, []byte("durability: 1")) != 2 { // and in the summary
+		t.Error("the latched topic, and it alone, should be marked so")
+	}
 	counts := map[string]int64{}
 	for _, topic := range b.Topics {
 		counts[topic.Name] += topic.Count
@@ -66,8 +74,8 @@ func TestTheBlackBoxHoldsEveryTopicWithItsDefinitionAndTheCause(t *testing.T) {
 		}
 	}
 	for name, want := range map[string]int64{
-		"/odom": 61, "/drive": 61, "/ood_monitor/score": 61, "/ood_monitor/status": 61, "/ood_monitor/alarm": 1,
-		"/cmd_vel_nav": 16, "/load": 16, "/map_name": 1,
+		"/odom": 61, "/black_box/drive": 61, "/ood_monitor/score": 61, "/ood_monitor/status": 61, "/ood_monitor/alarm": 1,
+		"/black_box/cmd_vel_nav": 16, "/black_box/load": 16, "/black_box/map_name": 1,
 	} {
 		if counts[name] != want {
 			t.Errorf("%s has %d messages, want %d", name, counts[name], want)
@@ -91,6 +99,53 @@ func TestEitherLogOfTheBlackBoxRaisesTheSameAlarmOffline(t *testing.T) {
 		if name := "alarm-" + dates[40].UTC().Format("20060102T150405.000Z"); !strings.HasPrefix(filepath.Base(only(t, folder+"/*.csv")), name) {
 			t.Errorf("%s dates the alarm at %v, and the node ended at %v", path, dates[40], y.monitor.Wall())
 		}
+	}
+}
+
+// firstAlarm scores a log, and returns the status at its first alarm, if any.
+func firstAlarm(t *testing.T, path string, model modelfile.File, change func(*logs.Reading)) (first ood.Status) {
+	core, err := ood.NewMonitor(model.Model, ood.DefaultOptions())
+	must(t, err)
+	must(t, logs.Stream([]string{path}, model.Layout, logs.DefaultOptions(), func(r *logs.Reading) error {
+		change(r)
+		if status := r.Step(core); status.Alarm && !first.Alarm {
+			first = status
+		}
+		return nil
+	}))
+	return first
+}
+
+func TestAnAlarmWhoseEvidenceIsOlderThanTheBlackBoxIsReproduced(t *testing.T) {
+	var needed int
+	for _, gain := range []float64{0.9, 0.93, 0.95, 1.06} {
+		y := newToy(t)
+		y.start("black_box.before:=3", "black_box.after:=0")
+		world := sim.Nominal()
+		world.Thrust *= gain
+		y.robot.SetWorld(world)
+		for y.roll(time.Second, 0.9, "/cmd_vel"); y.status.Last().Alarms == 0; {
+			if y.roll(time.Second, 0.9, "/cmd_vel"); y.Now() > time.Hour {
+				t.Fatalf("a gain of %g never alarms", gain)
+			}
+		}
+		live := y.status.Messages[slices.IndexFunc(y.status.Messages, func(s msgs.Status) bool { return s.Alarms > 0 })]
+		must(t, y.monitor.Close())
+		model, err := modelfile.Read(y.modelPath)
+		must(t, err)
+		for _, extension := range []string{"csv", "mcap"} {
+			path := only(t, y.home+"/ood_monitor/*/*.alarms/*."+extension)
+			if got := firstAlarm(t, path, model, func(*logs.Reading) {}); got.Cause != live.Cause || got.Score != live.Score {
+				t.Errorf("gain %g, %s: %q at a score of %g, and live %q at %g", gain, extension, got.Cause, got.Score, live.Cause, live.Score)
+			}
+			damage := func(r *logs.Reading) { r.Checkpoint = r.Checkpoint[:len(r.Checkpoint)/2] }
+			if !firstAlarm(t, path, model, damage).Alarm {
+				needed++
+			}
+		}
+	}
+	if needed == 0 {
+		t.Error("every alarm is quick enough to need no checkpoint")
 	}
 }
 
@@ -135,7 +190,8 @@ func TestBlackBoxesOfFormat1StillOpenWholeAndAlarm(t *testing.T) {
 	must(t, err)
 	for _, extension := range []string{"csv", "mcap"} {
 		scores, flags := scoreOffline(t, only(t, "testdata/v1/*."+extension), model)
-		if alarm := slices.Index(flags, true); len(scores) != 61 || alarm != 40 {
+		// A CSV file does not say what was commanded before its first row, so that one is flagged.
+		if alarm := 1 + slices.Index(flags[1:], true); len(scores) != 61 || alarm != 40 {
 			t.Errorf("%s: %d readings with the alarm at %d, want 40 before it and 20 after", extension, len(scores), alarm)
 		}
 	}

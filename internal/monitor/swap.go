@@ -3,6 +3,7 @@ package monitor
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/monitor/history"
@@ -27,6 +28,7 @@ const (
 // that has no readings yet, and evidence that was gathering is followed to its end.
 type swap struct {
 	history   history.History
+	folder    string // where new models may lie, or ""
 	directory string // where the history is saved, or ""
 	// saving is closed when the latest save is over, and err is why that failed.
 	saving chan struct{}
@@ -72,6 +74,9 @@ func (m *monitor) setModelFile(value param.Value) (commit func(), err error) {
 	}
 	var model history.Model
 	err = m.patiently(func() (err error) {
+		if !liesIn(m.swap.folder, path) {
+			return fmt.Errorf("a new model must lie in model_directory, which is %q", m.swap.folder)
+		}
 		model, err = history.Read(path)
 		return err
 	})
@@ -88,6 +93,22 @@ func (m *monitor) setModelFile(value param.Value) (commit func(), err error) {
 		return func() {}, nil
 	}
 	return func() { m.swapIn(w, m.swap.history.Push(model)) }, nil
+}
+
+// liesIn reports whether a file lies in a folder, or below it. Anyone on the domain can name
+// a file, but only those who may write to that folder can put one there.
+func liesIn(folder, file string) bool {
+	resolve := func(path string) (string, error) {
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return "", err
+		}
+		return filepath.EvalSymlinks(absolute)
+	}
+	root, rootErr := resolve(folder)
+	parent, parentErr := resolve(filepath.Dir(file))
+	relative, err := filepath.Rel(root, parent)
+	return folder != "" && errors.Join(rootErr, parentErr, err) == nil && filepath.IsLocal(relative)
 }
 
 func (m *monitor) rollback(_ *msgs.TriggerRequest, reply *msgs.TriggerResponse) {

@@ -25,7 +25,9 @@ func lenient(threshold float64) modelfile.File {
 }
 
 func (r *rig) write(model modelfile.File) string {
-	path := filepath.Join(r.T.TempDir(), "model.yaml")
+	folder, err := os.MkdirTemp(filepath.Dir(r.modelPath), "")
+	must(r.T, err)
+	path := filepath.Join(folder, "model.yaml")
 	must(r.T, modelfile.Write(path, model))
 	return path
 }
@@ -103,7 +105,7 @@ func TestABadModelIsRefusedAndTheOldOneStays(t *testing.T) {
 	retyped.Layout.Command.Type = signal.TwistStamped
 	misnamed.Layout.Inhibit = []string{"/e-stop"}
 	for path, want := range map[string]string{
-		"": "must name", filepath.Join(r.home, "none.yaml"): "no such file", r.home: "directory", cut: "keeping model",
+		"": "must name", cut + ".none": "no such file", filepath.Dir(cut): "is a directory", cut: "keeping model",
 		r.write(lenient(11)): "severe score", r.write(retyped): "only with a restart", r.write(misnamed): "e-stop",
 	} {
 		if result := r.setModelFile(path); result.Successful || !strings.Contains(result.Reason, want) {
@@ -246,4 +248,22 @@ func TestADamagedHistoryLeavesTheLaunchedModelAndSaysSo(t *testing.T) {
 	r.restart()
 	r.wantThreshold(3)
 	wantDiagnosis(t, r.diagnosis(), msgs.LevelError, "model last in force")
+}
+
+func TestAModelFromOutsideTheFolderOfModelsIsRefused(t *testing.T) {
+	r := healthy(t)
+	elsewhere, home := t.TempDir(), filepath.Dir(r.modelPath)
+	outside := filepath.Join(elsewhere, "model.yaml")
+	must(t, modelfile.Write(outside, lenient(5)))
+	must(t, os.Symlink(elsewhere, filepath.Join(home, "link")))
+	for _, path := range []string{outside, home + "/../" + filepath.Base(elsewhere) + "/model.yaml", home + "/link/model.yaml"} {
+		if got := r.setModelFile(path); got.Successful || !strings.Contains(got.Reason, "model_directory") {
+			t.Errorf("%s: got %+v", path, got)
+		}
+	}
+	r.wantThreshold(3)
+	r.restart("model_directory:=" + elsewhere)
+	if got := r.setModelFile(outside); !got.Successful {
+		t.Error(got.Reason)
+	}
 }

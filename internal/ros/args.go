@@ -3,7 +3,6 @@ package ros
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/rs/zerolog"
@@ -154,7 +153,9 @@ func (n *Node) readFile(path string, table param.Table) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	maps.Copy(n.overrides, values)
+	for name, value := range values {
+		n.overrides[name], n.files[name] = value, path
+	}
 	n.addressed = append(n.addressed, file.Addressed(name)...)
 	astray := file.Astray(name, table)
 	n.astray = append(n.astray, astray...)

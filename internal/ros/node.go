@@ -29,9 +29,10 @@ type Node struct {
 
 	overrides  param.Values
 	parameters param.Table
-	addressed  []string // the overrides that were given to this node alone
-	unknown    []string // those that it lacks, and so takes for another node's
-	astray     []string // keys of parameter files that look meant for this node, but miss it
+	files      map[string]string // the parameter file that last set each
+	addressed  []string          // the overrides that were given to this node alone
+	unknown    []string          // those that it lacks, and so takes for another node's
+	astray     []string          // keys of parameter files that look meant for this node, but miss it
 	events     *Topic[*msgs.ParameterEvent]
 
 	// repeats is the log for complaints that could come with every message.
@@ -62,7 +63,10 @@ func newNode(name string, table param.Table, words []string, logs io.Writer) (*N
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{Identity: id, args: args, overrides: param.Values{}, rosout: make(rosout, rosoutDepth), cancel: func() {}}
+	n := &Node{
+		Identity: id, args: args, overrides: param.Values{}, files: map[string]string{},
+		rosout: make(rosout, rosoutDepth), cancel: func() {},
+	}
 	n.Log = zerolog.New(zerolog.MultiLevelWriter(logs, n.rosout)).Level(level).With().Timestamp().Str(nodeField, id.FullName()).Logger()
 	n.repeats = n.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: repeatPeriod})
 	return n, n.readOverrides(table)
@@ -70,6 +74,9 @@ func newNode(name string, table param.Table, words []string, logs io.Writer) (*N
 
 // Overrides returns every parameter given to the node, known to it or not.
 func (n *Node) Overrides() param.Values { return n.overrides }
+
+// ParameterFile returns the path of the last parameter file that set a name, or "".
+func (n *Node) ParameterFile(name string) string { return n.files[name] }
 
 // Declare sets a table's variables from the overrides, and adds it to what the
 // parameter services offer. Program.Parameters is declared already.

@@ -32,7 +32,7 @@ func MCAP(tb testing.TB, layout Layout, messages []Message) []byte {
 	for i, m := range messages {
 		id, isNew := known.id(m)
 		if isNew {
-			w.Channel(m.Topic, m.Type, m.Definition)
+			w.Channel(m.Topic, m.Type, m.Definition, false)
 		}
 		if m.Payload != nil {
 			w.Message(id, m.Time, m.Payload)

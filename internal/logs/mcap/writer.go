@@ -15,10 +15,6 @@ import (
 // Magic starts and ends a file.
 const Magic = "\x89MCAP0\r\n"
 
-// BlackBox names the metadata in which a monitor says why it saved a file, and
-// how it read the topics.
-const BlackBox = "ood_monitor"
-
 // The opcodes of the specification's records.
 const (
 	OpHeader        = 0x01
@@ -86,12 +82,29 @@ func NewWriter(out io.Writer, options Options) *Writer {
 	return w
 }
 
-// Channel declares a topic, with its type's .msg text, and returns its number.
-func (w *Writer) Channel(topic, typeName, definition string) int {
+// latchedProfile is rosbag2's text for a reliable, transient-local publisher. Every distro
+// reads the policies as numbers.
+const latchedProfile = `- history: 1
+  depth: 100
+  reliability: 1
+  durability: 1
+  deadline: {sec: 9223372036, nsec: 854775807}
+  lifespan: {sec: 9223372036, nsec: 854775807}
+  liveliness: 1
+  liveliness_lease_duration: {sec: 9223372036, nsec: 854775807}
+  avoid_ros_namespace_conventions: false`
+
+// Channel declares a topic, with its type's .msg text, and returns its number. A player
+// keeps the messages of a latched one for subscribers that come late.
+func (w *Writer) Channel(topic, typeName, definition string, latched bool) int {
+	var profiles string
+	if latched {
+		profiles = latchedProfile
+	}
 	w.counts = append(w.counts, 0)
 	id := len(w.counts)
 	schema := record{}.u16(id).text(typeName).text("ros2msg").text(definition)
-	channel := record{}.u16(id).u16(id).text(topic).text("cdr").pairs(map[string]string{"offered_qos_profiles": ""})
+	channel := record{}.u16(id).u16(id).text(topic).text("cdr").pairs(map[string]string{"offered_qos_profiles": profiles})
 	w.chunk = w.chunk.add(OpSchema, schema).add(OpChannel, channel)
 	w.summarise(OpSchema, schema)
 	w.summarise(OpChannel, channel)

@@ -13,7 +13,7 @@ import (
 func write(out io.Writer) error {
 	w := NewWriter(out, Options{})
 	w.Metadata("facts", map[string]string{"a": "b"})
-	odom, command := w.Channel("/odom", "a/msg/A", "int8 a"), w.Channel("/cmd", "a/msg/B", "int8 b")
+	odom, command := w.Channel("/odom", "a/msg/A", "int8 a", false), w.Channel("/cmd", "a/msg/B", "int8 b", false)
 	for k := range time.Duration(6) {
 		w.Message(odom, 10-k, []byte("reading"))
 		if w.Message(command, 20+k, []byte("go")); k%3 == 2 {

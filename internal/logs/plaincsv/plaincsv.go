@@ -20,6 +20,10 @@ const (
 	Inhibit = "inhibit"
 	// Clock is the date and time of a reading, in RFC 3339.
 	Clock = "clock"
+	// These three hold ood.Sample's Unaligned, Mode and Checkpoint, in a black box.
+	Unaligned  = "unaligned"
+	Mode       = "told_mode"
+	Checkpoint = "checkpoint"
 	// Simulated marks a simulator's log. Its cells are blank.
 	Simulated = "simulated_by_oodctl"
 )
@@ -36,11 +40,28 @@ func Dates(clock []time.Time) Column {
 	return Column{Clock, func(row int) string { return clock[row].UTC().Format("2006-01-02T15:04:05.000Z") }}
 }
 
+// mark is a column that is written only where some sample has a use for it.
+type mark struct {
+	name string
+	cell func(ood.Sample) string
+}
+
+func marks() []mark {
+	return []mark{
+		{Inhibit, func(s ood.Sample) string { return boolCell(s.Inhibited) }},
+		{Unaligned, func(s ood.Sample) string { return boolCell(s.Unaligned) }},
+		{Mode, func(s ood.Sample) string { return s.Mode }},
+		{Checkpoint, func(s ood.Sample) string { return s.Checkpoint }},
+	}
+}
+
 // Write writes a log in the plain CSV format, with floats that read back
 // exactly. Runs become episodes, numbered from 0. A row holds the command issued
 // after its reading, so a run's first Command is lost, and its last is repeated.
 func Write(w io.Writer, log ood.Log, further ...Column) error {
-	inhibits := anySample(log, func(s ood.Sample) bool { return s.Inhibited })
+	used := slices.DeleteFunc(marks(), func(m mark) bool {
+		return !anySample(log, func(s ood.Sample) bool { return m.cell(s) != m.cell(ood.Sample{}) })
+	})
 	var commanded []int
 	row := append([]string{Time}, log.Features...)
 	for i, name := range log.Features {
@@ -52,8 +73,8 @@ func Write(w io.Writer, log ood.Log, further ...Column) error {
 	for _, name := range controls {
 		row = append(row, signal.CommandPrefix+signal.Commanded(name))
 	}
-	if inhibits {
-		row = append(row, Inhibit)
+	for _, m := range used {
+		row = append(row, m.name)
 	}
 	row = append(row, Episode)
 	for _, column := range further {
@@ -77,8 +98,8 @@ func Write(w io.Writer, log ood.Log, further ...Column) error {
 			for i := range controls {
 				row = append(row, cell(next.Controls, i))
 			}
-			if inhibits {
-				row = append(row, boolCell(s.Inhibited))
+			for _, m := range used {
+				row = append(row, m.cell(s))
 			}
 			row = append(row, strconv.Itoa(episode))
 			for _, column := range further {

@@ -8,13 +8,15 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/rs/zerolog"
 
 	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
 	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
 )
 
 func testTopic(r *Recorder, name string, budget int) *Topic {
-	return r.Topic(name, "pkg/msg/Text", budget, func() string { return "string data" })
+	define := func() string { return "string data" }
+	return r.Topic(Topic{Name: name, Type: "sensor_msgs/msg/Text", Budget: budget, Definition: define})
 }
 
 // replay returns the saved messages as "topic, time and first bytes", and the facts.
@@ -65,6 +67,10 @@ func TestTheMCAPFileHoldsTheMessagesInOrderAndWhatWasInForce(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
+	if kept := mcap.ParseTimeline(facts[mcap.Checkpoints]); len(kept) != 1 || kept[0].Time > 3700*time.Second {
+		t.Errorf("the checkpoints are %v", kept)
+	}
+	delete(facts, mcap.Checkpoints)
 	if diff := cmp.Diff(map[string]string{"cause": "vx is weaker", "model": "0123abcd", "time": "1970-01-01T01:01:40Z"}, facts); diff != "" {
 		t.Error(diff)
 	}
@@ -111,10 +117,29 @@ func TestRecordingAllocatesNothingOnceTheTapeIsFull(t *testing.T) {
 		for range 1000 {
 			sample.Time += 0.1
 			odom.Add(payload, time.Duration(sample.Time*1e9))
-			r.Add(&sample, time.Time{})
+			r.Add(&sample, time.Time{}, monitor)
 		}
 	}
 	if n := testing.AllocsPerRun(3, run); n > 0 || odom.tape.size > 3*segmentSize {
 		t.Errorf("%g allocations, and %d bytes held for two seconds", n, odom.tape.size)
+	}
+}
+
+func TestShortOfMemoryItKeepsTheAlarmAndMostOfTheRestBeforeIt(t *testing.T) {
+	for name, limit := range map[string]func(*Recorder){
+		"samples":  func(r *Recorder) { r.ring = newRing(8, 1, 0) },
+		"messages": func(r *Recorder) { r.memory = 8 * (entryHead + 20_000) },
+	} {
+		r := New(Options{Directory: t.TempDir(), Before: time.Minute, After: time.Minute, Quota: 1e6}, testModel("vx"), zerolog.Nop())
+		limit(r)
+		odom := testTopic(r, "/odom", 0)
+		drive(r, odom, 1, 100, 20_000)
+		r.Trigger(100*time.Second, time.Unix(100, 0), "")
+		drive(r, odom, 101, 200, 20_000)
+		r.Close()
+		got, facts := replay(t, r)
+		if len(got) != 8 || !strings.HasSuffix(got[5], " 100 ") || facts["incomplete"] != "" || facts[mcap.Checkpoints] == "" {
+			t.Errorf("short of room for %s, it saved %q with %v", name, got, facts)
+		}
 	}
 }

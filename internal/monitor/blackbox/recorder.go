@@ -17,8 +17,12 @@ const (
 	// headroom sizes the ring for readings that come faster than in training.
 	headroom       = 2
 	fewestReadings = 16
-	// mostNumbers bounds the ring to 16 MB, or 111,000 readings of six velocities.
-	mostNumbers = 2_000_000
+	// mostNumbers bounds the ring to 80 MB, and mostBytes the messages of the monitor's own
+	// topics. Each is enough for 40 s of 100 signals at 1 kHz.
+	mostNumbers = 10_000_000
+	mostBytes   = 160 << 20
+	// beforeShare of that memory is for the time before an alarm.
+	beforeShare = 0.75
 	// patience is the wait for the last readings after an alarm, which may never come.
 	patience = time.Second
 	// backlog is the number of alarms that may wait for a slow disk.
@@ -56,6 +60,10 @@ type Recorder struct {
 	topics  []*Topic
 	alarm   *alarm // the one whose readings are still coming in
 
+	checkpoints checkpoints
+	// The monitor's own topics may fill memory. They brought so many bytes with the ring's samples.
+	memory, brought int
+
 	// The tapes' clock is the one on which messages are received, but rises with
 	// every message, so that their order survives in the file.
 	clock    time.Duration
@@ -75,11 +83,14 @@ type alarm struct {
 	elapsed  float64       // on the ring's clock
 	deadline time.Duration // on the steady clock
 	epoch    time.Duration // what turns the tapes' clock into the node's
+
+	checkpoint checkpoint
 }
 
 // New returns a Recorder. The directory is made at the first alarm.
 func New(options Options, model Model, log zerolog.Logger) *Recorder {
 	r := &Recorder{options: options, log: log, captures: make(chan capture, backlog), done: make(chan struct{})}
+	r.memory = mostBytes
 	r.SetModel(model)
 	go r.run()
 	return r
@@ -92,50 +103,31 @@ func (r *Recorder) SetModel(model Model) {
 		r.finish()
 		size := fewestReadings + headroom*model.Rate*(r.options.Before+r.options.After).Seconds()
 		r.ring = newRing(size, len(model.Features), len(controls))
+		r.brought = 0
 	}
 	r.model = model
+	r.Forget()
 }
 
 // Directory is where the logs go.
 func (r *Recorder) Directory() string { return r.options.Directory }
 
-// Topic is one topic of the MCAP file.
-type Topic struct {
-	// Momentary says that no message stays in force, so the file needs none from
-	// before its first reading.
-	Momentary bool
-
-	recorder       *Recorder
-	name, typeName string
-	define         func() string
-	tape           tape
-}
-
-// Topic adds a topic, whose messages may fill so many bytes. define returns its
-// type's definition. It is called once, by the writer, so it may read files.
-func (r *Recorder) Topic(name, typeName string, budget int, define func() string) *Topic {
-	r.topics = append(r.topics, &Topic{recorder: r, name: name, typeName: typeName, define: sync.OnceValue(define), tape: tape{budget: budget}})
-	return r.topics[len(r.topics)-1]
-}
-
-// Add copies a message. On a nil Topic it does nothing.
-func (t *Topic) Add(payload []byte, received time.Duration) {
-	if t == nil {
-		return
-	}
-	r := t.recorder
-	r.shift += max(r.received-received, 0)
-	r.received, r.clock = received, max(received+r.shift, r.clock+1)
-	t.tape.add(payload, r.clock, r.ring.horizon())
-}
-
-// Add copies the sample that the latest message gave, at a system time.
-func (r *Recorder) Add(s *ood.Sample, wall time.Time) {
+// Add copies the sample that the latest message gave, at a system time, once a monitor has scored it.
+func (r *Recorder) Add(s *ood.Sample, wall time.Time, monitor *ood.Monitor) {
 	r.ring.add(s, r.clock, wall)
 	if r.alarm == nil {
-		r.ring.forget(r.ring.latest.elapsed - r.options.Before.Seconds())
+		r.ring.forget(r.ring.latest.elapsed-r.options.Before.Seconds(), int(beforeShare*r.room()))
+		r.checkpoints.keep(&r.ring, monitor)
 	}
 }
+
+// room is the number of samples that fit in memory, with their messages.
+func (r *Recorder) room() float64 {
+	return min(float64(len(r.ring.entries)), float64(r.memory)*float64(r.ring.count)/float64(max(1, r.brought)))
+}
+
+// Forget says that the evidence so far no longer counts, as after a reset.
+func (r *Recorder) Forget() { r.checkpoints.count = 0 }
 
 // Restart makes the next sample the first of a new run.
 func (r *Recorder) Restart() { r.ring.broken = true }
@@ -147,15 +139,20 @@ func (r *Recorder) Trigger(now time.Duration, wall time.Time, cause string) {
 		return
 	}
 	r.alarm = &alarm{wall: wall, cause: cause, model: r.model, elapsed: r.ring.latest.elapsed, deadline: now + r.options.After + patience}
+	r.alarm.checkpoint = r.checkpoints.take(&r.ring)
 	if !r.options.SimTime {
 		r.alarm.epoch = time.Duration(wall.UnixNano()) - now
 	}
 }
 
-// Tick saves an alarm whose readings are complete, or have stopped. That copies
+// Tick saves an alarm whose readings are complete, have stopped, or fill the memory. That copies
 // the ring, so call it after a reading's flags are out, and from a timer.
 func (r *Recorder) Tick(now time.Duration) {
-	if r.alarm != nil && (r.ring.latest.elapsed-r.alarm.elapsed >= r.options.After.Seconds() || now >= r.alarm.deadline) {
+	if r.alarm == nil {
+		return
+	}
+	complete := r.ring.latest.elapsed-r.alarm.elapsed >= r.options.After.Seconds()
+	if complete || now >= r.alarm.deadline || float64(r.ring.held()+1) > r.room() {
 		r.finish()
 	}
 }
@@ -204,7 +201,7 @@ func (r *Recorder) run() {
 			r.log.Info().Str("file", path).Msg("saved the readings around the alarm")
 		}
 		if names := c.incomplete(); len(names) > 0 {
-			r.log.Warn().Strs("topics", names).Msg("the black box had no room for some messages")
+			r.log.Warn().Strs("topics", names).Msg("the black box lacks messages: they never came, or it had no room")
 		}
 		r.report(err)
 	}

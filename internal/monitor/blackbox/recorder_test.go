@@ -13,6 +13,11 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
+// monitor is there to be saved, and scores nothing.
+var monitor, _ = ood.NewMonitor(&ood.Gaussian{
+	Features: []string{"vx"}, Rate: 1, Mean: []float64{0}, Covariance: []float64{1}, Threshold: 3, Window: 1, Count: 1,
+}, ood.DefaultOptions())
+
 func testRecorder(t *testing.T) *Recorder {
 	return New(Options{Directory: t.TempDir(), Before: 2 * time.Second, After: 2 * time.Second, Quota: 1e6}, testModel("vx"), zerolog.Nop())
 }
@@ -24,7 +29,7 @@ func testModel(features ...string) Model {
 // add records a reading each second, whose value is its time and whose command is ten times that.
 func add(r *Recorder, from, to float64) {
 	for at := from; at <= to; at++ {
-		r.Add(&ood.Sample{Time: at, Values: []float64{at}, Command: []float64{10 * at}}, time.Unix(int64(at), 0))
+		r.Add(&ood.Sample{Time: at, Values: []float64{at}, Command: []float64{10 * at}}, time.Unix(int64(at), 0), monitor)
 		r.Tick(0)
 	}
 }
@@ -39,13 +44,13 @@ func saved(t *testing.T, r *Recorder, extension string) string {
 	return paths[0]
 }
 
-// wantSaved compares the CSV file's rows, but for their clock.
+// wantSaved compares the CSV file's rows, but for their clock and checkpoint.
 func wantSaved(t *testing.T, r *Recorder, want string) {
 	t.Helper()
 	text, err := os.ReadFile(saved(t, r, ".csv"))
 	must(t, err)
-	got := regexp.MustCompile(`,1970-.*Z`).ReplaceAllString(string(text), "")
-	if want = "time,vx,cmd_vx,episode,clock\n" + want; got != want {
+	got := regexp.MustCompile(`,[\w-]*(,\d+),1970-.*Z`).ReplaceAllString(string(text), "$1")
+	if want = "time,vx,cmd_vx,checkpoint,episode,clock\n" + want; got != want {
 		t.Errorf("saved\n%swant\n%s", got, want)
 	}
 }
@@ -56,11 +61,13 @@ func TestTheCSVFileNamesEverySignalAndHasAClock(t *testing.T) {
 	model := testModel("vx", "current")
 	model.Signals = ood.Signals{{Name: "throttle", Role: ood.RoleControl}}
 	r.SetModel(model)
-	r.Add(&ood.Sample{Time: 3, Values: []float64{1, 2}, Command: []float64{3, 0}, Controls: []float64{4}, Unaligned: true}, time.Unix(1800000000, 25e7))
+	r.Add(&ood.Sample{Time: 3, Values: []float64{1, 2}, Command: []float64{3, 0}, Controls: []float64{4}, Unaligned: true}, time.Unix(1800000000, 25e7), monitor)
 	r.Trigger(0, time.Unix(0, 0), "")
 	r.Close()
 	got, err := os.ReadFile(saved(t, r, ".csv"))
-	if want := "time,vx,current,cmd_vx,cmd_throttle,inhibit,episode,clock\n3,1,2,3,4,1,0,2027-01-15T08:00:00.250Z\n"; err != nil || string(got) != want {
+	const want = `^time,vx,current,cmd_vx,cmd_throttle,unaligned,checkpoint,episode,clock\n` +
+		`3,1,2,3,4,1,[\w-]+,0,2027-01-15T08:00:00.250Z\n$`
+	if err != nil || !regexp.MustCompile(want).Match(got) {
 		t.Errorf("saved\n%swant\n%s", got, want)
 	}
 }
@@ -105,7 +112,7 @@ func TestAnAlarmAfterWhichTheReadingsStopIsSavedAllTheSame(t *testing.T) {
 }
 
 func TestAHungDiskCostsTheLogAndNotTheCaller(t *testing.T) {
-	hung := &Recorder{ring: newRing(4, 1, 0), captures: make(chan capture), log: zerolog.Nop()} // nothing ever writes
+	hung := &Recorder{ring: newRing(4, 1, 0), memory: mostBytes, captures: make(chan capture), log: zerolog.Nop()} // nothing ever writes
 	add(hung, 1, 1)
 	hung.Trigger(0, time.Unix(0, 0), "")
 	add(hung, 2, 2)

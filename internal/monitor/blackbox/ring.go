@@ -3,7 +3,6 @@ package blackbox
 import (
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -24,15 +23,17 @@ type ring struct {
 type entry struct {
 	time float64
 	// elapsed is time without its jumps and restarts.
-	elapsed   float64
-	received  time.Duration // on the tapes' clock
-	wall      int64         // nanoseconds since 1970
-	run       int
-	inhibited bool
+	elapsed  float64
+	received time.Duration // on the tapes' clock
+	wall     int64         // nanoseconds since 1970
+	run      int
+	mode     string
+
+	inhibited, unaligned bool
 }
 
 // entryNumbers is the memory of an entry, in numbers.
-const entryNumbers = 6
+const entryNumbers = 8
 
 // newRing holds size samples, or as many as fit in mostNumbers.
 func newRing(size float64, features, controls int) ring {
@@ -47,8 +48,7 @@ func (r *ring) add(s *ood.Sample, received time.Duration, wall time.Time) {
 	} else {
 		r.latest.elapsed += step
 	}
-	// The format has one column for every reading that is no evidence.
-	r.latest.inhibited, r.broken = s.Inhibited || s.Unaligned, false
+	r.latest.inhibited, r.latest.unaligned, r.latest.mode, r.broken = s.Inhibited, s.Unaligned, s.Mode, false
 	r.latest.time, r.latest.received, r.latest.wall = s.Time, received, wall.UnixNano()
 	entry, kept := r.at(r.count)
 	*entry = r.latest
@@ -63,11 +63,17 @@ func (r *ring) add(s *ood.Sample, received time.Duration, wall time.Time) {
 func (r *ring) at(k int) (*entry, ood.Sample) {
 	i, n := k%len(r.entries), r.features
 	e, row := &r.entries[i], r.numbers[i*(2*n+r.controls):][:2*n+r.controls]
-	return e, ood.Sample{Time: e.time, Values: row[:n], Command: row[n : 2*n], Controls: row[2*n:], Inhibited: e.inhibited}
+	return e, ood.Sample{
+		Time: e.time, Values: row[:n], Command: row[n : 2*n], Controls: row[2*n:],
+		Inhibited: e.inhibited, Unaligned: e.unaligned, Mode: e.mode,
+	}
 }
 
-// forget lets go of the samples before an elapsed time.
-func (r *ring) forget(before float64) {
+func (r *ring) held() int { return r.count - r.first }
+
+// forget lets go of the samples before an elapsed time, and of all but so many.
+func (r *ring) forget(before float64, most int) {
+	r.first = max(r.first, r.count-max(1, most))
 	for r.first < r.count-1 && r.entries[r.first%len(r.entries)].elapsed < before {
 		r.first++
 	}
@@ -85,18 +91,4 @@ func (r *ring) clone() ring {
 	c := *r
 	c.entries, c.numbers = slices.Clone(r.entries), slices.Clone(r.numbers)
 	return c
-}
-
-// log returns the wanted samples, and the system time of each.
-func (r *ring) log() (log ood.Log, clock []time.Time) {
-	run := 0
-	for k := r.first; k < r.count; k++ {
-		e, sample := r.at(k)
-		if e.run != run {
-			run, log.Runs = e.run, append(log.Runs, ood.Run{Name: strconv.Itoa(len(log.Runs))})
-		}
-		last := &log.Runs[len(log.Runs)-1]
-		last.Samples, clock = append(last.Samples, sample), append(clock, time.Unix(0, e.wall))
-	}
-	return log, clock
 }

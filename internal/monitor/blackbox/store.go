@@ -1,13 +1,14 @@
 package blackbox
 
 import (
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
+	"syscall"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -18,7 +19,13 @@ import (
 // that was edited, is the user's.
 const timeLayout = "20060102T150405.000Z"
 
-var namePattern = regexp.MustCompile(`^alarm-\d{8}T\d{6}\.\d{3}Z-([0-9a-f]{8})\.(csv|mcap)$`)
+const nameSyntax = `alarm-(\d{8}T\d{6}\.\d{3}Z)-([0-9a-f]{8})\.(csv|mcap)`
+
+var (
+	namePattern = regexp.MustCompile(`^` + nameSyntax + `$`)
+	// unfinishedPattern matches the name under which renameio writes a log.
+	unfinishedPattern = regexp.MustCompile(`^\.` + nameSyntax + `\d+$`)
+)
 
 // content is one log of an alarm. write gives the same bytes every time, so that
 // they need never be held.
@@ -40,64 +47,102 @@ func (d *digest) Write(data []byte) (int, error) {
 
 func (d *digest) checksum() string { return fmt.Sprintf("%08x", d.sum) }
 
-// store writes an alarm's logs in order, as far as they fit in the quota. After
-// each it deletes the oldest others that exceed it.
+// store writes an alarm's logs in order, as far as they fit in the quota. The oldest
+// others make room for them, in the quota and on the disk.
 func store(directory string, quota int64, alarm time.Time, logs ...content) (paths []string, err error) {
-	room := quota
+	if err := os.MkdirAll(directory, 0o755); err != nil {
+		return nil, err
+	}
+	old, err := survey(directory)
+	if err != nil {
+		return nil, err
+	}
+	stamp := old.following(alarm)
 	for _, log := range logs {
 		var d digest
 		if err := log.write(&d); err != nil {
 			return paths, err
 		}
-		if room -= d.size; room < 0 {
-			return paths, fmt.Errorf("with a %s log of %d bytes, one alarm exceeds the whole quota of %d", log.extension, d.size, quota)
+		if d.size > quota {
+			return paths, fmt.Errorf("the %s log needs %d bytes, and the whole quota leaves %d", log.extension, d.size, quota)
 		}
-		path := filepath.Join(directory, fmt.Sprintf("alarm-%s-%s%s", alarm.UTC().Format(timeLayout), d.checksum(), log.extension))
-		if err := writeFile(path, log.write); err != nil {
+		quota -= d.size
+		path := filepath.Join(directory, fmt.Sprintf("alarm-%s-%s%s", stamp, d.checksum(), log.extension))
+		if err := old.makeRoom(quota, func() error { return writeFile(path, log.write) }); err != nil {
 			return paths, err
 		}
 		paths = append(paths, path)
-		if err := prune(directory, paths, room); err != nil {
-			return paths, err
-		}
 	}
 	return paths, nil
 }
 
 func writeFile(path string, write func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o644))
+	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o644), renameio.WithTempDir(filepath.Dir(path)))
 	if err != nil {
 		return err
 	}
-	defer file.Cleanup() //nolint:errcheck // At worst a temporary file is left.
+	defer file.Cleanup() //nolint:errcheck // At worst a temporary file is left, for survey to find.
 	if err := write(file); err != nil {
 		return err
 	}
 	return file.CloseAtomicallyReplace()
 }
 
-// prune keeps the newest of our logs that fit in room, besides those in keep.
-func prune(directory string, keep []string, room int64) error {
+// shelf lists our logs in a directory, oldest first.
+type shelf []shelved
+
+type shelved struct {
+	path string
+	size int64
+}
+
+// survey finds our logs, and deletes the unfinished ones that a kill has left.
+func survey(directory string) (s shelf, err error) {
 	entries, err := os.ReadDir(directory)
-	if err != nil {
-		return err
-	}
-	for _, entry := range slices.Backward(entries) {
+	for _, entry := range entries {
 		path := filepath.Join(directory, entry.Name())
-		if slices.Contains(keep, path) || !entry.Type().IsRegular() {
+		if !entry.Type().IsRegular() {
 			continue
 		}
-		size, ours := measure(path)
-		if room -= size; ours && room < 0 {
-			if err := os.Remove(path); err != nil {
+		if unfinishedPattern.MatchString(entry.Name()) {
+			_ = os.Remove(path) // it is no reason to lose the next log
+		} else if size, ours := measure(path); ours {
+			s = append(s, shelved{path, size})
+		}
+	}
+	return s, err
+}
+
+// following returns the time for a new log's name. It follows every older log's even where
+// the clock was set back, or the new log would be the next to go.
+func (s shelf) following(alarm time.Time) string {
+	if len(s) > 0 {
+		newest, _ := time.Parse(timeLayout, namePattern.FindStringSubmatch(filepath.Base(s[len(s)-1].path))[1])
+		if next := newest.Add(time.Millisecond); alarm.Before(next) {
+			alarm = next
+		}
+	}
+	return alarm.UTC().Format(timeLayout)
+}
+
+// makeRoom deletes the oldest logs until the others fit in the quota, and write finds space.
+func (s *shelf) makeRoom(quota int64, write func() error) error {
+	for {
+		var size int64
+		for _, log := range *s {
+			size += log.size
+		}
+		if size <= quota {
+			err := write()
+			if full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT); !full || len(*s) == 0 {
 				return err
 			}
 		}
+		if err := os.Remove((*s)[0].path); err != nil {
+			return err
+		}
+		*s = (*s)[1:]
 	}
-	return nil
 }
 
 // measure returns the size of a file, if it is a log just as store wrote it.
@@ -112,7 +157,7 @@ func measure(path string) (size int64, ours bool) {
 	}
 	defer file.Close()
 	var d digest
-	if _, err := io.Copy(&d, file); err != nil || d.checksum() != match[1] {
+	if _, err := io.Copy(&d, file); err != nil || d.checksum() != match[2] {
 		return 0, false
 	}
 	return d.size, true

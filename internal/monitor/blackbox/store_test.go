@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -64,9 +65,39 @@ func TestTheOldestLogsMakeRoom(t *testing.T) {
 	if got := files(t, directory); !slices.Equal(got, paths[2:]) {
 		t.Errorf("kept %v", got)
 	}
-	afterClockReset := storeAt(t, directory, 0)
-	if got := files(t, directory); !slices.Equal(got, []string{afterClockReset, paths[3], paths[4]}) {
+	afterClockReset := []string{paths[4], storeAt(t, directory, 0), storeAt(t, directory, 1)}
+	if got := files(t, directory); !slices.Equal(got, afterClockReset) {
 		t.Errorf("after the clock was set back, kept %v", got)
+	}
+}
+
+func TestOnAFullDiskTheOldestLogsMakeRoom(t *testing.T) {
+	directory := t.TempDir()
+	storeAt(t, directory, 1)
+	newer := storeAt(t, directory, 2)
+	log := content{".csv", func(w io.Writer) error {
+		if _, measuring := w.(*digest); !measuring && len(files(t, directory)) > 2 { // with the unfinished one
+			return syscall.ENOSPC
+		}
+		return filled("", 10).write(w)
+	}}
+	saved, err := store(directory, 300, time.Unix(3, 0), log)
+	if got := files(t, directory); err != nil || !slices.Equal(got, []string{newer, saved[0]}) {
+		t.Errorf("kept %v (%v)", got, err)
+	}
+}
+
+func TestWhatAKillLeftUnfinishedIsDeleted(t *testing.T) {
+	directory := t.TempDir()
+	var unfinished []string
+	_, err := store(directory, 300, time.Unix(1, 0), content{".mcap", func(io.Writer) error {
+		unfinished = files(t, directory)
+		return nil
+	}})
+	must(t, err)
+	must(t, os.WriteFile(unfinished[0], []byte("half"), 0o644))
+	if storeAt(t, directory, 2); slices.Contains(files(t, directory), unfinished[0]) {
+		t.Errorf("%s is still there", unfinished[0])
 	}
 }
 

@@ -48,19 +48,20 @@ type File struct {
 }
 
 // Open reads the file, or creates it at full size so that a disk that fills up
-// later still takes a trip. It fails only with ErrInUse: any other trouble must
-// not keep the monitor from running, and shows in Load or Err.
+// later still takes a trip. It fails if the file is in use, or cannot be written. A
+// damaged one is no failure: it shows in Load, and stands for a trip.
 func Open(path string) (*File, error) {
 	f := &File{path: path, pending: make(chan State, 1), done: make(chan struct{})}
 	f.loaded, f.damage = read(path)
 	f.damaged = f.damage != nil
 	if !f.damaged {
-		f.err = f.attach(f.loaded)
+		f.err = f.write(f.loaded)
 	} else if checkRegular(path) == nil && errors.Is(f.lock(os.O_RDONLY), ErrInUse) {
 		f.err = ErrInUse
 	}
-	if errors.Is(f.err, ErrInUse) {
-		return nil, fmt.Errorf("state file %s: %w", path, f.err)
+	if f.err != nil {
+		f.handle.Close()
+		return nil, fmt.Errorf("cannot keep the latch in the state file %s: %w", path, f.err)
 	}
 	go f.run()
 	return f, nil

@@ -39,7 +39,7 @@ func (b *block) clone() block {
 // blocker cuts residuals into blocks.
 type blocker struct {
 	block
-	axes   []predict.Axis
+	axes   []predict.Axis `state:"-"`
 	length int            // readings in a block
 	spans  [bands - 1]int // and in each band's sums
 	count  int

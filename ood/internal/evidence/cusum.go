@@ -82,7 +82,7 @@ var logNoiseFactor = math.Log(noiseFactor)
 
 // cusum holds one feature's fast tests.
 type cusum struct {
-	model *predict.Axis
+	model *predict.Axis `state:"-"`
 	// An average over the horizon says the same thing for many readings, so each
 	// counts for only a part of an independent observation.
 	averageWeight, jumpWeight, shakeWeight float64

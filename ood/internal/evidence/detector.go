@@ -39,10 +39,10 @@ type Detector struct {
 	// Driving says that the last reading was evidence.
 	Driving bool
 
-	model     *Model
+	model     *Model `state:"-"`
 	smoothers []smoother
 	tests     []cusum
-	metric    *num.Metric
+	metric    *num.Metric `state:"-"`
 	scaled    []float64
 	offs      []float64 // each feature's recent departure, for the cause
 	fading    float64

@@ -63,7 +63,7 @@ type observations struct {
 
 // smoother keeps one feature's residual, by robust exponential smoothing.
 type smoother struct {
-	model     *predict.Axis
+	model     *predict.Axis `state:"-"`
 	smoothing float64
 	memory    int // readings for which an outlier is remembered
 	history

@@ -95,9 +95,9 @@ func (s *Slow) standardise(scores []float64, weight float64) {
 
 // mewma runs the slow test.
 type mewma struct {
-	model     *Slow
+	model     *Slow `state:"-"`
 	blocker   blocker
-	metric    *num.Metric
+	metric    *num.Metric `state:"-"`
 	smoothing float64
 
 	excess, scores []float64

@@ -102,7 +102,7 @@ func (s *secondLeast) add(x float64) {
 
 // neighbours measures how far the inputs are from their second-nearest point of a Coverage.
 type neighbours struct {
-	points, logs []float64   // the coverage's points, and the logarithms of their inputs
+	points, logs []float64   `state:"-"` // the coverage's points, and the logarithms of their inputs
 	point, log   []float64   // likewise, where the inputs were last looked up
 	held         [][]float64 // for each input, those logarithms at which it was being held
 	since        int         // readings

@@ -24,7 +24,7 @@ const (
 // lag runs one feature's fitted response, and beside it a lower bound that takes
 // only such steps as training has shown. Where the two part, the model is guessing.
 type lag struct {
-	model         *Axis
+	model         *Axis `state:"-"`
 	line          num.History
 	fitted, bound follower
 	ensemble      []follower

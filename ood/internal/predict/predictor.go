@@ -62,7 +62,7 @@ type Predictor struct {
 	// Steps counts the model's periods since the last reading: one, as a rule.
 	Steps int
 
-	model     *Model
+	model     *Model `state:"-"`
 	lags      []lag
 	metronome Metronome
 	settle    int // readings
