@@ -37,6 +37,7 @@ test-ros:
 
 lint:
 	scripts/lint
+	scripts/lint-python
 
 mutation:
 	test/mutation.sh

@@ -1,6 +1,7 @@
 """Which topics and types join the nodes to a robot. The launch files share it; it needs no ROS."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import yaml
 
@@ -26,6 +27,10 @@ class Wiring:
     step: str = ''
     # One switch of the stack chooses between Twist and TwistStamped on all its topics.
     one_type: bool = False
+    # The stack's command topics that lie before the mux's input.
+    inner_topics: tuple[str, ...] = ()
+    # The stack's nodes that drive the base past the mux by design.
+    bypasses: tuple[str, ...] = ()
 
     def over(self, other):
         return replace(other, **{name: value for name, value in vars(self).items() if value})
@@ -47,11 +52,12 @@ def stack_wiring(stack, distro, controller, shadow):
         return Wiring(cmd_vel='twist_mux/cmd_vel', cmd_vel_policy='cmd_vel', cmd_vel_out='nav_vel',
                       input_type=planner, output_type=TWIST if before_jazzy else STAMPED, one_type=True,
                       step='twist_mux must read {cmd_vel_out}, and not {cmd_vel_policy}')
-    nav2 = Wiring(input_type=planner, output_type=planner, one_type=True)
+    nav2 = Wiring(input_type=planner, output_type=planner, one_type=True, inner_topics=('cmd_vel_nav',))
     if before_jazzy:  # its bring-up has no collision monitor, and recoveries publish cmd_vel too
         return replace(nav2, cmd_vel='cmd_vel' if shadow else 'cmd_vel_base', cmd_vel_policy='cmd_vel',
                        step='the base must read {cmd_vel}, and not {cmd_vel_policy}')
     return replace(nav2, cmd_vel='cmd_vel', cmd_vel_policy='cmd_vel_smoothed', cmd_vel_out='cmd_vel_limited',
+                   bypasses=('docking_server', 'following_server'),
                    step="the collision monitor's cmd_vel_in_topic must be {cmd_vel_out}")
 
 
@@ -77,7 +83,7 @@ def wire(given, stack, model, shadow=False):
 def recorded_types(wiring: Wiring, model: Wiring, moved: bool) -> Wiring:
     """Return the types that the model's command proves. With moved, the user has said where that command is."""
     kind = model.output_type
-    at_policy = model.cmd_vel == wiring.cmd_vel_policy
+    at_policy = model.cmd_vel in (wiring.cmd_vel_policy, *wiring.inner_topics)
     at_base = model.cmd_vel in ('', wiring.cmd_vel, wiring.cmd_vel_out) or (moved and not at_policy)
     # On any other topic, such as one behind a converter, it says nothing about the stack.
     if wiring.one_type and kind != ACKERMANN and (at_policy or at_base):
@@ -93,9 +99,12 @@ def heard_on(model, namespace):
     return names.odom, names.cmd_vel
 
 
-def monitor_types(wiring):
+def monitor_types(wiring: Wiring, given: Wiring, model: dict[str, Any]) -> dict[str, str]:
     """Return the monitor's parameters for the types that the wiring settles."""
-    messages = {'command_type': MESSAGES.get(wiring.output_type), 'policy_type': MESSAGES.get(wiring.input_type)}
+    # No stack knows better about a command that the mux cannot speak, such as an AckermannDrive.
+    foreign = model.get('command_type', '') not in ('', *MESSAGES.values())
+    command = given.output_type if foreign else wiring.output_type
+    messages = {'command_type': MESSAGES.get(command), 'policy_type': MESSAGES.get(wiring.input_type)}
     return {name: message.split('/')[-1] for name, message in messages.items() if message}
 
 

@@ -30,9 +30,10 @@ const (
 	usage = `Checks a live robot before the monitor and the mux are armed on it. It publishes nothing.
 
   ros2 launch ood_monitor robot.launch.py check:=true ...   with the arguments for arming
-  ood_check [--seconds N] MONITOR_ARGUMENTS... [--mux MUX_ARGUMENTS...]
+  ood_check [--seconds N] [--bypass NODE]... MONITOR_ARGUMENTS... [--mux MUX_ARGUMENTS...]
 
 It listens for 10 seconds, or N, and exits with status 1 if it finds a problem.
+A NODE may drive the base past the mux; any other that can is a problem.
 `
 )
 
@@ -64,6 +65,10 @@ func run(args []string, dial ros.Dialer, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	accepted, args, err := cutOption(args, "--bypass")
+	if err != nil {
+		return err
+	}
 	r, err := rehearse(args)
 	if err != nil {
 		return err
@@ -78,20 +83,32 @@ func run(args []string, dial ros.Dialer, out io.Writer) error {
 		return err
 	}
 	w := newWiring(live, r)
-	return report(out, w.table(r.rates), slices.Concat(w.connections(), w.bypasses(), r.findings(w.unfed())))
+	findings := slices.Concat(w.connections(), w.impostors(), w.bypasses(accepted), r.findings(w.unfed()))
+	return report(out, w.table(r.rates), findings)
+}
+
+// cutOption takes every use of one of the check's own options out of the nodes' arguments.
+func cutOption(args []string, option string) (values, rest []string, err error) {
+	for i := slices.Index(args, option); i >= 0; i = slices.Index(args, option) {
+		if i+1 == len(args) || strings.HasPrefix(args[i+1], "-") {
+			return nil, nil, cli.Usagef("%s wants a value", option)
+		}
+		values = append(values, args[i+1])
+		args = slices.Concat(args[:i], args[i+2:])
+	}
+	return values, args, nil
 }
 
 func cutSeconds(args []string) (duration time.Duration, rest []string, err error) {
-	i := slices.Index(args, "--seconds")
-	if i < 0 {
-		return defaultSeconds * time.Second, args, nil
+	values, rest, err := cutOption(args, "--seconds")
+	if err != nil || len(values) == 0 {
+		return defaultSeconds * time.Second, rest, err
 	}
-	if i+1 < len(args) {
-		if seconds, err := strconv.Atoi(args[i+1]); err == nil && seconds >= defaultSeconds && seconds <= maxSeconds {
-			return time.Duration(seconds) * time.Second, slices.Concat(args[:i], args[i+2:]), nil
-		}
+	seconds, err := strconv.Atoi(values[len(values)-1])
+	if err != nil || seconds < defaultSeconds || seconds > maxSeconds {
+		return 0, nil, cli.Usagef("--seconds wants a whole number from %d to %d", defaultSeconds, maxSeconds)
 	}
-	return 0, nil, cli.Usagef("--seconds wants a whole number from %d to %d", defaultSeconds, maxSeconds)
+	return time.Duration(seconds) * time.Second, rest, nil
 }
 
 // report prints the findings, and returns an error if any is a problem.

@@ -132,6 +132,11 @@ func TestNamesEachProblemWithItsRemedy(t *testing.T) {
 			r.reads("dock", topic("/cmd_vel", twist))
 			r.publishes("dock", topic("/cmd_vel", twist))
 		}, 1, []string{"/dock publishes /cmd_vel, and so bypasses"}},
+		"a bypass that also relays": {armed, func(r *robot) {
+			r.reads("dock", topic("/cmd_vel", twist))
+			r.publishes("dock", topic("/cmd_vel", twist))
+			r.publishes("dock", topic("/dock/echo", twist))
+		}, 1, []string{"/dock publishes /cmd_vel, and so bypasses"}},
 		"a bypass behind a relay": {armed + "-r cmd_vel:=nav_vel", func(r *robot) {
 			withTwistMux(r)
 			r.publishes("dock", topic("/cmd_vel", twist))
@@ -144,7 +149,31 @@ func TestNamesEachProblemWithItsRemedy(t *testing.T) {
 			r.reads("recorder", topic("/nav_vel", twist))
 			r.publishes("dock", topic("/cmd_vel", twist))
 		}, 1, []string{"to which nothing leads from the mux's /nav_vel"}},
-		"a loop": {armed, func(r *robot) { r.reads("planner", topic("/cmd_vel", twist)) }, 1, []string{"comes back to its input /cmd_vel_policy"}},
+		"a loop": {armed + "-r cmd_vel:=nav_vel -r cmd_vel_policy:=cmd_vel", withTwistMux,
+			2, []string{"comes back to its input /cmd_vel, through /twist_mux"}},
+		"a policy that reads its last command": {armed, func(r *robot) { r.reads("planner", topic("/cmd_vel", twist)) },
+			0, []string{"Note: /planner reads /cmd_vel, after the mux"}},
+		"such a policy behind a smoother": {armed, func(r *robot) {
+			r.reads("policy", topic("/cmd_vel", twist))
+			r.publishes("policy", topic("/raw", twist))
+			r.publishes("recovery", topic("/raw", twist))
+			r.reads("planner", topic("/raw", twist))
+		}, 0, []string{"Note: /policy reads /cmd_vel, after the mux"}},
+		"such a policy that also drives the base": {armed + "-r cmd_vel:=nav_vel", func(r *robot) {
+			withTwistMux(r)
+			r.reads("planner", topic("/cmd_vel", twist))
+			r.publishes("planner", topic("/cmd_vel", twist))
+		}, 1, []string{"Problem: /planner publishes /cmd_vel, and so bypasses"}},
+		"a bypass behind the monitor's topic": {armed, func(r *robot) {
+			r.reads("stamper", topic("/cmd_vel", twist))
+			r.publishes("stamper", topic("/wheels", stamped))
+			r.publishes("dock", topic("/wheels", stamped))
+		}, 1, []string{"Problem: /dock publishes /wheels, and so bypasses"}},
+		"accepted bypasses beside another": {"--bypass dock --bypass /follow " + armed, func(r *robot) {
+			for _, node := range []string{"dock", "follow", "rogue"} {
+				r.publishes(node, topic("/cmd_vel", twist))
+			}
+		}, 1, []string{"Note: /dock publishes", "Note: /follow publishes", "Problem: /rogue publishes"}},
 		"a played flag": {armed, func(r *robot) { r.publishes("player", topic("/ood_monitor/fallback", "std_msgs/msg/Bool")) },
 			1, []string{"/player also publishes /ood_monitor/fallback"}},
 	} {
@@ -183,6 +212,7 @@ func TestRefusesWhatTheNodesWould(t *testing.T) {
 		armed + "-r cmd_vel_policy:=cmd_vel": {"ood_mux would not start", cli.ExitFailed},
 		armed + "-p limit.speed:=0.1":        {"no parameter limit.speed", cli.ExitFailed},
 		model + "--seconds":                  {"--seconds wants", cli.ExitUsage},
+		model + "--bypass --mux":             {"--bypass wants", cli.ExitUsage},
 		model + "--seconds 1":                {"--seconds wants", cli.ExitUsage},
 	} {
 		if _, err := newRobot(t).check(args); err == nil || !strings.Contains(err.Error(), want.text) || cli.ExitStatus(err) != want.status {

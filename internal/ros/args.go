@@ -160,7 +160,7 @@ func (n *Node) readFile(path string, table param.Table) error {
 	astray := file.Astray(name, table)
 	n.astray = append(n.astray, astray...)
 	switch {
-	case len(values) == 0:
+	case !file.Reaches(name):
 		n.Log.Warn().Str("file", path).Strs("keys", file.Nodes()).
 			Msgf("the parameter file has nothing for %s; key it by that name or by /**/%s", name, n.Name)
 	case len(astray) > 0:

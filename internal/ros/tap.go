@@ -25,7 +25,7 @@ func (n *Node) Tap(name string, found func(Endpoint) (handle func(payload []byte
 		if tried {
 			return
 		}
-		publishers := slices.DeleteFunc(n.transport.Peers(name), func(p Peer) bool { return !p.Publishes })
+		publishers := n.Publishers(name)
 		if tried = len(publishers) > 0; !tried {
 			return
 		}
@@ -38,4 +38,9 @@ func (n *Node) Tap(name string, found func(Endpoint) (handle func(payload []byte
 		}
 	})
 	return nil
+}
+
+// Publishers lists those of a topic, given its full name. The node's own is among them.
+func (n *Node) Publishers(topic string) []Peer {
+	return slices.DeleteFunc(n.transport.Peers(topic), func(p Peer) bool { return !p.Publishes })
 }

@@ -62,6 +62,7 @@ func TestTheModelsTypeOutranksTheStacks(t *testing.T) {
 	}{
 		{"nav2", "jazzy", "cmd_vel", "STAMPED", "", "cmd_vel" + stamps, "cmd_vel" + stamps},
 		{"nav2", "jazzy", "", "STAMPED", "", "cmd_vel" + stamps, "cmd_vel" + stamps},
+		{"nav2", "jazzy", "cmd_vel_nav", "STAMPED", "", "cmd_vel" + stamps, "cmd_vel_nav" + stamps},
 		{"nav2", "kilted", "cmd_vel", "TWIST", "", "cmd_vel" + twists, "cmd_vel" + twists},
 		{"nav2", "humble", "cmd_vel", "STAMPED", "", "cmd_vel_base" + stamps, "cmd_vel" + stamps},
 		{"nav2", "jazzy", "r1/cmd_vel", "STAMPED", "cmd_vel='cmd_vel'", "cmd_vel" + stamps, "cmd_vel" + stamps},

@@ -13,16 +13,16 @@ import (
 
 func TestSimulationOnTheFloorEndsCautious(t *testing.T) {
 	everywhere(t, func(s *shell) {
-		launch := s.launch("simulation", "world:=floor", "seed:=3")
+		launch, s := s.confined("simulation", "world:=floor", "seed:=3")
 		launch.AwaitOutput("the monitor raised the fallback flag")
 		launch.AwaitOutput("goal")
 
 		// All of these join late. The outcome is not repeated, so only its history can answer.
 		latched := []string{"--qos-reliability", "reliable", "--qos-durability", "transient_local"}
-		s.echo("data: goal", append(latched, "/sim_bridge/outcome", "std_msgs/msg/String")...)
-		s.echo("data: true", append(latched, "/ood_monitor/fallback", "std_msgs/msg/Bool")...)
-		s.echo("data: cautious", "/ood_mux/mode", "std_msgs/msg/String")
-		status := s.echo("drift:", "/ood_monitor/status", "ood_monitor/msg/Status")
+		s.echo("data: goal", append(latched, "/simulation/sim_bridge/outcome", "std_msgs/msg/String")...)
+		s.echo("data: true", append(latched, "/simulation/ood_monitor/fallback", "std_msgs/msg/Bool")...)
+		s.echo("data: cautious", "/simulation/ood_mux/mode", "std_msgs/msg/String")
+		status := s.echo("drift:", "/simulation/ood_monitor/status", "ood_monitor/msg/Status")
 		contains(s.T, status, "state: alarm", "fallback: true", "alarms: 1", "features:\n- vx\n- vy\nshares:\n- ")
 
 		s.interrupt(launch)
@@ -36,11 +36,11 @@ func TestSimulationAtSpeedIsQuietOnNominalGround(t *testing.T) {
 	everywhere(t, func(s *shell) {
 		example, err := os.ReadFile(s.config("simulation.yaml"))
 		must(s.T, err)
-		fast := strings.NewReplacer("speed: 1.0", "speed: 100.0", "ramp_time: 1.0", "ramp_time: 0.0").Replace(string(example))
+		fast := strings.NewReplacer("# speed: 10.0", "speed: 100.0", "# ramp_time:", "ramp_time:").Replace(string(example))
 		params := filepath.Join(s.TempDir(), "fast.yaml")
 		must(s.T, os.WriteFile(params, []byte(fast), 0o600))
 
-		launch := s.launch("simulation", "world:=nominal", "episodes:=10", "namespace:=toy", "params:="+params)
+		launch, _ := s.confined("simulation", "world:=nominal", "episodes:=10", "namespace:=toy", "params:="+params)
 		s.awaitEnd(launch)
 		contains(s.T, launch.Output(), "episode=9", "node=/toy/ood_monitor")
 		lacks(s.T, launch.Output(), "alarm:")
@@ -49,7 +49,7 @@ func TestSimulationAtSpeedIsQuietOnNominalGround(t *testing.T) {
 
 func TestROSToolsWorkOnTheNodes(t *testing.T) {
 	everywhere(t, func(s *shell) {
-		launch := s.launch("simulation")
+		launch, s := s.confined("simulation", "namespace:=/")
 		launch.AwaitOutput("the monitor raised the fallback flag")
 
 		s.until([]string{"/ood_monitor\n", "/ood_mux\n", "/sim_bridge\n"}, "node", "list")

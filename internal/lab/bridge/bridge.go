@@ -17,6 +17,8 @@ const (
 	// linger keeps the node up after its last outcome. A subscriber that is behind
 	// drops what it has not read from a publisher that has left.
 	linger = 500 * time.Millisecond
+	// lookoutPeriod is well under the second for which the robot waits to set off.
+	lookoutPeriod = 200 * time.Millisecond
 	// policyMode is what the mux reports while it passes the policy.
 	policyMode = "policy"
 )
@@ -75,7 +77,26 @@ func setup(n *ros.Node, c *config) error {
 	})
 	n.Every(pollPeriod, func() { b.act(b.lockstep.poll()) })
 	n.Diagnose(b.diagnose)
+	if err := leaveToARealRobot(n); err != nil {
+		return err
+	}
 	n.Log.Info().Str("world", c.worlds.name).Int("seed", c.seed).Msg("on the start line, waiting for the mux and the monitor")
+	return nil
+}
+
+// leaveToARealRobot ends the node once another publishes odom. That may be a real
+// robot, whose mux would obey the simulated policies.
+func leaveToARealRobot(n *ros.Node) error {
+	odom, err := n.Resolve("odom")
+	if err != nil {
+		return err
+	}
+	n.Every(lookoutPeriod, func() {
+		if len(n.Publishers(odom)) > 1 {
+			n.Quit(fmt.Errorf("another node publishes %s, so a real robot may hear the simulated commands; "+
+				"give the simulation a ROS_DOMAIN_ID of its own", odom))
+		}
+	})
 	return nil
 }
 

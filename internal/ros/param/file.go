@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -140,6 +141,11 @@ func (f *File) findSections(name string, node *yaml.Node) error {
 // Nodes lists the node names and wildcards by which the file is keyed.
 func (f File) Nodes() []string {
 	return mapped(f.sections, func(s section) string { return s.nodes })
+}
+
+// Reaches reports whether any section, even an empty one, is keyed for a node.
+func (f File) Reaches(node string) bool {
+	return slices.ContainsFunc(f.sections, func(s section) bool { return matches(s.nodes, node) })
 }
 
 // For returns the parameters of a node, given its full name, such as
