@@ -37,12 +37,34 @@ func startServer(t *testing.T) string {
 	return port
 }
 
-// Fast DDS reads its profile once, so the node is this test in another process.
+// Fast DDS keeps its profile and its servers for as long as the process lasts, so the
+// robot and the node are each this test in another process.
 func TestNodeSeesTheWholeGraphUnderADiscoveryServer(t *testing.T) {
-	if os.Getenv("OOD_TEST_NODE") != "" {
+	switch os.Getenv(role) {
+	case "node":
 		awaitUnusedTopic(t)
-		return
+	case "robot":
+		playRobot(t)
+	default:
+		rerun(t, "", role+"=robot")
 	}
+}
+
+const role = "OOD_TEST_ROLE"
+
+// rerun runs the test in another process, in a folder and with more variables.
+func rerun(t *testing.T, folder string, variables ...string) {
+	self, err := os.Executable()
+	must(t, err)
+	process := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$")
+	process.Dir = folder
+	process.Env = append(process.Environ(), variables...)
+	if output, err := process.CombinedOutput(); err != nil {
+		t.Errorf("with %q: %v\n%s", variables, err, output)
+	}
+}
+
+func playRobot(t *testing.T) {
 	domain, port := loopback.ForTest(t), startServer(t)
 	server := "127.0.0.1:" + port
 	t.Setenv("ROS_DISCOVERY_SERVER", server)
@@ -55,20 +77,12 @@ func TestNodeSeesTheWholeGraphUnderADiscoveryServer(t *testing.T) {
 	folder := t.TempDir()
 	profile := filepath.Join(folder, profileFiles[0])
 	must(t, os.WriteFile(profile, fmt.Appendf(nil, clientProfile, port), 0o600))
-	self, err := os.Executable()
-	must(t, err)
 	for _, way := range []struct{ setting, folder string }{
 		{"ROS_DISCOVERY_SERVER=" + server, ""},
 		{profileVariables[0] + "=" + profile, ""},
 		{profileVariables[0] + "=", folder},
 	} {
-		node := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$")
-		node.Dir = way.folder
-		node.Env = append(node.Environ(), domain.Env()...)
-		node.Env = append(node.Env, "OOD_TEST_NODE=1", "ROS_SUPER_CLIENT=False", way.setting)
-		if output, err := node.CombinedOutput(); err != nil {
-			t.Errorf("%+v: %v\n%s", way, err, output)
-		}
+		rerun(t, way.folder, append(domain.Env(), role+"=node", "ROS_SUPER_CLIENT=False", way.setting)...)
 	}
 }
 
