@@ -20,7 +20,7 @@ func TestAKillAtAnyPointOfASwapLeavesAWholeModel(t *testing.T) {
 	r.Run()
 	model, err := modelfile.Read(r.model)
 	must(t, err)
-	gaussian, path := model.Model.(*ood.Gaussian), filepath.Join(t.TempDir(), "next.yaml")
+	gaussian, path := model.Model.(*ood.Gaussian), shared("next.yaml")
 	before, answered := gaussian.Threshold, false
 	for _, delay := range []time.Duration{0, time.Millisecond, 3 * time.Millisecond, 10 * time.Millisecond, -1, 0} {
 		started := time.Now()
@@ -54,7 +54,7 @@ func TestAnAlarmIsTaughtFromTheBlackBoxAndTheLessonRolledBack(t *testing.T) {
 		boxes, _ = filepath.Glob(filepath.Join(c.home, "ood_monitor/*/ood_monitor.alarms/*.csv")) // the pattern is sound
 		return len(boxes) > 0
 	})
-	taught := filepath.Join(t.TempDir(), "taught.yaml")
+	taught := shared("taught.yaml")
 	_, err := oodctl("teach", c.model, boxes[0], "--mode", "loaded", "-o", taught)
 	must(t, err)
 	if accepted, reason := c.operator.SetString("/ood_monitor", "model_file", taught)(); !accepted {
