@@ -79,7 +79,8 @@ func newEngine(timestep float64) (engine, error) {
 	return e, nil
 }
 
-func numbers(first *C.mjtNum, n C.int) []float64 {
+// numbers views an array of MuJoCo's. Its sizes have 32 bits in old versions, and 64 in new ones.
+func numbers[N ~int32 | ~int64](first *C.mjtNum, n N) []float64 {
 	return unsafe.Slice((*float64)(unsafe.Pointer(first)), n)
 }
 
