@@ -28,6 +28,7 @@
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
 
   <!-- For launch/. rqt_plot is left out, since a robot needs no desktop. -->
   <exec_depend>ament_index_python</exec_depend>
@@ -37,6 +38,8 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2bag</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+
+  <test_depend>ros2service</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

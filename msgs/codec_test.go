@@ -18,7 +18,7 @@ func standardMessages() []Message {
 	return []Message{
 		new(Bool), new(Float64), new(String), new(Header), new(Clock),
 		new(Twist), new(TwistStamped), new(TwistWithCovarianceStamped), new(Odometry), new(Imu), new(JointState),
-		new(AckermannDriveStamped), new(SpeedLimit), new(Log), new(ParameterEvent),
+		new(AckermannDriveStamped), new(SpeedLimit), new(Log), new(ParameterEvent), new(TFMessage),
 		new(DiagnosticArray), new(TriggerRequest), new(TriggerResponse),
 		new(ListParametersRequest), new(ListParametersResponse),
 		new(GetParametersRequest), new(GetParametersResponse),

@@ -68,7 +68,7 @@ func setup(n *ros.Node, c *config) error {
 		now: time.Duration(n.Wall().UnixNano()), ranAt: n.Steady(),
 	}
 	b.course.setWorld(c.worlds.at(0))
-	subscribeCommand(n, "cmd_vel", c.stamped, func(m *msgs.Twist) { b.act(b.lockstep.echo(robot.command(m))) })
+	subscribeCommand(n, "cmd_vel", c.stamped, b.hear)
 	ros.Subscribe(n, "ood_monitor/score", ros.Reliable(depth), func(*msgs.Float64) { b.act(b.lockstep.score()) })
 	ros.Subscribe(n, "ood_mux/mode", ros.Reliable(depth), func(m *msgs.String) { b.mode = m.Data })
 	n.Every(max(shortestStep, time.Duration(float64(period)/c.speed)), func() {
@@ -107,6 +107,15 @@ func newRobot(n *ros.Node, c *config) (robot, error) {
 	return newToy(c)
 }
 
+func (b *bridge) hear(m *msgs.Twist) {
+	command := b.course.robot.command(m)
+	if b.config.externalDriver {
+		b.lockstep.obey(command)
+		return
+	}
+	b.act(b.lockstep.echo(command))
+}
+
 // act follows every event: it makes an offer, or else takes a step if it may.
 func (b *bridge) act(offer bool) {
 	now := b.node.Steady()
@@ -121,7 +130,7 @@ func (b *bridge) act(offer bool) {
 		offer = true
 	}
 	b.ranAt = now
-	if offer {
+	if offer && !b.config.externalDriver {
 		b.topics.publishCommands(b.now, b.lockstep.offered)
 	} else if b.due && b.lockstep.ready() {
 		b.step()
@@ -181,7 +190,7 @@ func (b *bridge) diagnose() msgs.DiagnosticStatus {
 	if b.course.phase == parked {
 		status.Message = "on the start line"
 	}
-	if !b.lockstep.answered {
+	if !b.lockstep.answered && !b.config.externalDriver {
 		status.Level = msgs.LevelWarn
 		status.Message += "; the policies' commands do not come back on cmd_vel"
 	}

@@ -196,6 +196,33 @@ func TestObeysAJoystick(t *testing.T) {
 	}
 }
 
+func TestAnExternalDriverGetsThePoseOnTFAndNoRival(t *testing.T) {
+	r := newRig(t)
+	tf, offers := nodetest.Record[msgs.TFMessage](r.Bench, "/tf"), nodetest.Record[msgs.Twist](r.Bench, "/cmd_vel_policy")
+	r.bridge("external_driver:=true", "start_timeout:=0")
+	drive := func(speed float64) msgs.Odometry {
+		for range 200 {
+			r.Send("/cmd_vel", &msgs.Twist{Linear: msgs.Vector3{X: speed}})
+			r.Advance(10 * time.Millisecond)
+		}
+		return r.odom.Last()
+	}
+	if parked := drive(0); moving(parked) {
+		t.Errorf("the robot set off by itself: %+v", parked.Twist.Twist)
+	}
+	odom := drive(0.8)
+	want := msgs.TransformStamped{
+		Header: odom.Header, ChildFrameID: "base_link",
+		Transform: msgs.Transform{Translation: odom.Pose.Pose.Position, Rotation: odom.Pose.Pose.Orientation},
+	}
+	if got := tf.Last().Transforms; !slices.Equal(got, []msgs.TransformStamped{want}) || odom.Pose.Pose.Position.X < 1 {
+		t.Errorf("/tf has %+v, want %+v beyond x = 1", got, want)
+	}
+	if len(offers.Messages) > 0 {
+		t.Errorf("the bridge offered %d commands", len(offers.Messages))
+	}
+}
+
 func TestStampedCommandsAndSimulatedTime(t *testing.T) {
 	r := newRig(t)
 	clock := nodetest.Record[msgs.Clock](r.Bench, "/clock")

@@ -23,6 +23,7 @@ type config struct {
 	seed, episodes        int
 	speed                 float64
 	stamped, publishClock bool
+	externalDriver        bool
 	startTimeout          time.Duration
 }
 
@@ -38,6 +39,8 @@ func (c *config) table() param.Table {
 			"Chooses each episode's start and noise, as in `oodctl simulate`.", param.AtLeast(0)),
 		param.Bind("policy", &c.policy, "tight", "What cmd_vel_policy follows: `tight`, `cautious` or a policy file."),
 		param.Bind("cautious_policy", &c.cautious, "cautious", "The same for cmd_vel_cautious."),
+		param.Bind("external_driver", &c.externalDriver, false,
+			"Leave the driving to another node, such as Nav2: publish no commands, and the robot's pose on /tf."),
 		param.Bind("episodes", &c.episodes, 0, "Exit after this many episodes. 0 goes on for ever.", param.AtLeast(0)),
 		param.Bind("speed", &c.speed, 1,
 			"The most simulated seconds to a real one. The mux's ramps keep to real time, so above 1 set its ramp_time to 0.",

@@ -83,9 +83,12 @@ func (l *lockstep) echo(command r2.Vec) bool {
 	default:
 		l.echoes = 1
 	}
-	l.command, l.lasts = command, l.commandSteps
+	l.obey(command)
 	return l.echoes > 0 && l.echoes < echoesNeeded
 }
+
+// obey puts a command in force.
+func (l *lockstep) obey(command r2.Vec) { l.command, l.lasts = command, l.commandSteps }
 
 // poll repeats the offer during a wait, against loss and the mux's time-out.
 func (l *lockstep) poll() bool {

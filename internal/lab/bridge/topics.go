@@ -21,19 +21,24 @@ const (
 
 type topics struct {
 	odom             *ros.Topic[*msgs.Odometry]
-	clock            *ros.Topic[*msgs.Clock] // nil unless asked for
+	clock            *ros.Topic[*msgs.Clock]     // nil unless asked for
+	tf               *ros.Topic[*msgs.TFMessage] // nil without an external driver
 	episode          *ros.Topic[*msgs.Header]
 	outcome          *ros.Topic[*msgs.String]
-	policy, cautious func(time.Duration, r2.Vec)
+	policy, cautious func(time.Duration, r2.Vec) // nil with one
 }
 
 func advertise(n *ros.Node, c *config, r robot) topics {
 	t := topics{
-		odom:     ros.Advertise[msgs.Odometry](n, "odom", ros.Reliable(depth)),
-		episode:  ros.Advertise[msgs.Header](n, "episode", ros.Reliable(depth)),
-		outcome:  ros.Advertise[msgs.String](n, "~/outcome", ros.QoS{Reliable: true, Latched: true, Depth: depth}),
-		policy:   advertiseCommand(n, "cmd_vel_policy", c.stamped, r),
-		cautious: advertiseCommand(n, "cmd_vel_cautious", c.stamped, r),
+		odom:    ros.Advertise[msgs.Odometry](n, "odom", ros.Reliable(depth)),
+		episode: ros.Advertise[msgs.Header](n, "episode", ros.Reliable(depth)),
+		outcome: ros.Advertise[msgs.String](n, "~/outcome", ros.QoS{Reliable: true, Latched: true, Depth: depth}),
+	}
+	if c.externalDriver {
+		t.tf = ros.Advertise[msgs.TFMessage](n, "/tf", ros.Reliable(depth))
+	} else {
+		t.policy = advertiseCommand(n, "cmd_vel_policy", c.stamped, r)
+		t.cautious = advertiseCommand(n, "cmd_vel_cautious", c.stamped, r)
 	}
 	if c.publishClock {
 		t.clock = ros.Advertise[msgs.Clock](n, "/clock", ros.Reliable(1))
@@ -49,6 +54,12 @@ func (t topics) publishReading(now time.Duration, r robot) {
 	odom := msgs.Odometry{Header: msgs.Header{Stamp: msgs.TimeAt(now), FrameID: worldFrame}, ChildFrameID: robotFrame}
 	pose, velocity := r.read(odom.Header.Stamp)
 	odom.Pose.Pose, odom.Twist.Twist = pose, r.twist(velocity)
+	if t.tf != nil {
+		t.tf.Publish(&msgs.TFMessage{Transforms: []msgs.TransformStamped{{
+			Header: odom.Header, ChildFrameID: robotFrame,
+			Transform: msgs.Transform{Translation: pose.Position, Rotation: pose.Orientation},
+		}}})
+	}
 	t.odom.Publish(&odom)
 }
 
