@@ -167,9 +167,9 @@ func TestAResetIsEarnedOnlyWhereTheFaultIsGone(t *testing.T) {
 	})
 }
 
-// lagging drives the cart through a step of its command, which it obeys so many readings late.
-func (c *cart) lagging(readings int, forward float64) []ood.Sample {
-	late := c.keep(float64(readings)/cartRate, c.command[0], 0)
+// lagging drives the cart through a step of its command, which it obeys six readings late.
+func (c *cart) lagging(forward float64) []ood.Sample {
+	late := c.keep(6.0/cartRate, c.command[0], 0)
 	each(late, func(_ int, s *ood.Sample) { s.Command[0] = forward })
 	return append(late, c.keep(4, forward, 0)...)
 }
@@ -180,11 +180,11 @@ func TestABaseThatIsLateOnceDoesNotLatchAndOneThatStaysLateDoes(t *testing.T) {
 		model := fitDynamics(t, cartLog(c.drive(180)), defaultBudget)
 		for _, step := range [][2]float64{{0.1, 0.9}, {0.9, 0}, {0, 0.5}, {0.6, 0.3}, {0.4, 0.5}} {
 			monitor := watch(t, model)
-			expectQuiet(t, monitor, slices.Concat(c.keep(5, 0.5, 0), c.keep(5, step[0], 0), c.lagging(6, step[1]), c.drive(20)))
+			expectQuiet(t, monitor, slices.Concat(c.keep(5, 0.5, 0), c.keep(5, step[0], 0), c.lagging(step[1]), c.drive(20)))
 			if status := monitor.Status(); status.Fallback {
 				t.Errorf("after a late step %v the flag stays: %s", step, status.Cause)
 			}
-			late := slices.Concat(c.keep(3, 0.1, 0), c.lagging(6, 0.9), c.lagging(6, 0.1), c.lagging(6, 0.9))
+			late := slices.Concat(c.keep(3, 0.1, 0), c.lagging(0.9), c.lagging(0.1), c.lagging(0.9))
 			if untilAlarm(monitor, late); !monitor.Latch().Tripped {
 				t.Errorf("a base that stays late is %s", monitor.Status().State)
 			}

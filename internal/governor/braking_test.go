@@ -28,7 +28,7 @@ type rig struct {
 }
 
 // newRig returns a robot that has cruised at 1.2 m/s up to an alarm.
-func newRig(t testing.TB, r ood.Response, rate, noise float64, seed uint64) *rig {
+func newRig(r ood.Response, rate, noise float64, seed uint64) *rig {
 	g := newEstimator(DefaultConfig())
 	rig := &rig{estimator: g, robot: r.Simulator(rate), rate: rate, noise: noise, random: rand.New(rand.NewPCG(seed, 1))}
 	rig.robot.Start(1.2*r.Gain, 1.2)
@@ -75,7 +75,7 @@ func loaded() ood.Response {
 
 // governed returns a rig that has a limit above the cautious one.
 func governed(t testing.TB) *rig {
-	r := newRig(t, loaded(), 50, 0.01, 1)
+	r := newRig(loaded(), 50, 0.01, 1)
 	if limit := r.stopAndGo(1.2); !(limit.Speed > 3*cautious) {
 		t.Fatalf("after a stop: %+v", limit)
 	}
@@ -90,7 +90,7 @@ func TestRandomRobotsStopWithinTheDistanceAndUseMostOfIt(t *testing.T) {
 	var distances []float64
 	for i := range robots {
 		robot := ood.Response{Gain: spread(0.8, 1.2), Delay: spread(0.02, 0.6), TimeConstant: spread(0.02, 0.5), Slew: spread(0.3, 3), Brake: spread(0.2, 4)}
-		r := newRig(t, robot, []float64{10, 20, 50, 100}[i%4], spread(0.003, 0.03), uint64(i))
+		r := newRig(robot, []float64{10, 20, 50, 100}[i%4], spread(0.003, 0.03), uint64(i))
 		if limit := r.stopAndGo(1.2); limit.Reason == Governing {
 			distances = append(distances, stoppingDistance(robot, limit.Speed))
 		}
@@ -120,7 +120,7 @@ func TestASluggishRobotNeverOverruns(t *testing.T) {
 		for i := range robots {
 			robot := ood.Response{Gain: spread(0.8, 1.2), Slew: spread(0.3, 3), Brake: spread(1, 4)}
 			robot.Delay, robot.TimeConstant = spread(c.delay[0], c.delay[1]), spread(c.lag[0], c.lag[1])
-			if limit := newRig(t, robot, 20, spread(0.003, 0.03), uint64(i)).stopAndGo(1.2); limit.Reason == Governing {
+			if limit := newRig(robot, 20, spread(0.003, 0.03), uint64(i)).stopAndGo(1.2); limit.Reason == Governing {
 				governed++
 				longest = max(longest, stoppingDistance(robot, limit.Speed))
 			}
@@ -169,7 +169,7 @@ func TestTheEstimateIsTheRobotsResponse(t *testing.T) {
 
 func TestARobotThatHardlyBrakesIsHeldBelowTheCautiousSpeed(t *testing.T) {
 	robot := ood.Response{Gain: 1, Delay: 0.5, TimeConstant: 0.1, Brake: 0.12}
-	r := newRig(t, robot, 50, 0.01, 1)
+	r := newRig(robot, 50, 0.01, 1)
 	r.posterior = newPosterior(Config{Distance: 0.2, Probability: 0.99})
 	if limit := r.drive(1.2, 12); !(limit.Speed < cautious) || stoppingDistance(robot, limit.Speed) > 0.2 {
 		t.Errorf("%+v", limit)
@@ -178,7 +178,7 @@ func TestARobotThatHardlyBrakesIsHeldBelowTheCautiousSpeed(t *testing.T) {
 
 func TestAHigherProbabilityOrAShorterDistanceLowersTheLimit(t *testing.T) {
 	limit := func(c Config) float64 {
-		r := newRig(t, loaded(), 50, 0.05, 1)
+		r := newRig(loaded(), 50, 0.05, 1)
 		r.posterior = newPosterior(c)
 		return r.stopAndGo(1.2).Speed
 	}
@@ -188,7 +188,7 @@ func TestAHigherProbabilityOrAShorterDistanceLowersTheLimit(t *testing.T) {
 }
 
 func TestReversingTeachesAsMuch(t *testing.T) {
-	r := newRig(t, loaded(), 50, 0.01, 1)
+	r := newRig(loaded(), 50, 0.01, 1)
 	r.status = ood.Status{State: ood.StateNormal}
 	r.drive(-1.2, 6)
 	r.status = alarm
@@ -198,7 +198,7 @@ func TestReversingTeachesAsMuch(t *testing.T) {
 }
 
 func TestNormalBrakingCountsForNothing(t *testing.T) {
-	r := newRig(t, loaded(), 50, 0.01, 1)
+	r := newRig(loaded(), 50, 0.01, 1)
 	r.status = ood.Status{State: ood.StateNormal}
 	if limit := r.drive(0, 4); limit.Reason != Idle || !math.IsNaN(limit.Speed) {
 		t.Errorf("with no alarm: %+v", limit)
@@ -313,7 +313,7 @@ func TestABrokenSensorNeverRaisesTheLimit(t *testing.T) {
 		"in mm/s":   func(speed float64, _ *rand.Rand) float64 { return 1000 * speed },
 		"noise":     func(_ float64, random *rand.Rand) float64 { return random.NormFloat64() },
 	} {
-		r := newRig(t, loaded(), 50, 0, 1)
+		r := newRig(loaded(), 50, 0, 1)
 		r.restart()
 		for k := range 1000 {
 			command, status := 1.2, ood.Status{State: ood.StateNormal}
@@ -357,7 +357,7 @@ func TestAStopCountsFromItsFirstAbnormalReading(t *testing.T) {
 	var governed, beyond int
 	for i := range stops {
 		healthy := ood.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.05, Slew: 1.5, Brake: 0.8 + 2*random.Float64()}
-		r := newRig(t, healthy, 50, 0.003+0.02*random.Float64(), uint64(i))
+		r := newRig(healthy, 50, 0.003+0.02*random.Float64(), uint64(i))
 		r.status = ood.Status{State: ood.StateNormal}
 		r.drive(0, 0.06+random.Float64()*1.2/healthy.Brake)
 		worse, speed := healthy, r.robot.Step(0)
@@ -384,7 +384,7 @@ func TestAStopCountsFromItsFirstAbnormalReading(t *testing.T) {
 
 func TestOneNormalReadingDiscardsTheAbnormalOnesBeforeIt(t *testing.T) {
 	for seconds, want := range map[float64]Reason{0: Governing, 0.02: Untested} {
-		r := newRig(t, loaded(), 50, 0.01, 1)
+		r := newRig(loaded(), 50, 0.01, 1)
 		r.status = abnormal
 		r.drive(0, 3)
 		r.status = ood.Status{State: ood.StateNormal}

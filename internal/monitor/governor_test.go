@@ -43,16 +43,16 @@ func newGovernedRig(t *testing.T, ceiling string, parameters ...string) *governe
 		"-p", "governor.max_speed:="+ceiling, "-p", "governor.state_file:=''")
 	r.robot.Start(usual, usual)
 	for range 60 {
-		r.drive(period, usual, func() { r.Send("/cmd_vel_policy", new(forward(usual))) })
+		r.read(usual, func() { r.Send("/cmd_vel_policy", new(forward(usual))) })
 	}
 	r.ask(1.5, 4*time.Second)
 	r.ask(0, 2*time.Second)
 	return r
 }
 
-// drive sends each speed from both sensors.
-func (r *governedRig) drive(d time.Duration, vx float64, extras ...func()) {
-	r.rig.drive(d, vx, append(extras, func() { r.Send("/ground", new(forward(vx))) })...)
+// read sends one speed from both sensors.
+func (r *governedRig) read(vx float64, extras ...func()) {
+	r.drive(period, vx, append(extras, func() { r.Send("/ground", new(forward(vx))) })...)
 }
 
 // ask has the policy ask for a speed, and returns what the mux passes in the end.
@@ -60,7 +60,7 @@ func (r *governedRig) ask(vx float64, d time.Duration) float64 {
 	for range d / period {
 		r.Send("/cmd_vel_policy", new(forward(vx)))
 		r.Advance(0)
-		r.drive(period, r.robot.Step(r.commands.Last().Linear.X))
+		r.read(r.robot.Step(r.commands.Last().Linear.X))
 	}
 	return r.commands.Last().Linear.X
 }
@@ -98,8 +98,8 @@ func TestTheGovernorNeedsBothNodesToOptInAndKeepsToTheCeiling(t *testing.T) {
 func TestTheLimitIsWithdrawnAtOnce(t *testing.T) {
 	for name, event := range map[string]func(*governedRig){
 		"silence":     func(r *governedRig) { r.wait(700 * time.Millisecond) },
-		"NaN":         func(r *governedRig) { r.drive(period, math.NaN()) },
-		"wrong frame": func(r *governedRig) { r.frame = "odom"; r.drive(period, 0) },
+		"NaN":         func(r *governedRig) { r.read(math.NaN()) },
+		"wrong frame": func(r *governedRig) { r.frame = "odom"; r.read(0) },
 		"reset":       func(r *governedRig) { r.reset() },
 	} {
 		r := newGovernedRig(t, "2", "governor.velocity:=ground_vx")

@@ -39,7 +39,7 @@ func released() map[string]File {
 	}
 	velocities := ood.Signals{{Name: "vx", Unit: "m/s"}, {Name: "wz", Unit: "rad/s"}}
 	joints := Input{Topic: "/joint_states", Type: "sensor_msgs/msg/JointState"}
-	return map[string]File{
+	files := map[string]File{
 		"v2_gaussian.yaml": {
 			Model: &ood.Gaussian{
 				Features: []string{"vx", "current"}, Rate: 20, Samples: 1200, Mean: []float64{1.0 / 3, 0},
@@ -81,6 +81,11 @@ func released() map[string]File {
 			Fitted: fitted, Hash: "e2470a62209d",
 		},
 	}
+	third, model := files["v2_gaussian.yaml"], *files["v2_gaussian.yaml"].Model.(*ood.Gaussian)
+	model.Stillness = []ood.Stillness{ood.StillAtZero, ood.StillNowhere}
+	third.Model, third.Hash = &model, "cc67ad35af82"
+	files["v3_gaussian.yaml"] = third
+	return files
 }
 
 func expectFile(t *testing.T, path string, want File) {

@@ -9,8 +9,9 @@ const (
 	// BlackBox names the metadata in which a monitor says why it saved a file, and
 	// how it read the topics.
 	BlackBox = "ood_monitor"
-	// Modes and Checkpoints are Timelines in it, of those two fields of an ood.Sample.
-	Modes       = "modes"
+	// Modes is its Timeline of ood.Sample.Mode.
+	Modes = "modes"
+	// Checkpoints is its Timeline of ood.Sample.Checkpoint.
 	Checkpoints = "checkpoints"
 	// Muffled stands before the name of each topic in a black box that could drive a robot, were it played.
 	Muffled = "/black_box"
