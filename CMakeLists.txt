@@ -22,15 +22,21 @@ set(programs "${PROJECT_BINARY_DIR}/programs/")
 set(nodes ood_monitor_node mux_node sim_bridge ood_check)
 list(TRANSFORM nodes PREPEND ./ OUTPUT_VARIABLE node_packages)
 set(go_build "${GO}" build -trimpath -buildvcs=false -o "${programs}")
+set(with_transport "${CMAKE_COMMAND}" -E chdir "${transport_module}" "${CMAKE_COMMAND}" -E env CGO_ENABLED=1
+  "CGO_CPPFLAGS=$ENV{CGO_CPPFLAGS} ${transport_cppflags}" "CGO_LDFLAGS=$ENV{CGO_LDFLAGS} ${transport_ldflags}")
 add_custom_target(go_programs ALL
   COMMAND "${CMAKE_COMMAND}" -E env CGO_ENABLED=0 ${go_build} ./oodctl ./ood_exporter
-  COMMAND "${CMAKE_COMMAND}" -E chdir "${transport_module}"
-          "${CMAKE_COMMAND}" -E env CGO_ENABLED=1
-          "CGO_CPPFLAGS=$ENV{CGO_CPPFLAGS} ${transport_cppflags}" "CGO_LDFLAGS=$ENV{CGO_LDFLAGS} ${transport_ldflags}"
-          ${go_build} "-tags=${transport_tags}" ${node_packages}
+  COMMAND ${with_transport} ${go_build} "-tags=${transport_tags}" ${node_packages}
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   COMMENT "Building oodctl, and the nodes on ${transport}"
   VERBATIM)
+
+if(BUILD_TESTING)
+  set(go_test "${GO}" test -trimpath -count=1)
+  add_test(NAME go_packages COMMAND "${CMAKE_COMMAND}" -E env CGO_ENABLED=0 ${go_test} ./...
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  add_test(NAME transport COMMAND ${with_transport} ${go_test} "-tags=${transport_tags}" ${transport_tests})
+endif()
 
 list(TRANSFORM nodes PREPEND "${programs}" OUTPUT_VARIABLE node_programs)
 install(PROGRAMS ${node_programs} "${programs}ood_exporter" DESTINATION lib/${PROJECT_NAME})

@@ -1,13 +1,26 @@
 # Turns OOD_TRANSPORT into what `go build` needs for the nodes: transport_module
 # (the folder to build in), transport_tags, transport_cppflags and transport_ldflags.
+# transport_tests has the arguments with which `go test` tests the transport.
 
 set(transport "${OOD_TRANSPORT}")
+set(transport_ldflags "")
 if(transport MATCHES "^(auto|rclgo|rcl)$")
   find_package(rcl REQUIRED)
   find_package(rmw_implementation REQUIRED)
   set(transport_module "${PROJECT_SOURCE_DIR}/rclgo")
-  set(libraries rcl::rcl rcutils::rcutils rmw::rmw rmw_implementation::rmw_implementation
-    rosidl_runtime_c::rosidl_runtime_c)
+  set(transport_tests ./internal/...)
+  set(libraries rcl::rcl rcutils::rcutils rmw::rmw rosidl_runtime_c::rosidl_runtime_c)
+  get_target_property(rmw_kind rmw_implementation::rmw_implementation TYPE)
+  if(rmw_kind STREQUAL "INTERFACE_LIBRARY")
+    # A ROS 2 with a single rmw has no librmw_implementation, which the bindings link
+    # by name. A linker script of that name leads to the rmw itself.
+    get_default_rmw_implementation(only_rmw)
+    find_library(${only_rmw}_FILE ${only_rmw} HINTS "${${only_rmw}_DIR}/../../../lib")
+    file(WRITE "${PROJECT_BINARY_DIR}/single_rmw/librmw_implementation.so" "INPUT(\"${${only_rmw}_FILE}\")\n")
+    set(transport_ldflags "-L${PROJECT_BINARY_DIR}/single_rmw")
+  else()
+    list(APPEND libraries rmw_implementation::rmw_implementation)
+  endif()
   # rclgo calls rcl_timer_init, which went after Jazzy, whose rcl is 9.2.
   if(rcl_VERSION VERSION_GREATER_EQUAL 9.3 AND transport STREQUAL "rclgo")
     message(FATAL_ERROR "rclgo does not compile against rcl ${rcl_VERSION}. Leave OOD_TRANSPORT at auto.")
@@ -24,6 +37,7 @@ elseif(transport STREQUAL "fastdds")
   find_package(fastcdr REQUIRED)
   find_package(fastdds 3 QUIET)
   set(transport_module "${PROJECT_SOURCE_DIR}")
+  set(transport_tests "-skip=Cyclone|StoppedSubscriber" ./internal/ros/fastdds) # those need Cyclone DDS's tools
   if(fastdds_FOUND)
     set(transport_tags fastdds,fastdds3)
     set(libraries fastdds fastcdr)
@@ -38,7 +52,6 @@ endif()
 message(STATUS "ood_monitor: the nodes use ${transport}")
 
 set(includes "")
-set(transport_ldflags "")
 foreach(library IN LISTS libraries)
   string(APPEND includes "$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>$<SEMICOLON>")
   string(APPEND transport_ldflags " -L$<TARGET_FILE_DIR:${library}>")

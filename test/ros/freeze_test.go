@@ -15,7 +15,7 @@ import (
 // localhost mode is the hard one, since there rmw_fastrtps asks for shared memory
 // whatever the profile.
 func TestFrozenMonitorNeverSilencesTheMux(t *testing.T) {
-	s := newShell(t, build(t, "auto"), fastRTPS)
+	s := newShell(t, build(t, "auto"), usualRMW(t))
 	launch := s.launch("robot", "model:="+s.config("toy_model.yaml"))
 	launch.AwaitOutput("monitoring")
 	monitor := regexp.MustCompile(`ood_monitor_node-\d+\]: process started with pid \[(\d+)`).FindStringSubmatch(launch.Output())[1]

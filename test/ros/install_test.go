@@ -42,6 +42,24 @@ func TestEachBindingPassesTheConformanceSuite(t *testing.T) {
 	}
 }
 
+// The tests of the Go packages are only listed here, since `make test` runs them.
+func TestColconTestRunsTheTransportsTestsAndListsTheRest(t *testing.T) {
+	for _, transport := range []string{"auto", "fastdds"} {
+		t.Run(transport, func(t *testing.T) {
+			build(t, transport)
+			colconTest := func(ctestArgs ...string) string {
+				return mustRun(t, work, nil, "colcon", slices.Concat([]string{
+					"test", "--base-paths", clone(), "--build-base", "build-" + transport,
+					"--install-base", "install-" + transport, "--return-code-on-test-failure",
+					"--event-handlers", "console_direct+", "--ctest-args",
+				}, ctestArgs)...)
+			}
+			contains(t, colconTest("-N"), ": go_packages\n", `"./..."`)
+			contains(t, colconTest("-R", "transport"), "ok  \t", "0 tests failed out of 1")
+		})
+	}
+}
+
 func TestCMakeRefusesAnOldGo(t *testing.T) {
 	dir := t.TempDir()
 	old := filepath.Join(dir, "go")
@@ -78,6 +96,9 @@ func TestGoInstallFromAGitURLRunsTheDemo(t *testing.T) {
 func TestTarballRunsWhereverItIsUnpacked(t *testing.T) {
 	for name, env := range map[string][]string{"with_ros": nil, "standalone": {"ROS_DISTRO="}} {
 		t.Run(name, func(t *testing.T) {
+			if name == "standalone" {
+				needLibrary(t, libraries["fastdds"])
+			}
 			t.Parallel()
 			tarball := strings.TrimSpace(mustRun(t, clone(), env, "scripts/dist", t.TempDir()))
 			prefix := t.TempDir()
@@ -88,7 +109,7 @@ func TestTarballRunsWhereverItIsUnpacked(t *testing.T) {
 
 			in, err := sourced(prefix, filepath.Join(prefix, "setup.bash"))
 			must(t, err)
-			s := newShell(t, in, fastRTPS)
+			s := newShell(t, in, usualRMW(t))
 			contains(t, s.ros2("pkg", "prefix", "ood_monitor"), prefix)
 			launch := s.launch("simulation")
 			launch.AwaitOutput("the monitor raised the fallback flag")

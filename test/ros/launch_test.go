@@ -13,12 +13,12 @@ import (
 	"github.com/ood-monitor/ood_monitor/test/stack"
 )
 
-// confined launches a simulation or a replay in a free domain. inside is a second
+// simulate launches the toy in a free domain. inside is a second
 // terminal, which has run the line that the launch printed.
-func (s *shell) confined(file string, args ...string) (launch *stack.Process, inside *shell) {
+func (s *shell) simulate(args ...string) (launch *stack.Process, inside *shell) {
 	s.Helper()
 	inside = newShell(s.T, s.installation, s.rmw)
-	launch = s.launch(file, append(args, "domain:="+strconv.Itoa(inside.domain.ID))...)
+	launch = s.launch("simulation", append(args, "domain:="+strconv.Itoa(inside.domain.ID))...)
 	launch.AwaitOutput("process started")
 	line := regexp.MustCompile(`(?m)export .*$`).FindString(launch.Output())
 	// An empty value has to do for unset, since a process also inherits the test's environment.
@@ -31,7 +31,7 @@ func (s *shell) confined(file string, args ...string) (launch *stack.Process, in
 func TestSimulationIsNotHeardInTheShellsDomain(t *testing.T) {
 	everywhere(t, func(s *shell) {
 		base := s.start("topic", "echo", "/cmd_vel", "geometry_msgs/msg/Twist")
-		launch, inside := s.confined("simulation", "namespace:=/")
+		launch, inside := s.simulate("namespace:=/")
 		inside.echo("linear", "/cmd_vel", "geometry_msgs/msg/Twist")
 		lacks(s.T, s.until([]string{"/cmd_vel"}, "topic", "list"), "/odom", "/ood_mux")
 		lacks(s.T, base.Output(), "linear")

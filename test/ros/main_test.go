@@ -111,7 +111,11 @@ var builds = map[string]func() (installation, error){
 	"auto":    colconBuild("auto"), // rclgo where it compiles, and else rcl
 	"rcl":     colconBuild("rcl", "--cmake-args", "-DOOD_TRANSPORT=rcl"),
 	"fastdds": colconBuild("fastdds", "--cmake-args", "-DOOD_TRANSPORT=fastdds"),
+	"mujoco":  colconBuild("mujoco", "--cmake-args", "-DOOD_MUJOCO=ON"),
 }
+
+// libraries names what a build needs that a ROS 2 may come without.
+var libraries = map[string]string{"fastdds": "libfastcdr.so", "mujoco": "libmujoco.so"}
 
 func colconBuild(name string, args ...string) func() (installation, error) {
 	return sync.OnceValues(func() (installation, error) {
@@ -124,45 +128,12 @@ func colconBuild(name string, args ...string) func() (installation, error) {
 	})
 }
 
-// need skips a test of something that the sourced ROS 2 lacks.
-func need(t *testing.T, packages ...string) {
-	t.Helper()
-	for _, name := range packages {
-		if !installed(name) {
-			t.Skipf("%s is not installed", name)
-		}
-	}
-}
-
-func installed(name string) bool { return prefixOf(name) != "" }
-
-func prefixOf(name string) string {
-	for _, prefix := range filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH")) {
-		if _, err := os.Stat(filepath.Join(prefix, "share", "ament_index", "resource_index", "packages", name)); err == nil {
-			return prefix
-		}
-	}
-	return ""
-}
-
 func build(t *testing.T, transport string) installation {
 	t.Helper()
+	if library, needsOne := libraries[transport]; needsOne {
+		needLibrary(t, library)
+	}
 	in, err := builds[transport]()
 	must(t, err)
 	return in
-}
-
-const fastRTPS, cycloneDDS, zenoh = "rmw_fastrtps_cpp", "rmw_cyclonedds_cpp", "rmw_zenoh_cpp"
-
-// everywhere runs a test for each build under each rmw that it can reach.
-func everywhere(t *testing.T, test func(*shell)) {
-	for _, pair := range []struct{ transport, rmw string }{
-		{"auto", fastRTPS}, {"auto", cycloneDDS}, {"auto", zenoh}, {"fastdds", fastRTPS}, {"fastdds", cycloneDDS},
-	} {
-		t.Run(pair.transport+"/"+pair.rmw, func(t *testing.T) {
-			need(t, pair.rmw)
-			t.Parallel()
-			test(newShell(t, build(t, pair.transport), pair.rmw))
-		})
-	}
 }

@@ -19,7 +19,7 @@ import (
 func beside(t *testing.T, packages ...string) *shell {
 	t.Helper()
 	need(t, packages...)
-	return newShell(t, build(t, "fastdds"), fastRTPS)
+	return anywhere(t)
 }
 
 // twistType is what Nav2 speaks on the sourced distro, and the path to its twist.

@@ -31,12 +31,12 @@ func TestRqtPlotDrawsScoreThresholdAndFallback(t *testing.T) {
 func TestRqtPlotOpensFromTheOtherLaunchFiles(t *testing.T) {
 	need(t, "rqt_plot")
 	t.Run("replay", func(t *testing.T) {
-		s := newShell(t, build(t, "fastdds"), fastRTPS)
+		s := anywhere(t)
 		bag, model := playedBag(s), s.config("toy_model.yaml")
 		plots(s, "replay", "bag:="+bag, "model:="+model, "domain:="+strconv.Itoa(newShell(t, s.installation, s.rmw).domain.ID))
 	})
 	t.Run("robot_in_shadow", func(t *testing.T) {
-		s := newShell(t, build(t, "fastdds"), fastRTPS)
+		s := anywhere(t)
 		bag, model := playedBag(s), s.config("toy_model.yaml")
 		s.start("bag", "play", bag, "--disable-keyboard-controls")
 		plots(s, "robot", "model:="+model, "shadow:=true")

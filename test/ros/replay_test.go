@@ -48,7 +48,7 @@ func TestReplayCannotDriveALiveRobot(t *testing.T) {
 }
 
 func TestReplayRefusesTheShellsOwnDomain(t *testing.T) {
-	s := newShell(t, build(t, "fastdds"), fastRTPS)
+	s := anywhere(t)
 	replay := s.launch("replay", "bag:="+t.TempDir(), "model:="+s.config("toy_model.yaml"), "domain:="+strconv.Itoa(s.domain.ID))
 	replay.Wait()
 	contains(t, replay.Output(), "is this shell's ROS_DOMAIN_ID")

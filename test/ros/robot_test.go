@@ -28,7 +28,7 @@ func TestRobotLaunchLimitsAnUnwatchedPolicy(t *testing.T) {
 }
 
 func TestRobotLaunchTakesACautiousPolicy(t *testing.T) {
-	s := newShell(t, build(t, "fastdds"), fastRTPS)
+	s := anywhere(t)
 	launch := s.launch("robot", "model:="+s.config("toy_model.yaml"), "cmd_vel_cautious:=slow")
 	s.start("topic", "pub", "-r", "20", "/cmd_vel_policy", "geometry_msgs/msg/Twist", "{linear: {x: 2.0}}")
 	s.start("topic", "pub", "-r", "20", "/slow", "geometry_msgs/msg/Twist", "{linear: {x: 0.25}}")
@@ -54,7 +54,7 @@ func keepsNoLatch(s *shell) {
 }
 
 func TestRobotLaunchNamesAMistake(t *testing.T) {
-	s := newShell(t, build(t, "fastdds"), fastRTPS)
+	s := anywhere(t)
 	for mistake, message := range map[string]string{
 		"model:=missing.yaml":     "model:=missing.yaml is not a file",
 		"params:=missing.yaml":    "params:=missing.yaml is not a file",
@@ -86,7 +86,7 @@ func TestJoystickOverridesThroughTwistMux(t *testing.T) {
 
 // Without systemd, this runs the unit's command and stops it as the unit would.
 func TestSystemdUnitsCommandStartsAndStopsTheNodes(t *testing.T) {
-	s := newShell(t, build(t, "fastdds"), fastRTPS)
+	s := anywhere(t)
 	unit, err := os.ReadFile(s.config("ood_monitor.service"))
 	must(t, err)
 	command := regexp.MustCompile(`(?m)^ExecStart=/bin/bash -c '(.*)'$`).FindSubmatch(unit)

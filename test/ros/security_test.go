@@ -30,6 +30,7 @@ func TestSecurityKeepsOutsidersFromTheFlagAndTheReset(t *testing.T) {
 	need(t, "sros2")
 	for _, rmw := range []string{fastRTPS, cycloneDDS} {
 		t.Run(rmw, func(t *testing.T) {
+			need(t, rmw)
 			t.Parallel()
 			keyless := newShell(t, build(t, "auto"), rmw)
 			shipped, err := os.ReadFile(keyless.config("security.xml"))

@@ -13,7 +13,7 @@ import (
 
 func TestSimulationOnTheFloorEndsCautious(t *testing.T) {
 	everywhere(t, func(s *shell) {
-		launch, s := s.confined("simulation", "world:=floor", "seed:=3")
+		launch, s := s.simulate("world:=floor", "seed:=3")
 		launch.AwaitOutput("the monitor raised the fallback flag")
 		launch.AwaitOutput("goal")
 
@@ -40,7 +40,7 @@ func TestSimulationAtSpeedIsQuietOnNominalGround(t *testing.T) {
 		params := filepath.Join(s.TempDir(), "fast.yaml")
 		must(s.T, os.WriteFile(params, []byte(fast), 0o600))
 
-		launch, _ := s.confined("simulation", "world:=nominal", "episodes:=10", "namespace:=toy", "params:="+params)
+		launch, _ := s.simulate("world:=nominal", "episodes:=10", "namespace:=toy", "params:="+params)
 		s.awaitEnd(launch)
 		contains(s.T, launch.Output(), "episode=9", "node=/toy/ood_monitor")
 		lacks(s.T, launch.Output(), "alarm:")
@@ -49,7 +49,7 @@ func TestSimulationAtSpeedIsQuietOnNominalGround(t *testing.T) {
 
 func TestROSToolsWorkOnTheNodes(t *testing.T) {
 	everywhere(t, func(s *shell) {
-		launch, s := s.confined("simulation", "namespace:=/")
+		launch, s := s.simulate("namespace:=/")
 		launch.AwaitOutput("the monitor raised the fallback flag")
 
 		s.until([]string{"/ood_monitor\n", "/ood_mux\n", "/sim_bridge\n"}, "node", "list")

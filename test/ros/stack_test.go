@@ -37,7 +37,7 @@ func damaged(model string) string {
 }
 
 func TestANodeThatCannotStartEndsTheLaunch(t *testing.T) {
-	s := newShell(t, build(t, "fastdds"), fastRTPS)
+	s := anywhere(t)
 	for mistake, messages := range map[string][]string{
 		"model:=" + s.write("damaged.yaml", damaged(s.toyModel())): {"model.threshold", "ood_monitor could not start"},
 		"model:=" + s.write("notes.yaml", "a: b"):                  {"is not a file from `oodctl fit`"},
@@ -52,7 +52,7 @@ func TestANodeThatCannotStartEndsTheLaunch(t *testing.T) {
 }
 
 func TestALaterFailureOfTheMonitorNeverEndsTheMux(t *testing.T) {
-	s := newShell(t, build(t, "fastdds"), fastRTPS)
+	s := anywhere(t)
 	launch := s.launch("robot", "model:="+s.write("model.yaml", s.toyModel()))
 	launch.AwaitOutput("monitoring")
 	s.write("model.yaml", damaged(s.toyModel()))
@@ -93,7 +93,7 @@ func arm(s *shell) (bag, model string) {
 }
 
 func TestAnArmNeedsOnlyItsModelAndGetsNoMux(t *testing.T) {
-	s := newShell(t, build(t, "fastdds"), fastRTPS)
+	s := anywhere(t)
 	_, model := arm(s)
 	launch := s.launch("robot", "model:="+model)
 	s.start("topic", "pub", "-r", "10", "/arm/joints", "sensor_msgs/msg/JointState", "{name: [elbow], effort: [2.0]}")
@@ -106,7 +106,7 @@ func TestAnArmNeedsOnlyItsModelAndGetsNoMux(t *testing.T) {
 
 func TestReplayPlaysEveryTopicThatTheModelNames(t *testing.T) {
 	need(t, "ros2bag")
-	s := newShell(t, build(t, "fastdds"), fastRTPS)
+	s := anywhere(t)
 	bag, model := arm(s)
 	other := newShell(t, s.installation, s.rmw)
 	replay := s.launch("replay", "bag:="+bag, "model:="+model, "loop:=true", "domain:="+strconv.Itoa(other.domain.ID))
