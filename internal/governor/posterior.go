@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 )
 
 // The grid of hypotheses: every whole tick of delay up to 1 s, time constants up to
-// 2.4 s, and decelerations from 0.05 to 6 m/s². All are equally likely at first.
+// 2.2 s, and decelerations from 0.05 to 6 m/s². All are equally likely at first.
 const (
 	delays                 = 26
 	brakes                 = 28
@@ -43,17 +44,23 @@ type hypothesis struct {
 	approach            float64
 	// safeSpeed is the highest from which it stops within the distance.
 	safeSpeed float64
-	// speed is what it predicts, and squares its fading sum of squared errors.
-	speed, squares float64
-	weight         float64
+}
+
+// grid holds the hypotheses for one stopping distance. Neighbours are alike, which lets the
+// processor predict its way through them.
+type grid struct {
+	hypotheses []hypothesis
+	// bySafeSpeed lists their indices, from the lowest safe speed up.
+	bySafeSpeed []int
 }
 
 // posterior is a multiple-model estimate: it runs every hypothesis beside the
 // robot, and weighs each by its errors.
 type posterior struct {
-	// hypotheses are in order of safeSpeed.
-	hypotheses []hypothesis
-	risk       float64
+	*grid
+	risk float64
+	// For each hypothesis: the speed that it predicts, its fading sum of squared errors, and its weight.
+	speeds, squares, weights []float64
 
 	// ticks is their fading count, and fastest the highest speed among them.
 	ticks, fastest float64
@@ -63,8 +70,23 @@ type posterior struct {
 	quantile float64
 }
 
+// grids keeps the grid of each stopping distance. Making one takes milliseconds, which
+// the scoring loop would otherwise spend at every change of models.
+var grids sync.Map
+
 func newPosterior(c Config) posterior {
-	p := posterior{risk: 1 - c.Probability}
+	shared, known := grids.Load(c.Distance)
+	if !known {
+		shared, _ = grids.LoadOrStore(c.Distance, newGrid(c.Distance))
+	}
+	p := posterior{grid: shared.(*grid), risk: 1 - c.Probability}
+	n := len(p.hypotheses)
+	p.speeds, p.squares, p.weights = make([]float64, n), make([]float64, n), make([]float64, n)
+	return p
+}
+
+func newGrid(distance float64) *grid {
+	g := new(grid)
 	for delay := range delays {
 		for j, timeConstant := range timeConstants {
 			for k := range brakes {
@@ -73,14 +95,17 @@ func newPosterior(c Config) posterior {
 				// A point of the grid stands for its cell, so it stops like the cell's worst corner.
 				// A cell on a slow edge holds every slower robot too, and so has no safe speed.
 				if delay < delays-1 && j < len(timeConstants)-1 && k > 0 {
-					h.safeSpeed = stoppingSpeed(c.Distance, (float64(delay)+0.5)*tick, timeConstant, h.brake/math.Sqrt(brakeRatio))
+					h.safeSpeed = stoppingSpeed(distance, (float64(delay)+0.5)*tick, timeConstant, h.brake/math.Sqrt(brakeRatio))
 				}
-				p.hypotheses = append(p.hypotheses, h)
+				g.bySafeSpeed = append(g.bySafeSpeed, len(g.hypotheses))
+				g.hypotheses = append(g.hypotheses, h)
 			}
 		}
 	}
-	slices.SortStableFunc(p.hypotheses, func(a, b hypothesis) int { return cmp.Compare(a.safeSpeed, b.safeSpeed) })
-	return p
+	slices.SortStableFunc(g.bySafeSpeed, func(a, b int) int {
+		return cmp.Compare(g.hypotheses[a].safeSpeed, g.hypotheses[b].safeSpeed)
+	})
+	return g
 }
 
 // stoppingSpeed inverts the stopping distance, which for a speed v, a delay T, a
@@ -101,33 +126,34 @@ func (p *posterior) forget() {
 	if p.ticks == 0 {
 		return
 	}
-	for i := range p.hypotheses {
-		p.hypotheses[i].squares = 0
-	}
+	clear(p.squares)
 	p.ticks, p.fastest, p.leastSquares = 0, 0, 0
 }
 
 // anchor starts every prediction at the robot's speed.
 func (p *posterior) anchor(speed float64) {
-	for i := range p.hypotheses {
-		p.hypotheses[i].speed = speed
+	for i := range p.speeds {
+		p.speeds[i] = speed
 	}
 }
 
 // update takes one tick of braking. Commands are newest first.
 func (p *posterior) update(commands *[delays]float64, gain, speed float64) {
 	const kept = 1 - tick/memory
-	least, expected := math.Inf(1), p.likeliest()
+	least, best, expected := math.Inf(1), p.best, p.best
+	speeds, squares := p.speeds[:len(p.hypotheses)], p.squares[:len(p.hypotheses)]
 	for i := range p.hypotheses {
 		h := &p.hypotheses[i]
-		h.follow(gain*commands[h.delay], speed)
-		h.squares = kept*h.squares + (speed-h.speed)*(speed-h.speed)
-		if h.squares < least {
-			least, p.best = h.squares, i
+		predicted := h.follow(speeds[i], gain*commands[h.delay], speed)
+		sum := kept*squares[i] + (speed-predicted)*(speed-predicted)
+		speeds[i], squares[i] = predicted, sum
+		if sum < least {
+			least, best = sum, i
 		}
 	}
+	p.best = best
 	// The robot is faster than expected, and no one response explains both that and the earlier braking.
-	changed := p.tested() && math.Abs(speed) > math.Abs(expected.speed) && least-kept*p.leastSquares > surprise*surprise*p.variance()
+	changed := p.tested() && math.Abs(speed) > math.Abs(speeds[expected]) && least-kept*p.leastSquares > surprise*surprise*p.variance()
 	p.ticks, p.fastest, p.leastSquares, p.quantile = kept*p.ticks+1, max(p.fastest, math.Abs(speed)), least, math.NaN()
 	if changed {
 		p.forget()
@@ -136,12 +162,12 @@ func (p *posterior) update(commands *[delays]float64, gain, speed float64) {
 
 // follow moves the prediction towards a target. How the robot gains speed has no
 // bearing on a stop, so there the prediction goes along with what is measured.
-func (h *hypothesis) follow(target, measured float64) {
-	if gap := target - h.speed; gap*h.speed < 0 {
-		h.speed += between(h.approach*gap, -h.brake*tick, h.brake*tick)
-	} else {
-		h.speed = between(measured, h.speed, target)
+func (h *hypothesis) follow(speed, target, measured float64) float64 {
+	gap := target - speed
+	if gap*speed >= 0 {
+		return between(measured, speed, target)
 	}
+	return speed + math.Copysign(min(h.approach*math.Abs(gap), h.brake*tick), gap)
 }
 
 // between returns the value nearest to x from a to b, in either order.
@@ -175,8 +201,8 @@ func (p *posterior) safeSpeed() float64 {
 	if math.IsNaN(p.quantile) {
 		left := p.risk * p.weigh()
 		for i := 0; left >= 0; i++ {
-			left -= p.hypotheses[i].weight
-			p.quantile = p.hypotheses[i].safeSpeed
+			left -= p.weights[p.bySafeSpeed[i]]
+			p.quantile = p.hypotheses[p.bySafeSpeed[i]].safeSpeed
 		}
 	}
 	return min(p.quantile, reach*p.fastest)
@@ -189,12 +215,12 @@ func (p *posterior) weigh() (total float64) {
 	exponent, floor := -p.ticks*tick/correlation/2, p.ticks*resolution*resolution
 	best := p.leastSquares + floor
 	hopeless := best * math.Pow(negligible*p.risk, 1/exponent)
-	for i := range p.hypotheses {
-		h := &p.hypotheses[i]
-		if h.weight = 0; h.squares+floor < hopeless {
-			h.weight = math.Exp(exponent * math.Log((h.squares+floor)/best))
+	clear(p.weights)
+	for i, squares := range p.squares {
+		if squares+floor < hopeless {
+			p.weights[i] = math.Exp(exponent * math.Log((squares+floor)/best))
+			total += p.weights[i]
 		}
-		total += h.weight
 	}
 	return total
 }

@@ -55,7 +55,10 @@ func (m *monitor) resume(launched *watch, directory string) *watch {
 		return launched
 	}
 	saved, err := history.Open(directory, launched.model)
-	w, refused := m.newWatch(saved.Top())
+	w, refused := launched, error(nil)
+	if saved.Top().Hash != launched.model.Hash {
+		w, refused = m.newWatch(saved.Top())
+	}
 	if s.err = errors.Join(err, refused); s.err != nil {
 		m.node.Log.Error().Err(s.err).Msg("the model last in force may be lost")
 	}
