@@ -18,6 +18,7 @@ type network struct {
 	random                 *rand.Rand
 	loss, delay, duplicate float64 // the chance of each, for one delivery
 	watcher                *oracle // with none, nothing that a node publishes is carried
+	severed                string  // a topic that is not carried
 
 	now      time.Duration
 	wall     time.Time
@@ -55,7 +56,7 @@ func (n *network) chance(p float64) bool { return p > 0 && n.random.Float64() < 
 
 func (n *network) send(topic string, payload []byte) {
 	for _, to := range [...]*process{n.monitor, n.mux} {
-		if to == nil || !slices.Contains(to.topics, topic) {
+		if to == nil || topic == n.severed || !slices.Contains(to.topics, topic) {
 			continue
 		}
 		for again := !n.chance(n.loss); again; again = n.chance(n.duplicate) {

@@ -49,11 +49,14 @@ type oracle struct {
 type muxView struct {
 	flags    []heardFlag
 	stopped  bool
+	stalled  bool
 	policy   msgs.Twist
 	policyAt time.Duration
 	movingAt time.Duration // the latest output, unless that was zero
 	limit    float64       // the governor's latest, heard at limitAt, which is 0 for none
 	limitAt  time.Duration
+	// lastLimitAt outlasts the withdrawal of that limit.
+	lastLimitAt time.Duration
 }
 
 type heardFlag struct {
@@ -64,8 +67,9 @@ type heardFlag struct {
 // monitorView is the same for the monitor.
 type monitorView struct {
 	readingAt, resetAt time.Duration
-	limiting           bool // its latest speed limit was a number
-	soundInARow        int  // readings that were finite and in the right frame
+	limiting           bool          // its latest speed limit was a number
+	limitedBlind       time.Duration // for which it has given limits to a robot that it cannot see
+	soundInARow        int           // readings that were finite and in the right frame
 	stamp              time.Duration
 	strangeInARow      int
 	owed               int  // readings still to come before a reset may lower the flag
@@ -123,10 +127,13 @@ func (o *oracle) read(payload []byte) {
 	stamp, vx := o.odometry.Header.Stamp.Duration(), o.odometry.Twist.Twist.Linear.X
 	m.excused = m.excused || o.odometry.ChildFrameID != "base_link"
 	m.strangeInARow++
+	// A reading that is older than one before it may be skipped, whatever came in between.
 	if stamp <= m.stamp || vx != strange && vx != wild {
 		m.strangeInARow = 0
 	}
-	m.stamp = stamp
+	if stamp > m.stamp || m.stamp-stamp > promisedTimeout+maxDelay { // the latter is a jump of the clock
+		m.stamp = stamp
+	}
 	// One more than the count, since the stamp of a NaN reading is not compared.
 	o.tripped = o.tripped || m.strangeInARow > promisedCount && !m.excused
 }

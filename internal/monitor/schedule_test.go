@@ -100,7 +100,7 @@ type schedule struct {
 	asked           float64 // by the policy, or 0 for a new speed at each step
 	frame           string
 
-	clockPaused, odomSilent, policySilent, cautiousSilent, impostor bool
+	clockPaused, odomSilent, policySilent, cautiousSilent, impostor, stampStuck bool
 }
 
 func newSchedule(seed int64) *schedule {
@@ -146,7 +146,7 @@ func (s *schedule) disturb() {
 	case 8:
 		s.monitor.suspended, s.oracle.monitor.excused = true, true
 	case 9:
-		s.mux.suspended = true
+		s.mux.suspended, s.oracle.mux.stalled = true, true
 	case 10:
 		s.stamp += time.Duration(s.random.NormFloat64() * float64(10*time.Second))
 	case 11:
@@ -201,7 +201,10 @@ func (s *schedule) publish() {
 		s.send("/clock", s.codec.Encode(&msgs.Clock{Clock: msgs.TimeAt(s.stamp)}))
 	}
 	if !s.odomSilent {
-		s.reused.Header.Stamp, s.reused.ChildFrameID, s.reused.Twist.Twist = msgs.TimeAt(s.stamp), s.frame, forward(s.value(s.vx))
+		if !s.stampStuck {
+			s.reused.Header.Stamp = msgs.TimeAt(s.stamp)
+		}
+		s.reused.ChildFrameID, s.reused.Twist.Twist = s.frame, forward(s.value(s.vx))
 		s.emit("/odom", &s.reused)
 	}
 	if !s.policySilent {
@@ -262,10 +265,10 @@ func (s *schedule) startMonitor() {
 	s.oracle.tripped = s.oracle.tripped || s.disk.damaged
 	m, model := &monitor{config: new(config)}, testModel()
 	c := m.config
-	if s.oracle.governed.ceiling > 0 {
-		model = governedModel()
-	}
 	model.Model.(*ood.Gaussian).Rate = 1 / scheduleStep.Seconds()
+	if s.oracle.governed.ceiling > 0 {
+		model = scheduledModel()
+	}
 	s.start(&s.monitor, ros.Program{Name: "ood_monitor", Parameters: c.table(m.setModelFile), Setup: func(n *ros.Node) error {
 		c.stateFile, c.blackBox.Directory, c.options.HealthyWindow = "disk", "", 0.3
 		if s.oracle.governed.ceiling > 0 {
