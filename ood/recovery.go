@@ -25,7 +25,7 @@ func newRecovery(window int, symptom Symptom, info Info) recovery {
 	if r.feature < 0 || info.Method == MethodGaussian {
 		r.feature, r.proof = -1, enoughProof
 	} else {
-		r.wanted = symptom.wanted(info.Signals.Find(symptom.Feature).Unit)
+		r.wanted = symptom.wanted(info.Signals.Find(symptom.Feature))
 	}
 	return r
 }

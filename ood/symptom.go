@@ -56,14 +56,16 @@ func (s *Symptom) expected(e *predict.Expectation) float64 {
 }
 
 // wanted words the driving that could show the fault again.
-func (s *Symptom) wanted(unit string) string {
+func (s *Symptom) wanted(signal Signal) string {
 	side := " above zero"
 	if s.Level < 0 {
 		side = " below zero"
 	}
 	switch {
 	case s.Braking:
-		return "quick stops from " + s.Feature + " = " + quantity(s.Level, unit)
+		return "quick stops from " + s.Feature + " = " + quantity(s.Level, signal.Unit)
+	case signal.Role != RoleVelocity && (s.Change != 0 || s.Level != 0): // nobody can steer by a current
+		return "motion like that before the alarm"
 	case s.Change != 0:
 		return "changes of " + s.Feature
 	case s.Level != 0:

@@ -68,7 +68,7 @@ func (m *monitor) decide(status ood.Status) bool {
 	out := &m.outputs
 	m.keepLatch(&status)
 	m.checkSpeedLimit(&status)
-	first := !out.flagging && (m.readings > 0 || m.core.Latch().Tripped || status.Awaited > 0)
+	first := !out.flagging && (m.readings > 0 || status.State != ood.StateStarting)
 	out.flagging = out.flagging || first
 	last := out.last
 	out.last = status

@@ -16,15 +16,17 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-func TestNoFlagIsSentBeforeTheFirstReading(t *testing.T) {
+func TestWithoutAReadingTheFirstFlagFollowsTheGraceAndIsUp(t *testing.T) {
 	r := newRig(t, testModel())
 	r.start()
 	wantDiagnosis(t, r.Diagnosis("ood_monitor", r.wait), msgs.LevelOK, "starting")
+	if len(r.fallback.Messages) > 0 {
+		t.Errorf("flags were sent: %v", r.fallback.Messages)
+	}
 	r.wait(5 * time.Second)
 	wantDiagnosis(t, r.Diagnosis("ood_monitor", r.wait), msgs.LevelError, "nothing on /odom")
-	must(t, r.monitor.Close())
-	if r.Advance(0); len(r.fallback.Messages) > 0 {
-		t.Errorf("flags were sent: %v", r.fallback.Messages)
+	if got := slices.Compact(r.fallback.Messages); !slices.Equal(got, []msgs.Bool{{Data: true}}) {
+		t.Errorf("the flags were %v", got)
 	}
 }
 
