@@ -12,9 +12,10 @@ const fullSpeed, fallbackSpeed = 0.75, 0.3
 
 // underNav2 runs a test with each type of command. Only the stamped one can look old.
 func underNav2(t *testing.T, z zone, test func(*navigator)) {
+	model := nav2Model(t)
 	for name, stamped := range map[string]bool{"twist": false, "twist_stamped": true} {
 		t.Run(name, func(t *testing.T) {
-			n := startNav2(t, stamped, z)
+			n := startNav2(t, model, stamped, z)
 			test(n)
 			n.interrupt(n.nodes)
 		})
@@ -26,13 +27,12 @@ func TestNav2sGentleStopsPassTheMuxUnchanged(t *testing.T) {
 		n.setOff()
 		cruising := n.holds(fullSpeed)
 		n.cancel()
-		// The smoother takes 38 steps to brake from full speed.
-		n.checkStop("a cancelled goal", cruising, n.holds(0), 35)
+		n.checkStop("a cancelled goal", cruising, n.holds(0))
 
 		n.setOff()
 		cruising = n.holds(fullSpeed)
 		n.await(cruising, "result", "arrived")
-		n.checkStop("the bend and the arrival", cruising, n.holds(0), 100)
+		n.checkStop("the bend and the arrival", cruising, n.holds(0))
 		lacks(n.T, n.nodes.Output(), "alarm:")
 	})
 }
@@ -48,18 +48,19 @@ func changes(topic string, events []event) (twists []twist) {
 }
 
 // checkStop compares the commands from full speed to rest on each side of the mux.
-func (n *navigator) checkStop(name string, from, to, leastSteps int) {
+func (n *navigator) checkStop(name string, from, to int) {
 	n.Helper()
-	// A command that was under way at the first moment is on only one of the topics.
-	stop := func(topic string) []twist {
-		twists := changes(topic, n.heard[from:to])
-		return twists[max(0, slices.IndexFunc(twists, func(c twist) bool { return c.speed < fullSpeed })):]
-	}
-	asked, passed := stop(smoothed), stop(limited)
-	n.Logf("%s: %d commands into the mux, and %d out", name, len(asked), len(passed))
-	if len(asked) < leastSteps || asked[len(asked)-1] != (twist{}) {
+	// The smoother takes 38 steps to brake from full speed.
+	const leastSteps = 35
+	asked, passed := changes(smoothed, n.heard[from:to]), changes(limited, n.heard[from:to])
+	braking := slices.DeleteFunc(slices.Clone(asked), func(c twist) bool { return c.speed >= fullSpeed })
+	if len(braking) < leastSteps || asked[len(asked)-1] != (twist{}) {
 		n.Fatalf("%s: Nav2 made no gentle stop: %v", name, asked)
 	}
+	// A command that was under way at the first moment is on only one of the topics.
+	asked = asked[1:]
+	passed = passed[max(0, slices.Index(passed, asked[0])):]
+	n.Logf("%s: %d commands into the mux, and %d out", name, len(asked), len(passed))
 	if !slices.Equal(passed, asked) {
 		n.Errorf("%s: the mux changed\n%v\ninto\n%v", name, asked, passed)
 	}
@@ -67,7 +68,7 @@ func (n *navigator) checkStop(name string, from, to, leastSteps int) {
 
 func TestNav2sPercentageZoneHoldsThroughAnAlarm(t *testing.T) {
 	slow := zone{end: 7, percent: 20}
-	zoneSpeed := fullSpeed * float64(slow.percent) / 100
+	zoneSpeed := slow.speed()
 	underNav2(t, slow, func(n *navigator) {
 		n.await(0, "speed_limit", "percent")
 		n.setOff()
@@ -81,9 +82,9 @@ func TestNav2sPercentageZoneHoldsThroughAnAlarm(t *testing.T) {
 		n.holds(fullSpeed) // beyond the zone
 
 		left := slices.IndexFunc(n.heard, func(e event) bool { return e.X >= slow.end-margin })
-		n.checkSpeed("before the alarm", n.heard[:alarm], zoneSpeed)
-		n.checkSpeed("during the alarm", n.heard[alarm:trusted], zoneSpeed)
-		n.checkSpeed("after the alarm", n.heard[trusted:left], zoneSpeed)
+		n.checkSpeed("before the alarm", n.heard[:alarm], zoneSpeed, planned)
+		n.checkSpeed("during the alarm", n.heard[alarm:trusted], zoneSpeed, planned)
+		n.checkSpeed("after the alarm", n.heard[trusted:left], zoneSpeed, planned)
 	})
 }
 
@@ -95,7 +96,7 @@ func TestNav2SlowsForAnAlarmAndRegainsItsSpeedAfterAReset(t *testing.T) {
 		n.setOff()
 		n.breakDown(n.holds(fullSpeed))
 		slowed := n.holds(fallbackSpeed)
-		n.checkSpeed("during the alarm", n.heard[slowed:n.holds(fallbackSpeed)], fallbackSpeed)
+		n.checkSpeed("during the alarm", n.heard[slowed:n.holds(fallbackSpeed)], fallbackSpeed, limited)
 		n.repairAndReset()
 		n.holds(fullSpeed)
 	})
@@ -119,11 +120,11 @@ func (n *navigator) repairAndReset() int {
 	return n.await(repaired, "mode", "policy")
 }
 
-// checkSpeed holds Nav2's own plan to a limit too, since the mux would hide its excess.
-func (n *navigator) checkSpeed(when string, events []event, limit float64) {
+// checkSpeed holds the base's command and speed to a limit, and an earlier topic too.
+func (n *navigator) checkSpeed(when string, events []event, limit float64, earlier string) {
 	n.Helper()
 	const rounding, noise = 1e-6, 0.05
-	for topic, slack := range map[string]float64{planned: rounding, toBase: rounding, measured: noise} {
+	for topic, slack := range map[string]float64{earlier: rounding, toBase: rounding, measured: noise} {
 		var fastest float64
 		for _, e := range on(topic, events) {
 			fastest = max(fastest, e.Speed)

@@ -54,13 +54,13 @@ func TestANodeThatCannotStartEndsTheLaunch(t *testing.T) {
 func TestALaterFailureOfTheMonitorNeverEndsTheMux(t *testing.T) {
 	s := anywhere(t)
 	launch := s.launch("robot", "model:="+s.write("model.yaml", s.toyModel()))
-	launch.AwaitOutput("monitoring")
+	s.start("topic", "pub", "-r", "20", "/cmd_vel_policy", "geometry_msgs/msg/Twist", "{linear: {x: 2.0}}")
+	launch.AwaitOutput("the monitor raised the fallback flag") // it gets no readings
 	s.write("model.yaml", damaged(s.toyModel()))
 	pid, err := strconv.Atoi(regexp.MustCompile(`ood_monitor_node-\d+\]: process started with pid \[(\d+)`).FindStringSubmatch(launch.Output())[1])
 	must(t, err)
 	must(t, syscall.Kill(pid, syscall.SIGKILL))
 	stack.Await(t, "two failed starts", func() bool { return strings.Count(launch.Output(), "exit code 1,") >= 2 })
-	s.start("topic", "pub", "-r", "20", "/cmd_vel_policy", "geometry_msgs/msg/Twist", "{linear: {x: 2.0}}")
 	s.echo("x: 0.1\n", "/cmd_vel", "geometry_msgs/msg/Twist")
 }
 

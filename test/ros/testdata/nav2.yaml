@@ -35,9 +35,10 @@ local_costmap:
       height: 3
       resolution: 0.1
       robot_radius: 0.35
-      plugins: [inflation_layer]
-      inflation_layer:
-        plugin: nav2_costmap_2d::InflationLayer
+      # A filter runs only when some layer changes the map, as this one does under the robot.
+      plugins: [obstacle_layer]
+      obstacle_layer:
+        plugin: nav2_costmap_2d::ObstacleLayer
       filters: [speed_filter]
       speed_filter:
         plugin: nav2_costmap_2d::SpeedFilter
@@ -56,8 +57,6 @@ collision_monitor:
   ros__parameters:
     base_frame_id: base_link
     base_shift_correction: false
-    # This is the one change that docs/robot.md asks for.
-    cmd_vel_in_topic: cmd_vel_limited
     cmd_vel_out_topic: cmd_vel
     source_timeout: 5.0
     polygons: [bumper]
@@ -76,12 +75,3 @@ ood_mux:
   ros__parameters:
     # Above the zone's speed, so that a fallback has room to break the zone's limit.
     limit.linear_speed: 0.3
-
-ood_monitor:
-  ros__parameters:
-    sources:
-      - gyro_z=imu:sensor_msgs/msg/Imu:angular_velocity.z
-      - accel_x=imu:sensor_msgs/msg/Imu:linear_acceleration.x
-      - current_left=joint_states:sensor_msgs/msg/JointState:effort[left_wheel]
-      - current_right=joint_states:sensor_msgs/msg/JointState:effort[right_wheel]
-      - ground_vx=ground_velocity:geometry_msgs/msg/TwistStamped:twist.linear.x
