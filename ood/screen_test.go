@@ -12,14 +12,15 @@ const tick = 1.0 / 16
 
 // probe is a model whose score is the size of its reading. It notes what it is asked.
 type probe struct {
-	info    Info
-	parked  bool
-	letter  byte
-	resyncs int
-	dt      float64
-	symptom Symptom
-	proof   float64
-	wasLate bool
+	info     Info
+	parked   bool
+	letter   byte
+	resyncs  int
+	dt       float64
+	symptom  Symptom
+	proof    float64
+	wasLate  bool
+	evidence float64
 }
 
 func newProbe() *probe {
@@ -47,6 +48,7 @@ func (p *probe) gauges() []gauge {
 
 func (p *probe) step(s Sample, dt float64, suspended bool, status *Status) {
 	status.Score, status.Driving, p.dt, p.letter = math.Abs(s.Values[0]), !suspended && !p.parked, dt, '.'
+	status.Evidence = p.evidence
 	if suspended {
 		p.letter = 's'
 	}

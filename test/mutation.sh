@@ -24,4 +24,4 @@ check() {
 }
 
 check ./internal/mux/ladder 'ladder|backlog|config|governor|heartbeat|stamps|twist' .
-check ./ood 'monitor|health|screen' '^Test(Monitor|NewMonitor|Screen|Severe|Restore|Rate|AReadingThat|Lookahead)'
+check ./ood 'monitor|health|screen|sight|frozen|recovery' '^Test(Monitor|NewMonitor|Screen|Severe|Restore|Rate|AReadingThat|Lookahead)'
