@@ -369,3 +369,10 @@ func TestForwardingDoesNotAllocate(t *testing.T) {
 		}
 	}
 }
+
+// docs/safety.md promises these times.
+func TestByDefaultNoFlagOrCommandStandsForOverHalfASecond(t *testing.T) {
+	if c := DefaultConfig(); c.HeartbeatTimeout != 500*ms || c.CommandTimeout != 500*ms {
+		t.Errorf("the defaults are %+v", c)
+	}
+}
