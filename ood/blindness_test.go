@@ -297,3 +297,21 @@ func TestMonitorResumesOnlyFromACheckpointOfItsOwnModel(t *testing.T) {
 		}
 	}
 }
+
+func TestMonitorBlamesTheTroubleThatItIsStillSettlingFrom(t *testing.T) {
+	named, plain := finding{FaultUncommanded, 0, "nothing on /cmd_vel"}, finding{fault: FaultInhibited}
+	withheld := finding{fault: FaultCoverage, feature: -1}
+	for _, c := range []struct {
+		before    finding
+		lost      float64
+		now, want finding
+	}{
+		{named, tick, withheld, named}, {named, tick / 2, withheld, withheld}, {plain, tick, withheld, withheld},
+		{named, tick, plain, plain}, {named, tick, finding{}, named},
+	} {
+		h := health{missed: c.before, coverage: coverage{lost: c.lost}}
+		if h.checkCoverage(tick, c.now); h.missed != c.want {
+			t.Errorf("%+v: got %+v", c, h.missed)
+		}
+	}
+}

@@ -111,7 +111,7 @@ func TestTarballRunsWhereverItIsUnpacked(t *testing.T) {
 			must(t, err)
 			s := newShell(t, in, usualRMW(t))
 			contains(t, s.ros2("pkg", "prefix", "ood_monitor"), prefix)
-			launch := s.launch("simulation")
+			launch, _ := s.simulate()
 			launch.AwaitOutput("the monitor raised the fallback flag")
 			s.interrupt(launch)
 		})

@@ -60,7 +60,10 @@ const bringUp = `<launch>
   <group>
     <push-ros-namespace namespace="fleet"/>
     <set_remap from="odom" to="wheel/odom"/>
-    <include file="%s"><arg name="namespace" value="r1"/></include>
+    <include file="%s">
+      <arg name="namespace" value="r1"/>
+      <arg name="model" value="$(var model)"/>
+    </include>
   </group>
 </launch>`
 

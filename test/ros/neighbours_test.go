@@ -91,8 +91,8 @@ diff_drive_controller:
 // slowRobotModel is that of a robot that has never gone faster than 0.6 m/s.
 func slowRobotModel(s *shell) string {
 	log := "time,vx\n"
-	for i := range 1000 {
-		log += fmt.Sprintf("%g,%g\n", float64(i)/20, 0.25+0.35*math.Sin(float64(i)))
+	for i := range 1000 { // it holds each speed exactly, as mock hardware does
+		log += fmt.Sprintf("%g,%g\n", float64(i)/20, 0.25+0.35*math.Sin(float64(i/20)))
 	}
 	model := filepath.Join(s.home, "model.yaml")
 	s.ros2("run", "ood_monitor", "oodctl", "fit", s.write("slow.csv", log), "--method", "gaussian", "-o", model)

@@ -13,7 +13,7 @@ import (
 )
 
 // With no odometry the monitor never says "no fallback", so the mux limits the
-// policy to the speed in config/robot.yaml.
+// policy to its default speed.
 func TestRobotLaunchLimitsAnUnwatchedPolicy(t *testing.T) {
 	everywhere(t, func(s *shell) {
 		launch := s.launch("robot", "model:="+s.config("toy_model.yaml"), "namespace:=r1", "stamped:=true",
@@ -31,8 +31,8 @@ func TestRobotLaunchTakesACautiousPolicy(t *testing.T) {
 	s := anywhere(t)
 	launch := s.launch("robot", "model:="+s.config("toy_model.yaml"), "cmd_vel_cautious:=slow")
 	s.start("topic", "pub", "-r", "20", "/cmd_vel_policy", "geometry_msgs/msg/Twist", "{linear: {x: 2.0}}")
-	s.start("topic", "pub", "-r", "20", "/slow", "geometry_msgs/msg/Twist", "{linear: {x: 0.25}}")
-	s.echo("x: 0.25\n", "/cmd_vel", "geometry_msgs/msg/Twist")
+	s.start("topic", "pub", "-r", "20", "/slow", "geometry_msgs/msg/Twist", "{linear: {y: 0.25}}")
+	s.echo("y: 0.1\n", "/cmd_vel", "geometry_msgs/msg/Twist")
 	s.interrupt(launch)
 }
 

@@ -25,7 +25,7 @@ func (s *shell) with(settings ...string) *shell {
 	return &other
 }
 
-// The robot moves unasked, so the flag is latched, and a false one can only be forged.
+// The robot moves with its sensor frozen, so the flag stays up, and a false one can only be forged.
 func TestSecurityKeepsOutsidersFromTheFlagAndTheReset(t *testing.T) {
 	need(t, "sros2")
 	for _, rmw := range []string{fastRTPS, cycloneDDS} {
@@ -43,7 +43,7 @@ func TestSecurityKeepsOutsidersFromTheFlagAndTheReset(t *testing.T) {
 
 			launch := secure.launch("robot", "model:="+secure.config("toy_model.yaml"), "enclave:=/ood")
 			keyed.start("topic", "pub", "-r", "4", "-p", "1000", "/odom", "nav_msgs/msg/Odometry", "{header: {stamp: now}, twist: {twist: {linear: {x: 0.5}}}}")
-			launch.AwaitOutput("alarm: ")
+			launch.AwaitOutput("fault: frozen signal")
 			forge := []string{"topic", "pub", "-r", "20", "-p", "20", "/ood_monitor/fallback", "std_msgs/msg/Bool", "{data: false}"}
 			reset := []string{"service", "call", "/ood_monitor/reset", "std_srvs/srv/Trigger"}
 			for _, denied := range [][]string{forge, reset} {
