@@ -131,6 +131,19 @@ func TestMonitorThatHasSeenDrivingForgivesAMomentsBlindness(t *testing.T) {
 	}
 }
 
+func TestMonitorAddsUpShortDrivesUnderOneInhibit(t *testing.T) {
+	inhibit := func(s *Sample) { s.Inhibited = true }
+	r := newStepper(t, newProbe())
+	r.repeat(2, 0.5, nil)
+	for range 4 {
+		expectVerdict(t, r.repeat(10, 0.5, inhibit), StateInhibited, "")
+		r.repeat(100, 0, inhibit)
+	}
+	expectVerdict(t, r.repeat(1, 0.5, inhibit), StateFault, "motion under an inhibit: vx")
+	expectVerdict(t, r.repeat(20, 0, inhibit), StateInhibited, "")
+	expectVerdict(t, r.repeat(1, 0.5, nil), StateNormal, "")
+}
+
 func TestMonitorFindsAFrozenSignalAfterTwoSecondsOfMotion(t *testing.T) {
 	for name, c := range map[string]struct {
 		usual       Stillness

@@ -56,7 +56,7 @@ func (h *health) raiseFault(fault Fault) { h.raise(finding{fault: fault, feature
 
 // observe takes each admission, and why the monitor was blind for it, if it was.
 // Of several faults, the last and most specific stands.
-func (h *health) observe(a admission, blind finding) {
+func (h *health) observe(a admission, blind finding, inhibited bool) {
 	switch a.order {
 	case opening:
 	case afterGap:
@@ -69,7 +69,10 @@ func (h *health) observe(a admission, blind finding) {
 		if h.healthy > h.healthyWindow {
 			h.finding = finding{}
 		}
-		h.checkCoverage(a.dt, blind)
+		// Rests under an inhibit must not make up for the driving between them.
+		if !inhibited || blind.fault != FaultNone {
+			h.checkCoverage(a.dt, blind)
+		}
 		h.checkRate(a)
 	}
 	if a.impossible > max(knockReadings, int(knockSeconds/h.period)) {
@@ -83,7 +86,8 @@ func (h *health) checkCoverage(dt float64, blind finding) {
 	if blind.fault != FaultNone && !settling {
 		h.missed = blind
 	}
-	if h.coverage.add(dt, blind.fault != FaultNone) > coverageSeconds/2 {
+	lifted := h.missed.fault == FaultInhibited && blind.fault == FaultNone
+	if h.coverage.add(dt, blind.fault != FaultNone) > coverageSeconds/2 && !lifted {
 		h.raise(h.missed)
 	}
 }

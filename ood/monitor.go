@@ -160,7 +160,7 @@ func (m *Monitor) watch(s *Sample, a admission) {
 	if m.sight.excuse(blind, a.dt) || explained {
 		blind = finding{}
 	}
-	m.health.observe(a, blind)
+	m.health.observe(a, blind, s.Inhibited)
 	switch frozen := m.sight.frozen(s, a.dt); {
 	case frozen.fault == FaultNone:
 	case !judged || !m.sight.frost.saturated(s, frozen.feature):
