@@ -17,9 +17,12 @@ check() {
 	fi
 	echo "$1: every statement of $2 is covered"
 	others=$(ls "$1" | grep -Ev "^($2)\.go$" | paste -sd '|')
-	GOFLAGS="-run=$3 -vet=off -ldflags=-s" "$work/gremlins" unleash --exclude-files "^($others)$" "$1" \
+	# Gremlins' time-out for an endless mutant is a multiple of its first run, which must not compile.
+	flags="-run=$3 -count=1 -vet=off -ldflags=-s"
+	GOFLAGS=$flags go test -cover -coverprofile "$work/cover" "$1/..." >/dev/null
+	GOFLAGS=$flags "$work/gremlins" unleash --exclude-files "^($others)$" "$1" \
 		--invert-assignments --invert-logical --invert-loopctrl --remove-self-assignments \
-		--timeout-coefficient 100 --output-statuses lct | tee "$work/log"
+		--timeout-coefficient 30 --output-statuses lct | tee "$work/log"
 	grep -q '^Killed: [1-9][0-9]*, Lived: 0,' "$work/log"
 }
 
