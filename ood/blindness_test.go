@@ -328,3 +328,53 @@ func TestMonitorBlamesTheTroubleThatItIsStillSettlingFrom(t *testing.T) {
 		}
 	}
 }
+
+func TestScreenDoesNotBridgeALostReadingOverAStepOfACommand(t *testing.T) {
+	for _, c := range []struct {
+		periods, command, control float64
+		withheld                  bool
+	}{{2, 0.74, 1, true}, {2, 1, 1.34, true}, {2, -1, 1, true}, {2, 0.75, 1.25, false}, {1.5, 0, 0, false}} {
+		screen := newScreen(1/tick, Cadence{Longest: usualMargin * 1.4 * tick}, []float64{1}, 0.5)
+		screen.admit(&Sample{Values: []float64{0}, Command: []float64{2}, Controls: []float64{2}})
+		next := Sample{Time: c.periods * tick, Values: []float64{1}, Command: []float64{2 * c.command}, Controls: []float64{2 * c.control}}
+		if got := screen.admit(&next); got.suspend != c.withheld || got.resync != c.withheld {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestMonitorKeepsTheFaultThatExplainsItsBlindness(t *testing.T) {
+	for _, c := range []struct {
+		fault     Fault
+		inhibited bool
+		want      Fault
+	}{
+		{FaultFrame, false, FaultFrame}, {FaultStale, true, FaultStale},
+		{FaultStale, false, FaultCoverage}, {FaultRate, true, FaultInhibited},
+	} {
+		r := newStepper(t, newProbe())
+		r.repeat(2, 0.5, nil)
+		got := r.repeat(60, 0.5, func(s *Sample) {
+			s.Inhibited, s.Unaligned = c.inhibited, true
+			r.monitor.Fault(c.fault)
+		})
+		if got.Fault != c.want {
+			t.Errorf("%+v: got %s", c, got.Fault)
+		}
+	}
+}
+
+func TestMonitorWordsAFindingWithOnlyADetail(t *testing.T) {
+	if got := new(wording).of(finding{FaultCoverage, -1, "nothing on /cmd_vel"}); got != "too little scored (nothing on /cmd_vel)" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestMonitorOfAGaussianIsBlindUnderAnInhibitToo(t *testing.T) {
+	p := newProbe()
+	p.info.Method = MethodGaussian
+	r := newStepper(t, p)
+	if r.repeat(2, 0.5, nil).Blind || !r.repeat(1, 0.5, func(s *Sample) { s.Inhibited = true }).Blind {
+		t.Error("blindness does not follow the inhibit")
+	}
+}

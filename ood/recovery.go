@@ -14,7 +14,8 @@ const enoughProof = 10
 type recovery struct {
 	window, owed int // readings
 	symptom      Symptom
-	feature      int // the symptom's, or -1 where there is none to test
+	feature      int  // the symptom's
+	tested       bool // there is one, and the detector can look for it
 	proof        float64
 	wanted       string
 	late         bool // it follows a late answer of the base, and no reset
@@ -22,10 +23,11 @@ type recovery struct {
 
 func newRecovery(window int, symptom Symptom, info Info) recovery {
 	r := recovery{window: window, owed: window, symptom: symptom, feature: slices.Index(info.Features, symptom.Feature)}
-	if r.feature < 0 || info.Method == MethodGaussian {
-		r.feature, r.proof = -1, enoughProof
-	} else {
+	r.tested = r.feature >= 0 && info.Method != MethodGaussian
+	if r.tested {
 		r.wanted = symptom.wanted(info.Signals.Find(symptom.Feature))
+	} else {
+		r.proof = enoughProof
 	}
 	return r
 }
@@ -33,7 +35,7 @@ func newRecovery(window int, symptom Symptom, info Info) recovery {
 // step takes a judged reading of a moving robot.
 func (r *recovery) step(d detector, values []float64) {
 	r.owed = max(0, r.owed-1)
-	if r.feature >= 0 {
+	if r.tested {
 		r.proof = num.Clamp(r.proof+d.acquit(&r.symptom, r.feature, values[r.feature]), -enoughProof, enoughProof)
 	}
 	if r.left() == 0 {

@@ -12,6 +12,10 @@ const (
 	// and beyond holeSeconds, which a busy computer adds to any stamp.
 	holePeriods = 2.5
 	holeSeconds = 0.05
+	// Beyond lostPeriods a reading is missing. It is not bridged if a command changed by over
+	// stepShare of its size meanwhile, since nothing shows when that took effect.
+	lostPeriods = 1.5
+	stepShare   = 0.25
 	// bridgeSeconds is the longest hole in which a command that is the same at both
 	// ends is taken not to have changed.
 	bridgeSeconds = 0.2
@@ -165,6 +169,9 @@ func (c *screen) checkTiming(s *Sample, a *admission) {
 		if a.dt > bridgeSeconds || !slices.Equal(s.Command, c.command) || !slices.Equal(s.Controls, c.control) {
 			interrupt(a.dt)
 		}
+	} else if a.dt > max(lostPeriods*period, holeSeconds, c.longest/usualMargin) &&
+		(Stepped(c.command, s.Command) || Stepped(c.control, s.Controls)) {
+		interrupt(a.dt)
 	}
 	spoiled := s.Unaligned || a.impossible > 0
 	doubtful := spoiled || c.early(a.dt)
@@ -182,9 +189,15 @@ func (c *screen) checkTiming(s *Sample, a *admission) {
 	c.usual += (a.dt - c.usual) / float64(rateIntervals(c.period))
 }
 
+// Stepped reports whether any command changed by so much that the moment of the change matters.
+func Stepped(before, after []float64) bool {
+	near := func(a, b float64) bool { return math.Abs(a-b) <= stepShare*max(math.Abs(a), math.Abs(b)) }
+	return !slices.EqualFunc(before, after, near)
+}
+
 // checkValues returns how many readings in a row have been impossible, up to this one, and a feature that is.
 func (c *screen) checkValues(s *Sample) (count, culprit int) {
-	share, culprit := 1.0, -1
+	share, found := 1.0, false
 	if c.impossible > 0 {
 		share = impossibleTail
 	}
@@ -194,10 +207,10 @@ func (c *screen) checkValues(s *Sample) (count, culprit int) {
 			b.peak = max(b.peak, math.Abs(s.Command[i]))
 		}
 		if c.started && math.Abs(s.Values[i]) > share*max(b.floor, impossiblePeaks*b.peak) {
-			culprit = i
+			culprit, found = i, true
 		}
 	}
-	if culprit >= 0 {
+	if found {
 		if c.impossible < max(runawayReadings, int(runawaySeconds/c.period)) {
 			c.impossible++
 			return c.impossible, culprit
@@ -208,5 +221,5 @@ func (c *screen) checkValues(s *Sample) (count, culprit int) {
 	for i, value := range s.Values {
 		c.bounds[i].peak = max(c.bounds[i].peak, math.Abs(value))
 	}
-	return 0, -1
+	return 0, 0
 }

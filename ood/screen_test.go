@@ -125,7 +125,7 @@ func (f *feeder) play(events string) string {
 
 func TestScreenStories(t *testing.T) {
 	for _, c := range []struct{ name, events, want string }{
-		{"one lost reading is bridged", ".c2.", "r.."},
+		{"one lost reading is bridged", "ccccc.c2.", "r.."},
 		{"a hole under one command costs one reading", ".3..", "rs.."},
 		{"a hole in which a command changed is a break", ".c3.........", "rRsssssss.."},
 		{"so it is for a control", ".k3.........", "rRsssssss.."},

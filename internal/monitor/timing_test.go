@@ -219,7 +219,7 @@ func TestNoScheduleOfTimingFaultsAddsAnAlarmOrHidesAChange(t *testing.T) {
 	for _, c := range carts {
 		models = append(models, fitCart(t, ood.Run{Samples: c.drive(rand.New(rand.NewPCG(1, 1)), 240, 1)}))
 	}
-	runSchedules(t, 3000, []string{"a healthy robot ended normal", "a change ended in an alarm"}, func(seed int64) (string, []bool) {
+	schedule := func(seed int64) (string, []bool) {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		i, seconds, change := random.IntN(len(carts)), float64(healthySeconds), 1.0
 		if seed%2 == 1 {
@@ -247,5 +247,12 @@ func TestNoScheduleOfTimingFaultsAddsAnAlarmOrHidesAChange(t *testing.T) {
 			violation = fmt.Sprintf("%q hid a gain of %.2f at %g Hz", kinds, change, carts[i].rate)
 		}
 		return violation, []bool{change == 1 && alarm+fault == "", change != 1 && alarm != ""}
-	})
+	}
+	// In these rare ones a command steps just as a reading is lost, or as it comes late itself.
+	for _, seed := range []int64{25284, 53142, 269758, 286188} {
+		if violation, _ := schedule(seed); violation != "" {
+			t.Errorf("seed %d: %s", seed, violation)
+		}
+	}
+	runSchedules(t, 3000, []string{"a healthy robot ended normal", "a change ended in an alarm"}, schedule)
 }

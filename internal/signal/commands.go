@@ -51,6 +51,9 @@ type commandWatch struct {
 	missed, together float64
 	linger           int
 	doubt            doubt
+	// bunched says that a command missed its reading, and came with the next.
+	bunched           bool
+	command, controls []float64 // at the reading before
 }
 
 // doubt is motion that nothing explains, while a command is overdue.
@@ -84,6 +87,7 @@ func (c *commandWatch) hear() {
 	}
 	c.together++
 	heldUp := c.usual > 0 && c.missed > heldUpIntervals && c.together > c.missed/2
+	c.bunched = c.usual > 0 && c.missed > overdueIntervals && c.together > 1
 	if heldUp || c.doubting() {
 		c.linger = lingerReadings
 	}
@@ -94,6 +98,15 @@ func (c *commandWatch) hear() {
 	}
 	c.heard, c.heardAt = true, c.now
 	c.since, c.doubt = 0, doubt{}
+}
+
+// follow takes each reading's commands. A step among bunched ones reached the base at an unknown moment.
+func (c *commandWatch) follow(s *ood.Sample) {
+	if c.bunched && (ood.Stepped(c.command, s.Command) || ood.Stepped(c.controls, s.Controls)) {
+		c.linger = lingerReadings
+	}
+	c.bunched = false
+	c.command, c.controls = append(c.command[:0], s.Command...), append(c.controls[:0], s.Controls...)
 }
 
 // observe takes each reading's verdict and time. Motion that nothing explains, while a

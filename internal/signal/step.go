@@ -15,6 +15,7 @@ func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
 	if r.watch == nil || !monitor.NeedsCommands() {
 		return r.score(monitor)
 	}
+	r.watch.follow(&r.Sample)
 	r.Unaligned = r.Unaligned || r.watch.doubted()
 	status := r.score(monitor)
 	r.watch.observe(&status, r.Time)
