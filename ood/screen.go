@@ -169,8 +169,9 @@ func (c *screen) checkTiming(s *Sample, a *admission) {
 		if a.dt > bridgeSeconds || !slices.Equal(s.Command, c.command) || !slices.Equal(s.Controls, c.control) {
 			interrupt(a.dt)
 		}
-	} else if a.dt > max(lostPeriods*period, holeSeconds, c.longest/usualMargin) &&
-		(Stepped(c.command, s.Command) || Stepped(c.control, s.Controls)) {
+	}
+	lost := a.dt > max(lostPeriods*period, holeSeconds, c.longest/usualMargin)
+	if lost && (Stepped(c.command, s.Command) || Stepped(c.control, s.Controls)) {
 		interrupt(a.dt)
 	}
 	spoiled := s.Unaligned || a.impossible > 0
