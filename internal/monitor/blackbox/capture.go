@@ -30,6 +30,8 @@ type capture struct {
 	alarm
 	ring   ring
 	topics []Topic
+	// encoded is the checkpoint's text. The writer makes it once, for every pass over both logs.
+	encoded string
 }
 
 // samples yields the wanted samples, one of which has the checkpoint.
@@ -38,7 +40,7 @@ func (c *capture) samples() iter.Seq2[*entry, ood.Sample] {
 		for k := c.ring.first; k < c.ring.count; k++ {
 			e, sample := c.ring.at(k)
 			if k == c.checkpoint.after {
-				sample.Checkpoint = c.checkpoint.Encode()
+				sample.Checkpoint = c.encoded
 			}
 			if !yield(e, sample) {
 				return

@@ -196,6 +196,7 @@ func (r *Recorder) finish() {
 func (r *Recorder) run() {
 	defer close(r.done)
 	for c := range r.captures {
+		c.encoded = c.checkpoint.Encode()
 		paths, err := store(r.options.Directory, r.options.Quota, c.wall, content{".csv", c.writeCSV}, content{".mcap", c.writeMCAP})
 		for _, path := range paths {
 			r.log.Info().Str("file", path).Msg("saved the readings around the alarm")
