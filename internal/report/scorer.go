@@ -9,8 +9,6 @@ import (
 // Sink takes a log's readings, each with the status that the monitor gave it.
 // It must not keep either.
 type Sink interface {
-	// StartRun is told the wall-clock time of the run's first reading, or the
-	// zero time where the log has none.
 	StartRun(Origin)
 	Add(*ood.Sample, *ood.Status)
 }

@@ -82,8 +82,8 @@ func NewWriter(out io.Writer, options Options) *Writer {
 	return w
 }
 
-// latchedProfile is rosbag2's text for a reliable, transient-local publisher. Every distro
-// reads the policies as numbers.
+// latchedProfile is rosbag2's text for a reliable, transient-local publisher. Its policies
+// are numbers, as Humble writes them and Jazzy still reads them.
 const latchedProfile = `- history: 1
   depth: 100
   reliability: 1
