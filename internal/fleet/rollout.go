@@ -185,8 +185,6 @@ func (p Plan) Judge(robots []Robot) *Rollout {
 	switch {
 	case r.Interval == nil:
 		r.Reason = "both the canaries and the others need driving that the model knows"
-	case r.Decision == RollBack && r.Others.doubt != "":
-		r.Decision, r.Reason = Wait, r.Others.doubt+", which may hide alarms of the old policy"
 	case r.Decision == RollBack:
 		r.Reason, r.HoursNeeded = "the canaries alarm more often than the others", new(0.0)
 	case r.Canaries.doubt != "":

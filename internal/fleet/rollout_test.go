@@ -149,3 +149,16 @@ func TestRolloutCountsOnlyLogsSinceItBegan(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnreadableLogHoldsUpAPromotionButNoRollBack(t *testing.T) {
+	unreadable := Log{Path: "cut.mcap", err: errors.New("cut short")}
+	quiet, alarming := driven(100, 0, 0, 0, 0), driven(100, 90, 90, 0, 0)
+	quiet[0].Logs = append(quiet[0].Logs, unreadable)
+	if got := twoCanaries.Judge(quiet); got.Decision != Wait {
+		t.Errorf("with a canary's log unread: %s", got.sentences())
+	}
+	alarming[3].Logs = append(alarming[3].Logs, unreadable)
+	if got := twoCanaries.Judge(alarming); got.Decision != RollBack {
+		t.Errorf("with another robot's log unread: %s", got.sentences())
+	}
+}

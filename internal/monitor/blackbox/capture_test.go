@@ -12,6 +12,7 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/logs/bag"
 	"github.com/ood-monitor/ood_monitor/internal/logs/mcap"
+	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func testTopic(r *Recorder, name string, budget int) *Topic {
@@ -142,4 +143,34 @@ func TestShortOfMemoryItKeepsTheAlarmAndMostOfTheRestBeforeIt(t *testing.T) {
 			t.Errorf("short of room for %s, it saved %q with %v", name, got, facts)
 		}
 	}
+}
+
+// docs/logs.md gives this figure. A JointState of 100 joints has about 3.6 kB.
+func TestItHoldsFortySecondsOfAHundredSignalsAtOneKilohertz(t *testing.T) {
+	const rate, before, after = 1000, 30, 10
+	model := testModel(make([]string, 100)...)
+	model.Rate = rate
+	options := Options{Directory: t.TempDir(), Before: before * time.Second, After: after * time.Second}
+	r := New(options, model, zerolog.Nop())
+	defer r.Close()
+	joints, message := testTopic(r, "/joint_states", 0), make([]byte, 3600)
+	sample := ood.Sample{Values: make([]float64, 100)}
+	for k := range (before + 5 + after) * rate {
+		now := time.Duration(k) * time.Second / rate
+		sample.Time = now.Seconds()
+		joints.Add(message, now)
+		r.Add(&sample, time.Time{}, monitor)
+		if k == (before+5)*rate {
+			r.Trigger(now, time.Time{}, "")
+		}
+		r.Tick(now)
+	}
+	var messages int
+	for range joints.tape.all() {
+		messages++
+	}
+	if want := (before + after) * rate; r.alarm == nil || r.ring.held() < want-1 || messages < want-1 {
+		t.Errorf("it holds %d readings and %d messages, and waits for more: %t", r.ring.held(), messages, r.alarm != nil)
+	}
+	r.alarm = nil // there is no need to write 150 MB
 }

@@ -68,7 +68,7 @@ func store(directory string, quota int64, alarm time.Time, logs ...content) (pat
 		}
 		quota -= d.size
 		path := filepath.Join(directory, fmt.Sprintf("alarm-%s-%s%s", stamp, d.checksum(), log.extension))
-		if err := old.makeRoom(quota, func() error { return writeFile(path, log.write) }); err != nil {
+		if err := old.makeRoom(quota, d.size, func() error { return writeFile(path, log.write) }); err != nil {
 			return paths, err
 		}
 		paths = append(paths, path)
@@ -125,8 +125,9 @@ func (s shelf) following(alarm time.Time) string {
 	return alarm.UTC().Format(timeLayout)
 }
 
-// makeRoom deletes the oldest logs until the others fit in the quota, and write finds space.
-func (s *shelf) makeRoom(quota int64, write func() error) error {
+// makeRoom deletes the oldest logs until the others fit in the quota, and write finds space. If the
+// disk is still full when as much has been freed as is needed, something else fills it, and the rest stay.
+func (s *shelf) makeRoom(quota, needed int64, write func() error) error {
 	for {
 		var size int64
 		for _, log := range *s {
@@ -134,9 +135,11 @@ func (s *shelf) makeRoom(quota int64, write func() error) error {
 		}
 		if size <= quota {
 			err := write()
-			if full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT); !full || len(*s) == 0 {
+			full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+			if !full || len(*s) == 0 || needed <= 0 {
 				return err
 			}
+			needed -= (*s)[0].size
 		}
 		if err := os.Remove((*s)[0].path); err != nil {
 			return err

@@ -87,6 +87,22 @@ func TestOnAFullDiskTheOldestLogsMakeRoom(t *testing.T) {
 	}
 }
 
+func TestADiskThatStaysFullCostsNoMoreThanTheNewLogNeeds(t *testing.T) {
+	directory := t.TempDir()
+	storeAt(t, directory, 1)
+	want := []string{storeAt(t, directory, 2), storeAt(t, directory, 3)}
+	log := content{".csv", func(w io.Writer) error {
+		if _, measuring := w.(*digest); !measuring {
+			return syscall.ENOSPC
+		}
+		return filled("", 10).write(w)
+	}}
+	_, err := store(directory, 1000, time.Unix(4, 0), log)
+	if got := files(t, directory); err == nil || !slices.Equal(got, want) {
+		t.Errorf("kept %v (%v)", got, err)
+	}
+}
+
 func TestWhatAKillLeftUnfinishedIsDeleted(t *testing.T) {
 	directory := t.TempDir()
 	var unfinished []string
