@@ -178,6 +178,15 @@ func TestMonitorFindsAFrozenSignalAfterTwoSecondsOfMotion(t *testing.T) {
 	}
 }
 
+func TestMonitorThatNeverSawASignalChangeFindsItFrozenAfterHalfASecond(t *testing.T) {
+	p := newProbe()
+	p.info.Stillness = []Stillness{StillNowhere, StillNowhere}
+	r := newStepper(t, p)
+	freeze := func(s *Sample) { s.Values[0], s.Values[1] = s.Values[0]*(1+float64(r.readings%2)/8), 1.25 }
+	expectVerdict(t, r.repeat(8, 1, freeze), StateNormal, "")
+	expectVerdict(t, r.repeat(1, 1, freeze), StateFault, "frozen signal: amps")
+}
+
 func TestMonitorMindsAFrozenSignalOnlyIfTheRobotMovesOrMayBeToldTo(t *testing.T) {
 	for _, c := range []struct {
 		active, inhibited bool
@@ -187,7 +196,7 @@ func TestMonitorMindsAFrozenSignalOnlyIfTheRobotMovesOrMayBeToldTo(t *testing.T)
 		{true, true, 0, FaultFrozen}, {false, false, 1, FaultFrozen}, {false, true, 1, FaultNone}, {false, false, 0, FaultNone},
 	} {
 		v := sight{active: c.active, frost: newFrost(Info{Features: []string{"vx"}, Stillness: []Stillness{StillNowhere}})}
-		v.frost.stands[0] = stand{value: 1, seconds: 2, readings: 12}
+		v.frost.stands[0] = stand{value: 1, seconds: 2, readings: 12, begun: true}
 		s := Sample{Values: []float64{1}, Command: []float64{c.command}, Inhibited: c.inhibited}
 		if got := v.frozen(&s, tick); got.fault != c.want {
 			t.Errorf("%+v: got %+v", c, got)

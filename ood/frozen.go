@@ -21,7 +21,8 @@ const (
 	// standReadings, which is more than a duplicate or a rounded value does by chance.
 	standSeconds  = 0.5
 	standReadings = 3
-	// It is frozen when it keeps one this many times as long.
+	// It is frozen when it keeps one this many times as long. One that a monitor has never seen
+	// change gets no such margin, or each restart would grant a frozen sensor its time anew.
 	frozenFactor = 4
 	// One that stands at this many times its size in training has saturated, which is a
 	// true reading of a robot that has changed.
@@ -33,12 +34,14 @@ type stand struct {
 	value    float64
 	seconds  float64
 	readings int
+	// begun is set by the first reading, and lively by the first change.
+	begun, lively bool
 }
 
 // step takes a reading, of which only so many seconds count.
 func (s *stand) step(value, seconds float64) {
-	if value != s.value {
-		*s = stand{value: value}
+	if value != s.value || !s.begun {
+		*s = stand{value: value, begun: true, lively: s.begun}
 	} else if seconds > 0 {
 		s.seconds += seconds
 		s.readings++
@@ -114,7 +117,8 @@ func (f *frost) step(s *Sample, moved float64) (frozen int) {
 	for i, value := range slices.Backward(s.Values) {
 		stand := &f.stands[i]
 		stand.step(value, moved)
-		if stand.outlasts(frozenFactor) && (s.Stuck || stand.stillness() < f.usual[i]) {
+		tooLong := stand.outlasts(frozenFactor) || !stand.lively && stand.outlasts(1)
+		if tooLong && (s.Stuck || stand.stillness() < f.usual[i]) {
 			frozen = i
 		}
 	}
