@@ -170,7 +170,7 @@ func (c *screen) checkTiming(s *Sample, a *admission) {
 			interrupt(a.dt)
 		}
 	}
-	lost := a.dt > max(lostPeriods*period, holeSeconds, c.longest/usualMargin)
+	lost := a.dt > max(lostPeriods*c.period, holeSeconds, c.longest/usualMargin)
 	if lost && (Stepped(c.command, s.Command) || Stepped(c.control, s.Controls)) {
 		interrupt(a.dt)
 	}

@@ -249,7 +249,7 @@ func TestNoScheduleOfTimingFaultsAddsAnAlarmOrHidesAChange(t *testing.T) {
 		return violation, []bool{change == 1 && alarm+fault == "", change != 1 && alarm != ""}
 	}
 	// In these rare ones a command steps just as a reading is lost, or as it comes late itself.
-	for _, seed := range []int64{25284, 53142, 269758, 286188} {
+	for _, seed := range []int64{25284, 53142, 269758, 286188, 324260} {
 		if violation, _ := schedule(seed); violation != "" {
 			t.Errorf("seed %d: %s", seed, violation)
 		}

@@ -279,3 +279,13 @@ func gaussianMonitor(t *testing.T) *ood.Monitor {
 	}
 	return monitor
 }
+
+func TestAStampThatStepsBackAfterStuckOnesGoesBackOnlyByItsOwnStep(t *testing.T) {
+	var c clock
+	for k := range 5 {
+		c.advance(time.Hour, time.Duration(k)*100*ms)
+	}
+	if step := c.advance(time.Hour-50*ms, 500*ms); step != -50*ms {
+		t.Errorf("the time went by %v", step)
+	}
+}

@@ -41,6 +41,9 @@ func (c *clock) advance(stamp, received time.Duration) time.Duration {
 	c.received = received
 	if stamp != 0 && stamp != c.stamp {
 		byStamp := c.stamped + (stamp - c.stamp) - c.now
+		if stamp < c.stamp { // a step back must not undo the bridging too
+			byStamp = stamp - c.stamp
+		}
 		related := c.stamp != 0 || stamp <= bootWindow
 		// Bridging may have run past the stamps, which is no jump backwards.
 		overtaken := stamp > c.stamp && byStamp <= 0
