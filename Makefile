@@ -44,7 +44,7 @@ mutation:
 
 # A million random schedules of each kind.
 schedules:
-	$(GO) test ./internal/monitor -run NoSchedule -v -timeout 0 -schedules 1000000
+	$(GO) test ./internal/robot/monitor -run NoSchedule -v -timeout 0 -schedules 1000000
 
 bench: build
 	$(GO) test -run '^$$' -bench Step -benchmem ./ood

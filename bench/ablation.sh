@@ -10,7 +10,7 @@ tests=(TestFourRealRobots TestWarehouseRobot TestShortClipsOfATurtleBot TestOrdi
 
 # row NAME FILE SED-EXPRESSION
 row() {
-  local file="ood/internal/$2" line="| $1 |" test
+  local file="internal/core/$2" line="| $1 |" test
   sed -E "$3" "$file" >"$scratch/changed.go"
   if [ -n "$3" ] && cmp -s "$file" "$scratch/changed.go"; then
     echo "$file no longer has the line behind \"$1\"" >&2

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/num"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -84,7 +84,7 @@ func (v *intervals) add(s Sample, first bool) {
 func (v *intervals) measure() (float64, Cadence, error) {
 	var period float64
 	if len(v.changing) > 0 {
-		gap := longestInterval(DefaultOptions().Timeout, num.Quantile(v.changing, 0.5))
+		gap := longestInterval(DefaultOptions().Timeout, stats.Quantile(v.changing, 0.5))
 		isGap := func(dt float64) bool { return dt > gap }
 		v.all, v.changing = slices.DeleteFunc(v.all, isGap), slices.DeleteFunc(v.changing, isGap)
 		period = stat.Mean(v.changing, nil)
@@ -92,7 +92,7 @@ func (v *intervals) measure() (float64, Cadence, error) {
 	if !positive(period) {
 		return 0, Cadence{}, errors.New("time never advances within a run, so the log has no rate")
 	}
-	cadence := Cadence{Slowest: 1 / period, Fastest: 1 / period, Longest: usualMargin * num.Quantile(v.all, max(0, 1-period/usualEvery))}
+	cadence := Cadence{Slowest: 1 / period, Fastest: 1 / period, Longest: usualMargin * stats.Quantile(v.all, max(0, 1-period/usualEvery))}
 	meter := rateMeter{enough: rateIntervals(period)}
 	for _, dt := range v.all {
 		if rate := meter.add(dt); finite(rate) {
@@ -122,7 +122,7 @@ func roughSigmas(samples []Sample) []float64 {
 		for k, s := range samples {
 			sizes[k] = math.Abs(s.Values[i])
 		}
-		sigmas[i] = num.Quantile(sizes, usualPeak) * impossiblePeaks / impossibleSigmas
+		sigmas[i] = stats.Quantile(sizes, usualPeak) * impossiblePeaks / impossibleSigmas
 	}
 	return sigmas
 }

@@ -10,7 +10,7 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/state"
+	"github.com/ood-monitor/ood_monitor/internal/core/state"
 )
 
 // Checkpoint is all that a monitor's detector remembers after some reading. Evidence may

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/num"
-	"github.com/ood-monitor/ood_monitor/ood/internal/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -66,10 +66,10 @@ func newDrive(e *excerpt, rate float64, cadence Cadence) *drive {
 func (d *drive) gate() func(s Sample, first bool) admission {
 	inputs := newScreen(d.Rate, d.cadence, d.sigmas, DefaultOptions().Timeout)
 	return func(s Sample, first bool) admission {
-		if first || (s.Inhibited && !num.AllFinite(s.Values)) {
+		if first || (s.Inhibited && !stats.AllFinite(s.Values)) {
 			inputs.restart()
 		}
-		if !num.AllFinite(s.Values) {
+		if !stats.AllFinite(s.Values) {
 			return admission{skip: true, resync: true, suspend: true}
 		}
 		wild := d.isWild(&s)
@@ -102,10 +102,10 @@ func wildBounds(samples []Sample) []float64 {
 			}
 		}
 		reached := float64(controlFactor)
-		if usual := num.Quantile(readings, usualShare); usual > 0 {
-			reached = num.Quantile(readings, 1-rareCommands) / usual
+		if usual := stats.Quantile(readings, usualShare); usual > 0 {
+			reached = stats.Quantile(readings, 1-rareCommands) / usual
 		}
-		bounds[j] = cmp.Or(wildFactor*reached*num.Quantile(commands, usualShare), math.Inf(1))
+		bounds[j] = cmp.Or(wildFactor*reached*stats.Quantile(commands, usualShare), math.Inf(1))
 	}
 	return bounds
 }
@@ -121,14 +121,14 @@ func (d *drive) outline(features []string, signals Signals, constant []bool) pre
 	commands := len(d.Rows) > 0 && (d.Rows[0].Command != nil || controls > 0)
 	scales, fastest := m.Correction.Scales, 0.0
 	for i, name := range features {
-		axis, values := &m.Axes[i], num.Column(rows, func(r *predict.Row) float64 { return r.Values[i] })
+		axis, values := &m.Axes[i], stats.Column(rows, func(r *predict.Row) float64 { return r.Values[i] })
 		axis.Scale, axis.Constant = scaleOf(values), constant[i]
 		if commands && d.Rows[0].Command != nil && !axis.Constant {
-			own := num.Column(rows, func(r *predict.Row) float64 { return r.Command[i] })
-			axis.MinCommand, axis.MaxCommand = min(0, num.Quantile(own, rareCommands)), max(0, num.Quantile(own, 1-rareCommands))
+			own := stats.Column(rows, func(r *predict.Row) float64 { return r.Command[i] })
+			axis.MinCommand, axis.MaxCommand = min(0, stats.Quantile(own, rareCommands)), max(0, stats.Quantile(own, 1-rareCommands))
 		}
 		if scales[i] = max(axis.MaxCommand, -axis.MinCommand); scales[i] <= constantSpread {
-			axis.Offset, axis.MinCommand, axis.MaxCommand, scales[i] = num.Quantile(values, 0.5), 0, 0, 0
+			axis.Offset, axis.MinCommand, axis.MaxCommand, scales[i] = stats.Quantile(values, 0.5), 0, 0, 0
 		}
 		if signals.Find(name).Role == RoleVelocity && !axis.Constant {
 			if fastest = max(fastest, axis.Scale); !commands {
@@ -137,7 +137,7 @@ func (d *drive) outline(features []string, signals Signals, constant []bool) pre
 		}
 	}
 	for j := range controls {
-		scales[n+j] = cmp.Or(scaleOf(num.Column(rows, func(r *predict.Row) float64 { return r.Controls[j] })), 1)
+		scales[n+j] = cmp.Or(scaleOf(stats.Column(rows, func(r *predict.Row) float64 { return r.Controls[j] })), 1)
 	}
 	for i, name := range features {
 		// A feature that stayed at zero shows no scale, and borrows that of the robot's speed.
@@ -151,8 +151,8 @@ func (d *drive) outline(features []string, signals Signals, constant []bool) pre
 
 // scaleOf is a large size among the values, which a few glitches do not set.
 func scaleOf(values []float64) float64 {
-	sizes := num.Column(values, func(x *float64) float64 { return math.Abs(*x) })
-	return cmp.Or(num.Quantile(sizes, largeShare), num.Quantile(sizes, 1))
+	sizes := stats.Column(values, func(x *float64) float64 { return math.Abs(*x) })
+	return cmp.Or(stats.Quantile(sizes, largeShare), stats.Quantile(sizes, 1))
 }
 
 // cut marks the rows in which a model's robot is driven, and shares them among folds

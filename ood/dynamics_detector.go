@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
 )
 
 // dynamicsDetector runs a detector for each normal of a Dynamics model.

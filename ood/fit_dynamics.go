@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/evidence"
-	"github.com/ood-monitor/ood_monitor/ood/internal/num"
-	"github.com/ood-monitor/ood_monitor/ood/internal/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -114,7 +114,7 @@ func inMode(mode string, err error) error {
 func (l Log) constants(samples []Sample) (constant, disobedient []bool) {
 	sizes, fastest := make([]float64, len(l.Features)), 0.0
 	for i, name := range l.Features {
-		values := num.Column(samples, func(s *Sample) float64 { return s.Values[i] })
+		values := stats.Column(samples, func(s *Sample) float64 { return s.Values[i] })
 		constant = append(constant, slices.Max(values)-slices.Min(values) <= constantSpread)
 		disobedient = append(disobedient, slices.ContainsFunc(samples, func(s Sample) bool { return s.Command != nil && math.Abs(s.Command[i]) > constantSpread }))
 		if sizes[i] = math.Inf(1); l.Signals.Find(name).Role == RoleVelocity {
@@ -179,7 +179,7 @@ func (t *training) fit(model *Dynamics, options DynamicsOptions) ([]Normal, erro
 		candidates = append(candidates, c)
 	}
 	var errs [2]error
-	num.Parallel(2, func(pass int) { errs[pass] = t.tally(model, candidates, pass == 0) })
+	stats.Parallel(2, func(pass int) { errs[pass] = t.tally(model, candidates, pass == 0) })
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/num"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // maxWindow bounds the memory and the time that a model file can ask for.
@@ -97,8 +97,8 @@ func (g *Gaussian) estimate(readings *mat.Dense, fpr float64) error {
 	}
 	var sigma mat.SymDense
 	stat.CovarianceMatrix(&sigma, readings, nil)
-	g.Covariance = num.Flatten(&sigma)
-	metric, err := num.NewMetric(g.Features, g.Covariance)
+	g.Covariance = stats.Flatten(&sigma)
+	metric, err := stats.NewMetric(g.Features, g.Covariance)
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (g *Gaussian) estimate(readings *mat.Dense, fpr float64) error {
 	for k := range scores {
 		scores[k] = metric.Distance(floats.SubTo(residual, readings.RawRowView(k), g.Mean), nil)
 	}
-	g.Threshold = num.Quantile(scores, 1-fpr)
+	g.Threshold = stats.Quantile(scores, 1-fpr)
 	return nil
 }
 
@@ -128,13 +128,13 @@ func (g *Gaussian) newDetector() (detector, error) {
 	if err := g.Info().validate(); err != nil {
 		return nil, err
 	}
-	if err := num.CheckArray("mean", g.Mean, len(g.Features)); err != nil {
+	if err := stats.CheckArray("mean", g.Mean, len(g.Features)); err != nil {
 		return nil, err
 	}
 	if g.Count < 1 || g.Count > g.Window || g.Window > maxWindow {
 		return nil, fmt.Errorf("the alarm needs 1 <= count <= window <= %d, not count %d and window %d", maxWindow, g.Count, g.Window)
 	}
-	metric, err := num.NewMetric(g.Features, g.Covariance)
+	metric, err := stats.NewMetric(g.Features, g.Covariance)
 	if err != nil {
 		return nil, err
 	}
@@ -144,9 +144,9 @@ func (g *Gaussian) newDetector() (detector, error) {
 // gaussianDetector keeps the last Window scores. Places not yet filled hold
 // zero, which exceeds nothing, so a run's first readings count in a shorter window.
 type gaussianDetector struct {
-	model  *Gaussian   `state:"-"`
-	metric *num.Metric `state:"-"`
-	recent []float64   // a ring
+	model  *Gaussian     `state:"-"`
+	metric *stats.Metric `state:"-"`
+	recent []float64     // a ring
 	oldest int
 	sorted []float64 // the same scores, ascending
 }

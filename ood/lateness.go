@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
 )
 
 const (

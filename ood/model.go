@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/num"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // The names of the two methods, as Info.Method gives them.
@@ -93,8 +93,8 @@ func (i Info) validate() error {
 	return i.Cadence.validate()
 }
 
-func finite(x float64) bool { return num.Finite(x) }
+func finite(x float64) bool { return stats.Finite(x) }
 
-func positive(x float64) bool { return num.Positive(x) }
+func positive(x float64) bool { return stats.Positive(x) }
 
-func allFinite(values []float64) bool { return num.AllFinite(values) }
+func allFinite(values []float64) bool { return stats.AllFinite(values) }

@@ -3,7 +3,7 @@ package ood
 import (
 	"math"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/num"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // With several normals, the robot is healthy while any one of them finds it so. The mode
@@ -39,7 +39,7 @@ func (n *normalDetector) observe(weight float64) {
 		square := min(r.Average*r.Average/(r.Sigma*r.Sigma), largestSquare)
 		squares, largest, spread = squares+square, max(largest, square), spread*(r.Sigma+slack)/n.yardsticks[i]
 	}
-	if surprise := squares/2 + math.Log(spread); num.Finite(surprise) {
+	if surprise := squares/2 + math.Log(spread); stats.Finite(surprise) {
 		n.surprise += weight * (surprise - n.surprise)
 		n.misfit += weight * (largest - n.misfit)
 		n.strange += weight * (1 - n.Familiarity - n.strange)

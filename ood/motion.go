@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/num"
-	"github.com/ood-monitor/ood_monitor/ood/internal/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -49,11 +49,11 @@ func (g *gauge) step(value float64, first bool) float64 {
 	}
 	if g.byLevel {
 		wild := g.rest + g.noise + wildScales*g.scale
-		g.mean = num.Clamp(g.mean+g.smoothing*(value-g.mean), -wild, wild)
+		g.mean = stats.Clamp(g.mean+g.smoothing*(value-g.mean), -wild, wild)
 		return g.share(math.Abs(g.mean) - g.rest)
 	}
 	wild := g.noise + wildScales*g.scale
-	g.mean += g.smoothing * num.Clamp(value-g.mean, -wild, wild)
+	g.mean += g.smoothing * stats.Clamp(value-g.mean, -wild, wild)
 	g.trail += g.trailing * (g.mean - g.trail)
 	return g.share(math.Abs(g.mean - g.trail))
 }
@@ -95,7 +95,7 @@ func (s Signal) isRate() bool { return s.Role == RoleVelocity || strings.HasSuff
 func (s Signal) isPosition() bool { return slices.Contains([]string{"m", "rad", "deg"}, s.Unit) }
 
 func (d *Dynamics) gauges() []gauge {
-	smoothing := num.Approach(smoothingSeconds, d.Rate)
+	smoothing := stats.Approach(smoothingSeconds, d.Rate)
 	fastest := 0.0
 	for i, name := range d.Features {
 		if d.Signals.Find(name).Role == RoleVelocity {
@@ -107,7 +107,7 @@ func (d *Dynamics) gauges() []gauge {
 	for i, name := range d.Features {
 		signal, axis := d.Signals.Find(name), &d.Axes[i]
 		g := gauge{rest: math.Abs(rests[i]), scale: axis.TopSpeed(), smoothing: smoothing}
-		g.trailing = num.Approach(trailSeconds, d.Rate)
+		g.trailing = stats.Approach(trailSeconds, d.Rate)
 		jitter := axis.Jitter.Base * math.Sqrt(smoothing/(2-smoothing))
 		g.noise = noiseSigmas * math.Hypot(axis.Noise.Base, jitter)
 		follows := reaches[i] > g.scale/2
@@ -138,8 +138,8 @@ func (g *Gaussian) gauges() []gauge {
 		gauges[i] = gauge{byLevel: true, noise: gaussianSigmas * sigma, scale: math.Abs(g.Mean[i]) + sigma, smoothing: 1}
 		if !g.Signals.Find(name).isRate() {
 			gauges[i].byLevel = false
-			gauges[i].smoothing = num.Approach(smoothingSeconds, g.Rate)
-			gauges[i].trailing = num.Approach(trailSeconds, g.Rate)
+			gauges[i].smoothing = stats.Approach(smoothingSeconds, g.Rate)
+			gauges[i].trailing = stats.Approach(trailSeconds, g.Rate)
 			gauges[i].scale *= indirectFactor
 		}
 	}

@@ -3,7 +3,7 @@ package ood
 import (
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/num"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // enoughProof is the log-likelihood ratio at which a symptom counts as gone: odds of 20,000 to 1.
@@ -36,7 +36,7 @@ func newRecovery(window int, symptom Symptom, info Info) recovery {
 func (r *recovery) step(d detector, values []float64) {
 	r.owed = max(0, r.owed-1)
 	if r.tested {
-		r.proof = num.Clamp(r.proof+d.acquit(&r.symptom, r.feature, values[r.feature]), -enoughProof, enoughProof)
+		r.proof = stats.Clamp(r.proof+d.acquit(&r.symptom, r.feature, values[r.feature]), -enoughProof, enoughProof)
 	}
 	if r.left() == 0 {
 		*r = recovery{}

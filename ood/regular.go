@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 )
 
 // Regular returns the log's rate, and its Runs as a Simulator steps through them:

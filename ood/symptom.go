@@ -3,9 +3,9 @@ package ood
 import (
 	"math"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/evidence"
-	"github.com/ood-monitor/ood_monitor/ood/internal/num"
-	"github.com/ood-monitor/ood_monitor/ood/internal/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -49,7 +49,7 @@ func (s *Symptom) expected(e *predict.Expectation) float64 {
 			return 0
 		}
 	case s.Change != 0: // a slow response shows either way
-		share = num.Clamp(e.Slower/s.Change, -1, 1)
+		share = stats.Clamp(e.Slower/s.Change, -1, 1)
 		return share * s.Size
 	}
 	return max(0, share) * s.Size
@@ -158,6 +158,6 @@ func (d *dynamicsDetector) acquit(symptom *Symptom, feature int, value float64) 
 	}
 	fault, residual := symptom.expected(e), value-e.Value
 	ratio := fault * (fault/2 - residual) / (sigma * sigma)
-	smoothing := num.Approach(n.Axes[feature].Horizon, d.model.Rate)
-	return smoothing / (2 - smoothing) * num.Clamp(ratio, -2*largestProof, 2*largestProof)
+	smoothing := stats.Approach(n.Axes[feature].Horizon, d.model.Rate)
+	return smoothing / (2 - smoothing) * stats.Clamp(ratio, -2*largestProof, 2*largestProof)
 }

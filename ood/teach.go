@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/ood/internal/evidence"
-	"github.com/ood-monitor/ood_monitor/ood/internal/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 )
 
 const (

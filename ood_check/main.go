@@ -2,8 +2,8 @@
 package main
 
 import (
-	"github.com/ood-monitor/ood_monitor/internal/preflight"
+	"github.com/ood-monitor/ood_monitor/internal/robot/check"
 	"github.com/ood-monitor/ood_monitor/internal/ros/native"
 )
 
-func main() { preflight.Main(native.Dial) }
+func main() { check.Main(native.Dial) }

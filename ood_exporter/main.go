@@ -7,9 +7,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/exporter"
-	"github.com/ood-monitor/ood_monitor/internal/monitor/metrics"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/robot/exporter"
+	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/metrics"
 )
 
 func main() {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/display"
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/lab/adapt"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
@@ -96,7 +96,7 @@ func runAdaptation[R train.Task[W, P], W any, P policy](c *console, cmd *adaptCo
 	if cmd.JSON {
 		return printJSON(c, result)
 	}
-	goals := func(r interval.Rate) string { return fmt.Sprintf("%d of %d", r.Count, r.Of) }
+	goals := func(r stats.Rate) string { return fmt.Sprintf("%d of %d", r.Count, r.Of) }
 	table := display.Table{Columns: []display.Column{{Name: "round"}, {Name: "goals", Numeric: true}, {Name: "gap", Numeric: true}, {Name: "policy"}}}
 	for i, round := range result.Rounds {
 		table.Rows = append(table.Rows, []string{strconv.Itoa(i + 1), goals(round.Goals), gapText(round.Gap), fmt.Sprint(round.Policy)})

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/internal/evaluate"
+	"github.com/ood-monitor/ood_monitor/internal/desk/evaluate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/paired"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/ood"

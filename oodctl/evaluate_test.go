@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/evaluate"
+	"github.com/ood-monitor/ood_monitor/internal/desk/evaluate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 

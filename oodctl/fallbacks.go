@@ -1,11 +1,11 @@
 package main
 
 import (
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/governor"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 	"github.com/ood-monitor/ood_monitor/internal/lab/fallbacks"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
+	"github.com/ood-monitor/ood_monitor/internal/robot/governor"
 )
 
 type fallbacksCommand struct {

@@ -11,10 +11,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/ood-monitor/ood_monitor/internal/advice"
-	"github.com/ood-monitor/ood_monitor/internal/logs"
-	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
-	"github.com/ood-monitor/ood_monitor/internal/shareddata"
+	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/desk/advice"
+	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/shareddata"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )

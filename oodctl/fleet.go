@@ -6,9 +6,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/fleet"
-	"github.com/ood-monitor/ood_monitor/internal/report"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/desk/fleet"
+	"github.com/ood-monitor/ood_monitor/internal/desk/report"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 

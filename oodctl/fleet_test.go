@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/fleet"
+	"github.com/ood-monitor/ood_monitor/internal/desk/fleet"
 )
 
 const wornRobot = "<b>worn & torn"

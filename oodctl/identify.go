@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/desk/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
-	"github.com/ood-monitor/ood_monitor/internal/lab/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 

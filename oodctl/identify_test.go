@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
-	"github.com/ood-monitor/ood_monitor/internal/shareddata"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/shareddata"
 )
 
 func excitedLog(t *testing.T, world string) string {

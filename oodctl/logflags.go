@@ -3,8 +3,8 @@ package main
 import (
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/logs"
-	"github.com/ood-monitor/ood_monitor/internal/signal"
+	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 

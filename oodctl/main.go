@@ -12,9 +12,9 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/willabides/kongplete"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/display"
-	"github.com/ood-monitor/ood_monitor/internal/scratch"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
+	"github.com/ood-monitor/ood_monitor/internal/desk/scratch"
 )
 
 type commands struct {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 )
 
 // outcome is what a user sees of one run of oodctl.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ood-monitor/ood_monitor/internal/advice"
+	"github.com/ood-monitor/ood_monitor/internal/desk/advice"
 )
 
 func TestNoNameSteersTheTerminal(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/display"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/neural"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"

@@ -13,9 +13,9 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/desk/scratch"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
-	"github.com/ood-monitor/ood_monitor/internal/scratch"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )

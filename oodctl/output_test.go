@@ -16,10 +16,10 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
-	"github.com/ood-monitor/ood_monitor/internal/logs/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/desk/scratch"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
-	"github.com/ood-monitor/ood_monitor/internal/scratch"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/ood-monitor/ood_monitor/internal/display"
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
 )
 
 func (c *console) onTerminal() bool {

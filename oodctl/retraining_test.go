@@ -11,10 +11,10 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/bridge"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
-	"github.com/ood-monitor/ood_monitor/internal/monitor"
-	"github.com/ood-monitor/ood_monitor/internal/mux"
-	"github.com/ood-monitor/ood_monitor/internal/nodetest"
+	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
+	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 

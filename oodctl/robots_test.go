@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/advice"
-	"github.com/ood-monitor/ood_monitor/internal/logs"
-	"github.com/ood-monitor/ood_monitor/internal/report"
-	"github.com/ood-monitor/ood_monitor/internal/shareddata"
+	"github.com/ood-monitor/ood_monitor/internal/desk/advice"
+	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
+	"github.com/ood-monitor/ood_monitor/internal/desk/report"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/shareddata"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )

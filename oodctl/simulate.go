@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -100,7 +100,7 @@ func (cmd *simulateCommand) printOutcomes(c *console, policy string, s sim.Summa
 		return
 	}
 	c.printf("policy    %s\n", policy)
-	c.printf("goals     %d of %d (95%% interval %s)\n", s.Goals, s.Episodes, percentSpan(interval.Wilson(s.Goals, s.Episodes)))
+	c.printf("goals     %d of %d (95%% interval %s)\n", s.Goals, s.Episodes, percentSpan(stats.Wilson(s.Goals, s.Episodes)))
 	c.printf("crashes   %d\ntimeouts  %d\nsteps     %.1f on average\n", s.Crashes, s.Timeouts, s.MeanSteps)
 }
 
@@ -125,6 +125,6 @@ func (cmd *simulateCommand) printEpisodes(c *console, trial sim.Trial, episodes 
 	c.printf("\n")
 }
 
-func percentSpan(i interval.Interval) string {
+func percentSpan(i stats.Interval) string {
 	return fmt.Sprintf("%.0f-%.0f%%", 100*i.Low, 100*i.High)
 }

@@ -6,8 +6,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/lab/program"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/stress"
@@ -113,7 +113,7 @@ func (cmd *stressCommand) choose(sweeps []stress.Sweep) ([]stress.Sweep, error) 
 }
 
 func printStress(c *console, points []stress.Point, episodes int) error {
-	rate := func(r interval.Rate) string {
+	rate := func(r stats.Rate) string {
 		if r.Of < episodes {
 			return fmt.Sprintf("%3d of %d (%s)", r.Count, r.Of, percentSpan(r.Interval))
 		}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/advice"
-	"github.com/ood-monitor/ood_monitor/internal/report"
+	"github.com/ood-monitor/ood_monitor/internal/desk/advice"
+	"github.com/ood-monitor/ood_monitor/internal/desk/report"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )

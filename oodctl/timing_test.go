@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/report"
-	"github.com/ood-monitor/ood_monitor/internal/shareddata"
+	"github.com/ood-monitor/ood_monitor/internal/desk/report"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/shareddata"
 )
 
 func scoreAgainst(t *testing.T, model, log string) report.Summary {

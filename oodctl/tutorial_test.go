@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/logs/bagtest"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 

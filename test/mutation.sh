@@ -26,5 +26,5 @@ check() {
 	grep -q '^Killed: [1-9][0-9]*, Lived: 0,' "$work/log"
 }
 
-check ./internal/mux/ladder 'ladder|backlog|config|governor|heartbeat|stamps|twist' .
+check ./internal/robot/mux/ladder 'ladder|backlog|config|governor|heartbeat|stamps|twist' .
 check ./ood 'monitor|health|screen|sight|frozen|recovery' '^Test(Monitor|NewMonitor|Screen|Severe|Restore|Rate|AReadingThat|Lookahead)'

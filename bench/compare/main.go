@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/ood-monitor/ood_monitor/internal/scratch"
+	"github.com/ood-monitor/ood_monitor/internal/desk/scratch"
 )
 
 type flags struct {

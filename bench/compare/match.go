@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // clip is a detector's statistic over one run, at seconds from its start.
@@ -36,7 +36,7 @@ type alarms struct {
 	delays []float64
 }
 
-func (a alarms) rate() interval.Rate { return interval.NewRate(len(a.delays), a.clips) }
+func (a alarms) rate() stats.Rate { return stats.NewRate(len(a.delays), a.clips) }
 
 // outcome holds the alarms of each of a robot's tests.
 type outcome []alarms
@@ -60,8 +60,8 @@ func (t tested) at(threshold, onset float64) outcome {
 type score struct {
 	// caught is the share of changed clips: a mean over shifts, and then over robots.
 	caught      float64
-	interval    interval.Interval
-	falseAlarms interval.Rate
+	interval    stats.Interval
+	falseAlarms stats.Rate
 }
 
 // pool combines the shifts' Wilson intervals by the method of variance estimates
@@ -78,5 +78,5 @@ func pool(outcomes ...outcome) score {
 			below, above = math.Hypot(below, weight*(r.Rate-r.Interval.Low)), math.Hypot(above, weight*(r.Interval.High-r.Rate))
 		}
 	}
-	return score{caught, interval.Interval{Low: caught - below, High: caught + above}, interval.NewRate(falseAlarms, normal)}
+	return score{caught, stats.Interval{Low: caught - below, High: caught + above}, stats.NewRate(falseAlarms, normal)}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/internal/evaluate"
+	"github.com/ood-monitor/ood_monitor/internal/desk/evaluate"
 )
 
 func printTable(out io.Writer, title string, rows [][]string) {

@@ -16,8 +16,8 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/term"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/display"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ood-monitor/ood_monitor/internal/nodetest"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 

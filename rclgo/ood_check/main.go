@@ -2,8 +2,8 @@
 package main
 
 import (
-	"github.com/ood-monitor/ood_monitor/internal/preflight"
+	"github.com/ood-monitor/ood_monitor/internal/robot/check"
 	"github.com/ood-monitor/ood_monitor/rclgo/internal/transport"
 )
 
-func main() { preflight.Main(transport.Dial) }
+func main() { check.Main(transport.Dial) }

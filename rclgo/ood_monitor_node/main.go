@@ -2,7 +2,7 @@
 package main
 
 import (
-	"github.com/ood-monitor/ood_monitor/internal/monitor"
+	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
 	"github.com/ood-monitor/ood_monitor/rclgo/internal/transport"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/monitor/metrics"
+	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/metrics"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/bridge"
-	"github.com/ood-monitor/ood_monitor/internal/monitor"
-	"github.com/ood-monitor/ood_monitor/internal/mux"
+	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
+	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/memory"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"

@@ -13,7 +13,7 @@ import (
 
 	_ "modernc.org/sqlite"
 
-	"github.com/ood-monitor/ood_monitor/internal/shareddata"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/shareddata"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/test/stack"
 )

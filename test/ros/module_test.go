@@ -10,7 +10,7 @@ import (
 // This is what can be checked of the rclgo module on a machine without ROS 2.
 func TestRclgoModuleListsWhatTheNodesImport(t *testing.T) {
 	list := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}{{end}}{{end}}",
-		"./internal/monitor", "./internal/mux", "./internal/lab/bridge")
+		"./internal/robot/monitor", "./internal/robot/mux", "./internal/lab/bridge")
 	list.Dir, list.Env, list.Stderr = "../..", append(os.Environ(), "GOWORK=off"), os.Stderr
 	modules, err := list.Output()
 	if err != nil || len(modules) == 0 {

@@ -6,9 +6,9 @@ package adapt
 import (
 	"fmt"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/interval"
-	"github.com/ood-monitor/ood_monitor/internal/lab/identify"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
+	"github.com/ood-monitor/ood_monitor/internal/desk/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -44,9 +44,9 @@ type Loop[R train.Task[W, P], W, P any] struct {
 
 // Round is a training and its roll-outs.
 type Round[R, P any] struct {
-	Ranges R             `json:"ranges"`
-	Policy P             `json:"policy"`
-	Goals  interval.Rate `json:"goals"`
+	Ranges R          `json:"ranges"`
+	Policy P          `json:"policy"`
+	Goals  stats.Rate `json:"goals"`
 	// Gap is that of the ranges, on all roll-outs so far.
 	Gap float64 `json:"gap"`
 }
@@ -57,8 +57,8 @@ type Result[R, P any] struct {
 	Agreed bool          `json:"agreed"`
 	// Static and Adapted are the first and the last policy's goals, on the same
 	// fresh episodes of the target.
-	Static  interval.Rate `json:"static"`
-	Adapted interval.Rate `json:"adapted"`
+	Static  stats.Rate `json:"static"`
+	Adapted stats.Rate `json:"adapted"`
 }
 
 // Run starts from some ranges.
@@ -77,7 +77,7 @@ func (l Loop[R, W, P]) Run(ranges R) (result Result[R, P], err error) {
 			return result, err
 		}
 		log.Runs = append(seen.Runs, log.Runs...)
-		seen, round.Goals = log, interval.NewRate(goals, l.RollOuts)
+		seen, round.Goals = log, stats.NewRate(goals, l.RollOuts)
 		identified, err := identify.Identify(seen, maxLag)
 		if err == nil {
 			ranges, round.Gap, err = l.Update(ranges, identified)
@@ -102,9 +102,9 @@ func (l Loop[R, W, P]) Train(ranges R) (P, error) {
 	return trained.Policy, err
 }
 
-func (l Loop[R, W, P]) judge(policy P) (interval.Rate, error) {
+func (l Loop[R, W, P]) judge(policy P) (stats.Rate, error) {
 	_, goals, err := l.Target(policy, l.Seed, l.Episodes, false)
-	return interval.NewRate(goals, l.Episodes), err
+	return stats.NewRate(goals, l.Episodes), err
 }
 
 func towards(from, to train.Range) train.Range {

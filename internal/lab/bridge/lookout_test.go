@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/nodetest"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 

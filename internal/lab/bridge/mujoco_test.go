@@ -8,9 +8,9 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
-	"github.com/ood-monitor/ood_monitor/internal/monitor"
-	"github.com/ood-monitor/ood_monitor/internal/mux"
-	"github.com/ood-monitor/ood_monitor/internal/nodetest"
+	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
+	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 

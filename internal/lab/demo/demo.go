@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/scratch"
+	"github.com/ood-monitor/ood_monitor/internal/desk/scratch"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )

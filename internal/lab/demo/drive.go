@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/lab/bridge"
-	"github.com/ood-monitor/ood_monitor/internal/monitor"
-	"github.com/ood-monitor/ood_monitor/internal/mux"
+	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
+	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/memory"
-	"github.com/ood-monitor/ood_monitor/internal/signal"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )

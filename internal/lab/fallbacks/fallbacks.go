@@ -11,12 +11,12 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/ood-monitor/ood_monitor/internal/governor"
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/lab/guard"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
+	"github.com/ood-monitor/ood_monitor/internal/robot/governor"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -50,8 +50,8 @@ func Fit(policy warehouse.Follower, days int, seed uint64) (ood.Model, error) {
 
 // Mean is an average with its 95% interval.
 type Mean struct {
-	Mean     float64           `json:"mean"`
-	Interval interval.Interval `json:"interval"`
+	Mean     float64        `json:"mean"`
+	Interval stats.Interval `json:"interval"`
 }
 
 // newMean gives Student's interval, and nil for fewer than two values.
@@ -62,13 +62,13 @@ func newMean(values []float64) *Mean {
 	n := float64(len(values))
 	mean, deviation := stat.MeanStdDev(values, nil)
 	half := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * deviation / math.Sqrt(n)
-	return &Mean{mean, interval.Interval{Low: mean - half, High: mean + half}}
+	return &Mean{mean, stats.Interval{Low: mean - half, High: mean + half}}
 }
 
 // Arm is what came of one way of watching.
 type Arm struct {
-	Crashes  interval.Rate `json:"crashes"`
-	Timeouts int           `json:"timeouts"`
+	Crashes  stats.Rate `json:"crashes"`
+	Timeouts int        `json:"timeouts"`
 	// Seconds is the time of the episodes that reached the goal.
 	Seconds *Mean `json:"seconds"`
 }
@@ -81,7 +81,7 @@ func newArm(episodes []warehouse.Episode) Arm {
 		}
 	}
 	s := warehouse.Summarize(episodes)
-	return Arm{interval.NewRate(s.Crashes, s.Episodes), s.Timeouts, newMean(seconds)}
+	return Arm{stats.NewRate(s.Crashes, s.Episodes), s.Timeouts, newMean(seconds)}
 }
 
 // Row is the comparison in one world.
@@ -91,7 +91,7 @@ type Row struct {
 	Fixed     Arm    `json:"fixed_limit"`
 	Governed  Arm    `json:"governor"`
 	// Alarms is the same for both fallbacks, which differ only after one.
-	Alarms interval.Rate `json:"alarms"`
+	Alarms stats.Rate `json:"alarms"`
 	// TimeSaved is the share of the fixed limit's time that the governor saves, over
 	// the episodes in which both reach the goal.
 	TimeSaved *Mean `json:"time_saved"`
@@ -158,6 +158,6 @@ func (s Study) row(world string) (Row, error) {
 	}
 	return Row{
 		World: world, Unwatched: newArm(episodes[unwatched]), Fixed: newArm(episodes[fixed]), Governed: newArm(episodes[governed]),
-		Alarms: interval.NewRate(warehouse.Summarize(episodes[fixed]).Alarms, s.Episodes), TimeSaved: newMean(saved),
+		Alarms: stats.NewRate(warehouse.Summarize(episodes[fixed]).Alarms, s.Episodes), TimeSaved: newMean(saved),
 	}, nil
 }

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/governor"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
+	"github.com/ood-monitor/ood_monitor/internal/robot/governor"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 

@@ -3,8 +3,8 @@ package fallbacks
 import (
 	"fmt"
 
-	"github.com/ood-monitor/ood_monitor/internal/display"
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 var armNames = [arms]string{"no monitor", "fixed 0.2 m/s", "governor"}
@@ -36,7 +36,7 @@ func (r Result) String() string {
 	return crashes.String() + "\n" + times.String()
 }
 
-func count(r interval.Rate) string {
+func count(r stats.Rate) string {
 	return fmt.Sprintf("%d/%d (%.0f-%.0f%%)", r.Count, r.Of, 100*r.Interval.Low, 100*r.Interval.High)
 }
 

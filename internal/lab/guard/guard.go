@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"github.com/ood-monitor/ood_monitor/internal/governor"
-	"github.com/ood-monitor/ood_monitor/internal/mux/ladder"
+	"github.com/ood-monitor/ood_monitor/internal/robot/governor"
+	"github.com/ood-monitor/ood_monitor/internal/robot/mux/ladder"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 

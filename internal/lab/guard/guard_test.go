@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"github.com/ood-monitor/ood_monitor/internal/mux"
-	"github.com/ood-monitor/ood_monitor/internal/nodetest"
+	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
 	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )

@@ -9,8 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"github.com/ood-monitor/ood_monitor/internal/governor"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
+	"github.com/ood-monitor/ood_monitor/internal/robot/governor"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 

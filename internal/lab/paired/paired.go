@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/ood-monitor/ood_monitor/internal/evaluate"
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
+	"github.com/ood-monitor/ood_monitor/internal/desk/evaluate"
+	"github.com/ood-monitor/ood_monitor/internal/desk/report"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
-	"github.com/ood-monitor/ood_monitor/internal/report"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -58,15 +58,15 @@ func pair(without, with []sim.Episode) evaluate.Outcomes {
 	}
 	before, after := sim.Summarize(without), sim.Summarize(with)
 	outcomes := evaluate.Outcomes{
-		GoalsWithout: interval.NewRate(before.Goals, before.Episodes), GoalsWith: interval.NewRate(after.Goals, after.Episodes),
-		CrashesAvoided: interval.NewRate(avoided, before.Crashes), CrashesCaused: interval.NewRate(caused, before.Episodes-before.Crashes),
+		GoalsWithout: stats.NewRate(before.Goals, before.Episodes), GoalsWith: stats.NewRate(after.Goals, after.Episodes),
+		CrashesAvoided: stats.NewRate(avoided, before.Crashes), CrashesCaused: stats.NewRate(caused, before.Episodes-before.Crashes),
 	}
 	if len(lost) > 0 {
 		outcomes.StepsLost = new(stat.Mean(lost, nil))
 	}
 	if len(lost) > 1 {
 		standardError := stat.StdErr(stat.StdDev(lost, nil), float64(len(lost)))
-		outcomes.StepsLostInterval = new(interval.Normal(*outcomes.StepsLost, standardError))
+		outcomes.StepsLostInterval = new(stats.Normal(*outcomes.StepsLost, standardError))
 	}
 	return outcomes
 }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/evaluate"
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
+	"github.com/ood-monitor/ood_monitor/internal/desk/evaluate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -17,7 +17,7 @@ func TestPairsAreComparedEpisodeByEpisode(t *testing.T) {
 		[]sim.Episode{crash, crash, crash, goal(40), goal(40), goal(40)},
 		[]sim.Episode{goal(50), timeout, crash, crash, goal(41), goal(45)})
 	for _, c := range []struct {
-		rate      interval.Rate
+		rate      stats.Rate
 		count, of int
 	}{{got.GoalsWithout, 3, 6}, {got.GoalsWith, 3, 6}, {got.CrashesAvoided, 2, 3}, {got.CrashesCaused, 1, 3}} {
 		if c.rate.Count != c.count || c.rate.Of != c.of {

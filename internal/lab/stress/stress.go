@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
@@ -64,7 +64,7 @@ type Point struct {
 	Parameter string  `json:"parameter"`
 	Value     float64 `json:"value"`
 	// Goals are the policy's alone, with no monitor.
-	Goals interval.Rate `json:"goals"`
+	Goals stats.Rate `json:"goals"`
 	// Monitor is nil where the trial has no model.
 	Monitor *Monitor `json:"monitor,omitempty"`
 	Errors  []Error  `json:"errors,omitempty"`
@@ -72,15 +72,15 @@ type Point struct {
 
 // Monitor is what the monitor made of the same episodes, noise and all.
 type Monitor struct {
-	Goals  interval.Rate `json:"goals"`
-	Alarms interval.Rate `json:"alarms"`
+	Goals  stats.Rate `json:"goals"`
+	Alarms stats.Rate `json:"alarms"`
 	// InTime, TooLate and Unnoticed split the episodes that the policy fails
 	// alone: an alarm and then the goal, an alarm and still a failure, no alarm.
-	InTime    interval.Rate `json:"in_time"`
-	TooLate   interval.Rate `json:"too_late"`
-	Unnoticed interval.Rate `json:"unnoticed"`
+	InTime    stats.Rate `json:"in_time"`
+	TooLate   stats.Rate `json:"too_late"`
+	Unnoticed stats.Rate `json:"unnoticed"`
 	// Needless are the alarms among the episodes that the policy wins alone.
-	Needless interval.Rate `json:"needless"`
+	Needless stats.Rate `json:"needless"`
 	// Verdict names the worst thing that happens here, or is empty.
 	Verdict string `json:"verdict"`
 }
@@ -133,14 +133,14 @@ func (p *Point) note(results []result, watched bool) {
 	}
 }
 
-func share(results []result, counts func(result) bool) interval.Rate {
+func share(results []result, counts func(result) bool) stats.Rate {
 	var n int
 	for _, r := range results {
 		if counts(r) {
 			n++
 		}
 	}
-	return interval.NewRate(n, len(results))
+	return stats.NewRate(n, len(results))
 }
 
 // pair compares each episode with its twin.
@@ -162,8 +162,8 @@ func pair(alone, watched []result) *Monitor {
 	n, failures := len(watched), inTime+tooLate+unnoticed
 	return &Monitor{
 		Goals: share(watched, result.won), Alarms: share(watched, func(r result) bool { return r.alarmed }),
-		InTime: interval.NewRate(inTime, failures), TooLate: interval.NewRate(tooLate, failures), Unnoticed: interval.NewRate(unnoticed, failures),
-		Needless: interval.NewRate(needless, n-failures),
+		InTime: stats.NewRate(inTime, failures), TooLate: stats.NewRate(tooLate, failures), Unnoticed: stats.NewRate(unnoticed, failures),
+		Needless: stats.NewRate(needless, n-failures),
 		Verdict:  verdict(n, unnoticed, tooLate, inTime, needless),
 	}
 }
@@ -173,7 +173,7 @@ func pair(alone, watched []result) *Monitor {
 const notable = 0.02
 
 func verdict(episodes, unnoticed, tooLate, inTime, needless int) string {
-	often := func(count int) bool { return interval.Wilson(count, episodes).Low > notable }
+	often := func(count int) bool { return stats.Wilson(count, episodes).Low > notable }
 	switch {
 	case often(unnoticed):
 		return "fails unnoticed"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
@@ -31,7 +31,7 @@ func TestBootstrapBoundCoversAMeanAtAboutItsConfidence(t *testing.T) {
 			covered++
 		}
 	}
-	if !interval.Wilson(covered, 300).Contains(0.8) {
+	if !stats.Wilson(covered, 300).Contains(0.8) {
 		t.Errorf("covered %d of 300", covered)
 	}
 }
@@ -84,7 +84,7 @@ func TestSPOTABoundCoversTheBruteForceGap(t *testing.T) {
 	for seed := range uint64(30) {
 		c.add(trained(t, SPOTA, seed, func(o *Options) { o.Beta = math.Inf(1) }), gap)
 	}
-	if interval.Wilson(c.covered, c.rounds).High < DefaultOptions().Confidence {
+	if stats.Wilson(c.covered, c.rounds).High < DefaultOptions().Confidence {
 		t.Errorf("the bound covers the gap in %d of %d seeds", c.covered, c.rounds)
 	}
 }
@@ -97,7 +97,7 @@ func BenchmarkSPOTACoverage(b *testing.B) {
 		c.add(trained(b, SPOTA, seed), gap)
 	}
 	b.Logf("the 95%% bound covers the gap in %d of %d rounds, and in %d of %d last rounds", c.covered, c.rounds, c.lastCovered, c.lastRounds)
-	if interval.Wilson(c.lastCovered, c.lastRounds).High < DefaultOptions().Confidence {
+	if stats.Wilson(c.lastCovered, c.lastRounds).High < DefaultOptions().Confidence {
 		b.Error("that is less than it states")
 	}
 }

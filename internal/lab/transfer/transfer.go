@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/ood-monitor/ood_monitor/internal/cli"
-	"github.com/ood-monitor/ood_monitor/internal/interval"
+	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
@@ -37,7 +37,7 @@ type Cell struct {
 	Goals []int   `json:"goals"`
 	Mean  float64 `json:"mean"`
 	// Interval is that of the mean, in goals.
-	Interval interval.Interval `json:"interval"`
+	Interval stats.Interval `json:"interval"`
 }
 
 // Measure trains with the seeds from 1, and drives each policy on the floor at
@@ -103,12 +103,12 @@ func newCell(delay int, goals []int) Cell {
 		total += g
 		each = append(each, float64(g))
 	}
-	pooled := interval.Wilson(total, Episodes*len(goals))
+	pooled := stats.Wilson(total, Episodes*len(goals))
 	mean, deviation := stat.MeanStdDev(each, nil)
-	span := interval.Interval{Low: Episodes * pooled.Low, High: Episodes * pooled.High}
+	span := stats.Interval{Low: Episodes * pooled.Low, High: Episodes * pooled.High}
 	if n := float64(len(goals)); n > 1 {
 		half := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * deviation / math.Sqrt(n)
-		span = span.Hull(interval.Interval{Low: max(0, mean-half), High: min(Episodes, mean+half)})
+		span = span.Hull(stats.Interval{Low: max(0, mean-half), High: min(Episodes, mean+half)})
 	}
 	return Cell{Delay: delay, Goals: goals, Mean: mean, Interval: span}
 }

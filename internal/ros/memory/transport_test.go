@@ -3,8 +3,8 @@ package memory_test
 import (
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/ros/conformance"
 	"github.com/ood-monitor/ood_monitor/internal/ros/memory"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/conformance"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/internal/ros/conformance"
 	"github.com/ood-monitor/ood_monitor/internal/ros/loopback"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/conformance"
 	"github.com/ood-monitor/ood_monitor/msgs"
 )
 

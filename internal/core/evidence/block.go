@@ -1,0 +1,137 @@
+package evidence
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
+)
+
+const (
+	// blockSeconds of driving make one observation of the slow test.
+	blockSeconds = 0.5
+	// Vibration is measured in so many bands. The highest, by the sixth difference, lies
+	// where any filter shows most. The others are over bandSeconds, and over twice that.
+	bands, bandSeconds = 3, 0.1
+	// wildScales keeps a glitch from ruining a running sum.
+	wildScales = 100
+)
+
+// block sums up about half a second of driving.
+type block struct {
+	// level holds each feature's mean residual, and then its mean in the direction of the response.
+	level []float64
+	// bands holds each feature's vibration in one band after another, from the highest.
+	// Below that, it is the mean size of the second difference of means over the band's span.
+	bands []float64
+	// context is the root of the mean of predict.Predictor.Context, and weight how familiar it was.
+	context []float64
+	weight  float64
+}
+
+func (b *block) clone() block {
+	return block{slices.Clone(b.level), slices.Clone(b.bands), slices.Clone(b.context), b.weight}
+}
+
+// blocker cuts residuals into blocks.
+type blocker struct {
+	block
+	axes   []predict.Axis `state:"-"`
+	length int            // readings in a block
+	spans  [bands - 1]int // and in each band's sums
+	count  int
+
+	recent []stats.History // each feature's residuals
+	needed int             // the readings that the bands reach over,
+	known  int             // and those of them since the last break
+	second []float64       // the running second differences, like bands
+}
+
+func newBlocker(m *predict.Model) blocker {
+	n, span := len(m.Axes), max(2, int(math.Round(bandSeconds*m.Rate)))
+	b := blocker{
+		block: block{level: make([]float64, 2*n), bands: make([]float64, bands*n), context: make([]float64, predict.ContextTerms*m.Inputs())},
+		axes:  m.Axes, length: blockReadings(m.Rate), spans: [bands - 1]int{span, 2 * span},
+		needed: 6*span + 1, second: make([]float64, (bands-1)*n),
+	}
+	for range n {
+		b.recent = append(b.recent, stats.NewHistory(6*span))
+	}
+	return b
+}
+
+func blockReadings(rate float64) int { return max(1, int(math.Round(blockSeconds*rate))) }
+
+// resync marks a break in the residuals.
+func (b *blocker) resync() { b.known = 0 }
+
+// add takes one reading, and reports whether it completes the block. Only driving counts.
+func (b *blocker) add(residuals []Residual, p *predict.Predictor, driving bool) bool {
+	if p.Steps == 2 { // a lost reading would pass for a jolt
+		b.push(residuals, 0.5)
+	}
+	b.push(residuals, 1)
+	if !driving || !p.Warm() || b.known < b.needed {
+		return false
+	}
+	if b.count == b.length {
+		b.count, b.weight = 0, 0
+		clear(b.level)
+		clear(b.bands)
+		clear(b.context)
+	}
+	b.gather(p)
+	if b.count++; b.count < b.length {
+		return false
+	}
+	b.finish()
+	return true
+}
+
+// push remembers a point that lies so far from the last towards the residuals.
+func (b *blocker) push(residuals []Residual, share float64) {
+	b.known = min(b.known+1, b.needed)
+	for i := range residuals {
+		h, wild := &b.recent[i], wildScales*b.axes[i].Scale
+		now := (1-share)*h.Ago(0) + share*stats.Clamp(residuals[i].Clean, -wild, wild)
+		h.Push(now)
+		for band, span := range &b.spans {
+			b.second[band*len(residuals)+i] += now - 3*h.Ago(span) + 3*h.Ago(2*span) - h.Ago(3*span)
+		}
+	}
+}
+
+func (b *blocker) gather(p *predict.Predictor) {
+	n := len(b.axes)
+	for i := range n {
+		e, h := &p.Expected[i], &b.recent[i]
+		off := e.Unexplained(h.Ago(0))
+		b.level[i] += off
+		b.level[n+i] += off * stats.Clamp(e.Response/b.axes[i].Scale, -1, 1)
+		b.bands[i] += math.Abs(h.Ago(0) + h.Ago(6) - 6*(h.Ago(1)+h.Ago(5)) + 15*(h.Ago(2)+h.Ago(4)) - 20*h.Ago(3))
+	}
+	for j, second := range b.second {
+		b.bands[n+j] += math.Abs(second)
+	}
+	for j, term := range p.Context() {
+		b.context[j] += term
+	}
+	b.weight += p.Familiarity
+}
+
+// finish turns the sums into means.
+func (b *blocker) finish() {
+	n, count := len(b.axes), float64(b.count)
+	b.weight /= count
+	floats.Scale(1/count, b.level)
+	// On white noise these divisors give each band about the size of a reading's jitter.
+	for band, divisor := range [bands]int{8, b.spans[0], b.spans[1]} {
+		floats.Scale(1/(count*float64(divisor)), b.bands[band*n:][:n])
+	}
+	for j, sum := range b.context {
+		b.context[j] = math.Sqrt(sum / count)
+	}
+}

@@ -1,0 +1,186 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
+	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
+)
+
+// noticeable is the relative change of a number that is worth a row.
+const noticeable = 0.02
+
+// Diff is what `oodctl diff` says of two models.
+type Diff struct {
+	Old string `json:"old"`
+	New string `json:"new"`
+	// Taught says that the new model names the old one as its parent.
+	Taught bool `json:"taught"`
+	// Notes are the changes of the whole model, as sentences.
+	Notes   []string `json:"notes"`
+	Changes []Change `json:"changes"`
+}
+
+// Change is one number of one signal. A normal that the old model lacks is set beside
+// the old one of its mode, or else the first.
+type Change struct {
+	Normal   string  `json:"normal"`
+	Signal   string  `json:"signal"`
+	Quantity string  `json:"quantity"`
+	Old      float64 `json:"old"`
+	New      float64 `json:"new"`
+	Unit     string  `json:"unit,omitempty"`
+}
+
+// profile is the numbers of one normal that mean something to a person.
+type profile struct {
+	name, mode string
+	normal     ood.Normal
+	numbers    []Change // each in New
+}
+
+// Compare says how one model differs from another.
+func Compare(old, fresh modelfile.File) (Diff, error) {
+	d := Diff{Old: old.Hash, New: fresh.Hash, Taught: fresh.Parent == old.Hash, Notes: []string{}, Changes: []Change{}}
+	d.compareFacts(old, fresh)
+	before, err := profiles(old.Model)
+	if err != nil {
+		return d, err
+	}
+	after, err := profiles(fresh.Model)
+	if err != nil {
+		return d, err
+	}
+	for k, p := range after {
+		from := max(0, slices.IndexFunc(before, func(b profile) bool { return b.mode == p.mode }))
+		if k < len(before) && before[k].mode == p.mode {
+			from = k
+		}
+		switch {
+		case p.normal.Axes != nil && reflect.DeepEqual(p.normal, before[from].normal) && from == k:
+			d.Notes = append(d.Notes, p.name+" is unchanged")
+		case from != k:
+			d.Notes = append(d.Notes, fmt.Sprintf("%s is new, and is compared with %s; a fault that looks like it no longer alarms", p.name, before[from].name))
+		}
+		d.compareNumbers(before[from], p)
+	}
+	for _, p := range before[min(len(before), len(after)):] {
+		d.Notes = append(d.Notes, p.name+" is gone")
+	}
+	return d, nil
+}
+
+func (d *Diff) compareFacts(old, fresh modelfile.File) {
+	facts := func(file modelfile.File) [][2]string {
+		info, budget := file.Model.Info(), "none"
+		if dynamics, ok := file.Model.(*ood.Dynamics); ok {
+			budget = fmt.Sprintf("%.3g false alarms an hour", dynamics.Budget.PerHour)
+		}
+		list := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
+		var sources []string
+		for _, f := range slices.Concat(file.Layout.Features, file.Layout.Commands) {
+			if f.Path != "" || f.From.Topic != "" {
+				sources = append(sources, f.Name+"="+strings.Trim(f.From.Topic+":"+f.Path, ":"))
+			}
+		}
+		return [][2]string{
+			{"method", info.Method}, {"signals", list(info.Features)}, {"controls", list(info.Signals.Controls())}, {"modes", list(info.Modes)},
+			{"sources", list(sources)}, {"rate", fmt.Sprintf("%.3g Hz", info.Rate)}, {"budget", budget},
+			{"driving", display.Duration(float64(info.Samples) / info.Rate)},
+		}
+	}
+	before := facts(old)
+	for k, fact := range facts(fresh) {
+		if fact != before[k] {
+			d.Notes = append(d.Notes, fmt.Sprintf("%s: %s, was %s", fact[0], fact[1], before[k][1]))
+		}
+	}
+}
+
+func (d *Diff) compareNumbers(old, fresh profile) {
+	for _, number := range fresh.numbers {
+		k := slices.IndexFunc(old.numbers, func(c Change) bool { return c.Signal == number.Signal && c.Quantity == number.Quantity })
+		if k >= 0 && math.Abs(number.New-old.numbers[k].New) > noticeable*max(math.Abs(number.New), math.Abs(old.numbers[k].New)) {
+			number.Normal, number.Old = fresh.name, old.numbers[k].New
+			d.Changes = append(d.Changes, number)
+		}
+	}
+}
+
+func profiles(model ood.Model) ([]profile, error) {
+	info := model.Info()
+	n := len(info.Features)
+	add := func(p *profile, i int, quantity string, value float64, unit string) {
+		if !math.IsInf(value, 0) {
+			p.numbers = append(p.numbers, Change{Signal: info.Features[i], Quantity: quantity, New: value, Unit: unit})
+		}
+	}
+	unit := func(i int) string { return info.Signals.Find(info.Features[i]).Unit }
+	if gaussian, ok := model.(*ood.Gaussian); ok {
+		p := profile{name: "the model"}
+		for i, mean := range gaussian.Mean {
+			add(&p, i, "mean", mean, unit(i))
+			add(&p, i, "least offset that alarms", gaussian.Threshold*math.Sqrt(gaussian.Covariance[i*n+i]), unit(i))
+		}
+		return []profile{p}, nil
+	}
+	dynamics := model.(*ood.Dynamics)
+	var all []profile
+	for k, normal := range dynamics.Normals() {
+		offsets, err := dynamics.Offsets(normal)
+		if err != nil {
+			return nil, err
+		}
+		p := profile{name: normalName(k, normal.Mode), mode: normal.Mode, normal: normal}
+		for i, axis := range normal.Axes {
+			if axis.Commanded() {
+				add(&p, i, "gain", axis.Response.Gain, "")
+				add(&p, i, "response time", axis.Response.Delay+axis.Response.TimeConstant, "s")
+				add(&p, i, "least command", axis.MinCommand, "")
+				add(&p, i, "greatest command", axis.MaxCommand, "")
+			} else if axis.Scale > 0 {
+				add(&p, i, "large reading", axis.Scale, unit(i))
+			}
+			add(&p, i, "noise", math.Sqrt(normal.Covariance[i*n+i]), unit(i))
+			add(&p, i, "least offset that alarms", offsets[i], unit(i))
+			add(&p, i, "limit for less response", axis.Limits[0], "")
+		}
+		all = append(all, p)
+	}
+	return all, nil
+}
+
+func normalName(k int, mode string) string {
+	if mode == "" {
+		return fmt.Sprintf("normal %d", k+1)
+	}
+	return fmt.Sprintf("normal %d (%s)", k+1, mode)
+}
+
+func (d Diff) String() string {
+	if d.Old == d.New {
+		return "The two models are the same.\n"
+	}
+	text := fmt.Sprintf("Model %s against %s", d.New, d.Old)
+	if d.Taught {
+		text += ", from which it was taught"
+	}
+	text += ".\n"
+	for _, note := range d.Notes {
+		text += "  " + display.Printable(note) + "\n"
+	}
+	if len(d.Changes) == 0 {
+		return text + fmt.Sprintf("\nNo response and no sensitivity differs by more than %s.\n", display.Percent(noticeable))
+	}
+	table := display.NewTable(3, "normal", "signal", "quantity", "old", "new")
+	for _, c := range d.Changes {
+		table.Rows = append(table.Rows, []string{c.Normal, c.Signal, c.Quantity, display.Quantity(c.Old, c.Unit), display.Quantity(c.New, c.Unit)})
+	}
+	return text + "\n" + table.String() + "\nThe least offset that alarms is the sensitivity: smaller is sharper.\n"
+}

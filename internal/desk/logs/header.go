@@ -1,0 +1,252 @@
+package logs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/internal/desk/logs/table"
+)
+
+// The time columns of PlotJuggler (seconds) and of rostopic (nanoseconds).
+const (
+	plotJugglerTime = "__time"
+	rostopicTime    = "%time"
+)
+
+// plainFeatures lists the features that a plain CSV file can hold.
+func plainFeatures() []string { return append(signal.Axes(), signal.Disagreement) }
+
+func plainColumns() []string {
+	names := append([]string{plaincsv.Time}, plainFeatures()...)
+	for _, axis := range signal.Axes() {
+		names = append(names, signal.CommandPrefix+axis)
+	}
+	return append(names, plaincsv.Episode, plaincsv.Inhibit)
+}
+
+// ownUnit matches, after a name, a unit that the column has anyway.
+var ownUnit = regexp.MustCompile(`\s*[(\[](s|m/s|rad/s)[)\]]$`)
+
+// plainName spells a column's name as a program would: "Cmd Vx (m/s)" is cmd_vx.
+func plainName(name string) string {
+	if name = strings.ToLower(name); strings.ContainsAny(name, "([") {
+		name = ownUnit.ReplaceAllString(name, "")
+	}
+	return strings.ReplaceAll(name, " ", "_")
+}
+
+// columnSignal names a signal after its column. Only a programmer's capitals stay.
+func columnSignal(title string) signal.Feature {
+	f := newSignal(title)
+	if first, _ := utf8.DecodeRuneInString(f.Name); !unicode.IsLower(first) {
+		f.Name = strings.ToLower(f.Name)
+	}
+	return f
+}
+
+// header finds columns by their plain names: through the flags' mapping, or else
+// through the model's, or else under the name itself.
+type header struct {
+	names               []string
+	mapping, remembered map[string]string
+	flags               map[string]string // the flag behind each mapping
+	vague               bool              // it names no velocity, and is no export
+}
+
+func newHeader(names []string, o *Options) header {
+	h := header{names: names, mapping: map[string]string{}, remembered: o.columns, flags: map[string]string{}}
+	for name, column := range o.Columns {
+		h.mapping[name], h.flags[name] = column, fmt.Sprintf("--column %s=%s", name, column)
+	}
+	for _, r := range o.requests() {
+		f, column := h.resolve(r)
+		if r.command {
+			f.Name = commandColumn(f.Name)
+		}
+		if h.find(column) >= 0 || !strings.Contains(column, ":") { // or it is for a bag
+			h.mapping[f.Name], h.flags[f.Name] = column, r.String()
+		}
+	}
+	return h
+}
+
+// resolve splits a request, unless a column has all of it for a title.
+func (h header) resolve(r request) (f signal.Feature, column string) {
+	if h.find(r.text) >= 0 {
+		return newSignal(r.text), r.text
+	}
+	return r.split()
+}
+
+// find returns the column with a title, or -1. A unit may be left out, unless it
+// would change the meaning of a standard column.
+func (h header) find(title string) int {
+	plain := plainName(title)
+	i := slices.IndexFunc(h.names, func(column string) bool { return plainName(column) == plain })
+	if i >= 0 || slices.Contains(plainColumns(), plain) {
+		return i
+	}
+	return slices.IndexFunc(h.names, func(column string) bool { return strings.EqualFold(newSignal(column).Name, plain) })
+}
+
+func (h header) index(name string) int {
+	if mapped, ok := h.mapping[name]; ok {
+		return h.find(mapped)
+	}
+	if column, ok := h.remembered[name]; ok && h.find(column) >= 0 {
+		return h.find(column)
+	}
+	return h.find(name)
+}
+
+// time returns the time column, or -1, and its unit unless the user gave one.
+func (h header) time(o *Options) (column int, unit time.Duration) {
+	column, unit = h.index(plaincsv.Time), time.Second
+	if _, mapped := h.mapping[plaincsv.Time]; column < 0 && !mapped {
+		column = max(h.index(plotJugglerTime), h.index(rostopicTime), h.index(foxgloveTime))
+	}
+	if column >= 0 && strings.EqualFold(h.names[column], rostopicTime) {
+		unit = time.Nanosecond
+	}
+	if fitted := cmp.Or(h.remembered[plaincsv.Time], plaincsv.Time); column == h.find(fitted) {
+		unit = cmp.Or(o.timeUnit, unit)
+	}
+	return column, cmp.Or(o.TimeUnit, unit)
+}
+
+func (h header) isPlain() bool {
+	return slices.ContainsFunc(plainColumns(), func(name string) bool {
+		return signal.Axis(strings.TrimPrefix(name, signal.CommandPrefix)) >= 0 && h.index(name) >= 0
+	})
+}
+
+// timedByStamps reports whether an export can do without a time column.
+func (h header) timedByStamps() bool {
+	return h.index(stampSeconds) >= 0 && h.index(stampNanoseconds) >= 0 && !h.isPlain()
+}
+
+// check refuses a mapping to a column that is not there, and a name used twice.
+func (h header) check(plain bool) error {
+	for _, name := range slices.Sorted(maps.Keys(h.mapping)) {
+		if h.index(name) < 0 && (plain || name == plaincsv.Time) {
+			return fmt.Errorf("%s: there is no such column among %.400s", h.flags[name], strings.Join(h.names, ", "))
+		}
+	}
+	return h.checkDistinct(plainColumns())
+}
+
+func (h header) checkDistinct(names []string) error {
+	for _, name := range names {
+		if i := h.index(name); i >= 0 && slices.ContainsFunc(h.names[i+1:], func(other string) bool { return plainName(other) == plainName(h.names[i]) }) {
+			return fmt.Errorf("two columns are named %s", h.names[i])
+		}
+	}
+	return nil
+}
+
+// headerSearch looks at the lines at the top of a file, one by one.
+type headerSearch struct {
+	path    string
+	options *Options
+	widths  []int // of the lines that were passed over
+	bare    bool  // one of them was six numbers
+	yaml    int   // how many of them, under each separator, were lines of YAML
+	vague   bool  // any row that names the time will do
+}
+
+var yamlLine = regexp.MustCompile(`^([a-z_]+:( .*)?|---)$`)
+
+// recognise takes a row that names a velocity for the header, so that a title
+// which mentions the time is not mistaken for it.
+func (s *headerSearch) recognise(cells []string) (names []string, isData bool) {
+	if len(cells) == 1 && yamlLine.MatchString(cells[0]) {
+		s.yaml++
+	}
+	if len(cells) < 2 {
+		return nil, false
+	}
+	// Under a header of its own width, a row only looks like an echoed message.
+	headed := slices.Contains(s.widths, len(cells))
+	if names := echoHeader(cells); names != nil && !headed {
+		return names, true
+	}
+	s.bare = s.bare || !headed && len(cells) == len(signal.Axes()) && allNumbers(cells)
+	s.widths = append(s.widths, len(cells))
+
+	cells[0] = strings.TrimLeft(cells[0], "# ") // numpy writes its header as a comment
+	h := newHeader(cells, s.options)
+	timeColumn, _ := h.time(s.options)
+	if h.isPlain() || h.isFoxglove() || s.vague && timeColumn >= 0 || slices.ContainsFunc(exportedTopics(cells, s.path), func(t *exportedTopic) bool {
+		return len(t.axes) > 0 || timeColumn >= 0
+	}) {
+		return cells, false
+	}
+	return nil, false
+}
+
+// openTable opens a CSV file of any dialect.
+func openTable(path string, o *Options) (*table.Reader, header, error) {
+	search := headerSearch{path: path, options: o}
+	rows, err := table.Open(path, search.recognise)
+	if errors.Is(err, table.ErrNoHeader) {
+		search = headerSearch{path: path, options: o, vague: true}
+		rows, err = table.Open(path, search.recognise)
+	}
+	switch {
+	case errors.Is(err, table.ErrNoHeader) && search.yaml > 10:
+		return nil, header{}, fmt.Errorf("%s is YAML, as `ros2 topic echo` prints it, which has no receive times: "+
+			"record a bag with `ros2 bag record`, or echo a stamped topic with --csv", path)
+	case errors.Is(err, table.ErrNoHeader) && search.bare:
+		return nil, header{}, fmt.Errorf("%w. A Twist from `ros2 topic echo --csv` has no time, so it cannot be used: record a bag", err)
+	case errors.Is(err, table.ErrNoHeader):
+		return nil, header{}, fmt.Errorf("%w. A log is a bag, or a CSV file with a column named time; "+
+			"name other columns with --column time=NAME, and --column vx=NAME or --signal COLUMN", err)
+	case err != nil:
+		return nil, header{}, err
+	}
+	h := newHeader(rows.Header, o)
+	h.vague = search.vague
+	if err = h.check(h.vague || h.isPlain()); err == nil {
+		if column, _ := h.time(o); column < 0 && !h.timedByStamps() {
+			err = fmt.Errorf("no column is named time: name one of %.400s with --column time=NAME", strings.Join(h.names, ", "))
+		}
+	}
+	if err != nil {
+		return nil, header{}, errors.Join(fmt.Errorf("%s: %w", path, err), rows.Close())
+	}
+	return rows, h, nil
+}
+
+func recogniseCSV(path string, o *Options) (entry, error) {
+	rows, h, err := openTable(path, o)
+	if err != nil {
+		return entry{}, err
+	}
+	defer rows.Close()
+	if h.vague || h.isPlain() {
+		return entry{path: path, vague: h.vague}, nil
+	}
+	e, err := surveyExport(path, rows, h, o)
+	return entry{path: path, exports: []*export{e}}, err
+}
+
+func allNumbers(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return !numeric(cell) })
+}
+
+// numeric reports whether a cell is a number, with either decimal mark.
+func numeric(cell string) bool {
+	_, err := strconv.ParseFloat(strings.Replace(strings.TrimPrefix(cell, "\u2212"), ",", ".", 1), 64)
+	return err == nil
+}

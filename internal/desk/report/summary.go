@@ -1,0 +1,217 @@
+// Package report tells what a monitor made of a log: as a summary for a
+// terminal or for JSON, as a table of every reading, and as a page with charts.
+// All of them take the readings one by one, in memory that does not grow with
+// the length of a run.
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
+	"github.com/ood-monitor/ood_monitor/ood"
+)
+
+// Tally counts readings.
+type Tally struct {
+	Samples int `json:"samples"`
+	// Scored samples have a score, and Exceeding ones one over the threshold.
+	Scored     int `json:"scored"`
+	Exceeding  int `json:"exceeding"`
+	Unfamiliar int `json:"unfamiliar"`
+	// Withheld samples were kept from the evidence by trouble with the input.
+	Withheld int `json:"withheld"`
+	// Fallback counts the samples at which the flag stood, for whatever reason.
+	Fallback int `json:"fallback"`
+	// Ahead counts those of them at which only the look-ahead raised it.
+	Ahead int `json:"ahead"`
+	// Faults counts the samples under each input fault, by its name.
+	Faults map[string]int `json:"faults"`
+	// Duration and Driving are in seconds, and leave out gaps.
+	Duration float64 `json:"duration"`
+	Driving  float64 `json:"driving_time"`
+	// Blind is the seconds for which the flag stood because a robot that moved, or was
+	// told to, could not be judged.
+	Blind float64 `json:"blind_time"`
+	// PeakEvidence is the highest. Above 1 it alarms.
+	PeakEvidence float64 `json:"peak_evidence"`
+}
+
+func (t *Tally) count(status *ood.Status, seconds float64) {
+	t.Samples++
+	t.Duration += seconds
+	if status.Driving {
+		t.Driving += seconds
+	}
+	if status.FlaggedBlind() {
+		t.Blind += seconds
+	}
+	if status.Scored {
+		t.Scored++
+		if status.Score > status.Threshold {
+			t.Exceeding++
+		}
+	}
+	if status.Evidence > t.PeakEvidence {
+		t.PeakEvidence = min(status.Evidence, math.MaxFloat64)
+	}
+	if status.State == ood.StateAhead {
+		t.Ahead++
+	}
+	if status.Withheld {
+		t.Withheld++
+	}
+	if status.Unfamiliar {
+		t.Unfamiliar++
+	}
+	if status.Fallback {
+		t.Fallback++
+	}
+	if status.Fault != ood.FaultNone {
+		t.Faults[status.Fault.String()]++
+	}
+}
+
+// Run is what happened in one run. Its times are in seconds from its first
+// reading, and nil for what never happened.
+type Run struct {
+	Name string `json:"name"`
+	// Start is the wall-clock time of the first reading, where the log has one.
+	Start time.Time `json:"start,omitzero"`
+	// Mode is the one that the robot drove in longest, or "" under a model with none.
+	Mode string `json:"mode"`
+	// AlarmTime and Cause are those of the statistical alarm, never of a fault.
+	AlarmTime *float64 `json:"alarm_time"`
+	Cause     string   `json:"cause"`
+	// StopTime is when the severe score asked for a stop, and AheadTime when the
+	// look-ahead first asked for the fallback.
+	StopTime  *float64 `json:"stop_time"`
+	AheadTime *float64 `json:"ahead_time"`
+	Tally
+	FaultTime *float64 `json:"fault_time"`
+	// BlindCause says why the monitor was last blind, or is "".
+	BlindCause string `json:"blind_cause"`
+	// DriftTime is when drift was first warned of, and Drift each feature's
+	// relative change of gain at the last warning.
+	DriftTime *float64           `json:"drift_time"`
+	Drift     map[string]float64 `json:"drift"`
+	Notices   []Notice           `json:"notices"`
+
+	// Log is the path of the run's log.
+	Log string `json:"log"`
+}
+
+// maxNotices bounds a run's notices, whose figures may differ at each reading.
+const maxNotices = 5
+
+// Notice is a change that is no reason to fall back, and when it was first told.
+type Notice struct {
+	Time float64 `json:"time"`
+	Text string  `json:"text"`
+}
+
+func (r *Run) notice(text string, elapsed float64) {
+	if text != "" && len(r.Notices) < maxNotices && !slices.ContainsFunc(r.Notices, func(n Notice) bool { return n.Text == text }) {
+		r.Notices = append(r.Notices, Notice{elapsed, text})
+	}
+}
+
+// Summary is a Sink that tallies each run, and all of them together.
+type Summary struct {
+	Method    string   `json:"method"`
+	Features  []string `json:"features"`
+	Threshold float64  `json:"threshold"`
+	// Alarms is the number of runs that alarmed.
+	Alarms int   `json:"alarms"`
+	Total  Tally `json:"total"`
+	Runs   []Run `json:"runs"`
+
+	clock Clock
+	// inMode is the present run's driving time in each mode.
+	inMode map[string]float64
+}
+
+// NewSummary returns the summary of no readings under a model.
+func NewSummary(info ood.Info) *Summary {
+	return &Summary{
+		Method: info.Method, Features: info.Features, Threshold: info.Threshold,
+		Total: Tally{Faults: map[string]int{}}, Runs: []Run{}, clock: NewClock(info.Rate), inMode: map[string]float64{},
+	}
+}
+
+// StartRun implements Sink.
+func (s *Summary) StartRun(origin Origin) {
+	s.Runs = append(s.Runs, Run{
+		Name: origin.Name, Start: origin.Start, Log: origin.Log,
+		Tally: Tally{Faults: map[string]int{}}, Drift: map[string]float64{}, Notices: []Notice{},
+	})
+	clear(s.inMode)
+	s.clock.Restart()
+}
+
+// Add implements Sink.
+func (s *Summary) Add(sample *ood.Sample, status *ood.Status) {
+	run := &s.Runs[len(s.Runs)-1]
+	seconds := s.clock.Tick(sample.Time)
+	run.count(status, seconds)
+	s.Total.count(status, seconds)
+	if status.Alarm && run.AlarmTime == nil {
+		run.AlarmTime, run.Cause = new(s.clock.Elapsed()), status.Cause
+		s.Alarms++
+	}
+	if status.FlaggedBlind() && run.AlarmTime == nil {
+		run.BlindCause = status.Cause
+	}
+	s.first(&run.StopTime, status.Stop)
+	s.first(&run.AheadTime, status.State == ood.StateAhead)
+	s.first(&run.FaultTime, status.Fault != ood.FaultNone)
+	s.first(&run.DriftTime, status.Drifting)
+	run.notice(status.Notice, s.clock.Elapsed())
+	if status.Mode != "" && status.Driving {
+		if s.inMode[status.Mode] += seconds; s.inMode[status.Mode] > s.inMode[run.Mode] {
+			run.Mode = status.Mode
+		}
+	}
+	if status.Drifting {
+		for i, drift := range status.Drift {
+			if finite(drift) {
+				run.Drift[s.Features[i]] = drift
+			}
+		}
+	}
+}
+
+// first notes the time at which something first happens.
+func (s *Summary) first(when **float64, happens bool) {
+	if happens && *when == nil {
+		*when = new(s.clock.Elapsed())
+	}
+}
+
+// unjudged reports whether a fault stood at every reading without an alarm, so
+// that the log shows neither normal driving nor a change.
+func (s *Summary) unjudged() bool {
+	return s.Alarms == 0 && (s.Total.Scored == 0 || s.Total.Fallback-s.Total.Ahead == s.Total.Samples)
+}
+
+// remarkableSeconds is the longest that a run may be blind without remark, however long it is.
+const remarkableSeconds = 60
+
+// Blindness says in words why the lack of an alarm does not clear every run, or is "".
+func (s *Summary) Blindness() string {
+	runs := s.runsWhere(func(r *Run) bool {
+		return r.AlarmTime == nil && r.Blind > min(remarkableShare*(r.Driving+r.Blind), remarkableSeconds)
+	})
+	switch {
+	case len(runs) > 0:
+		return fmt.Sprintf("the monitor was blind in %s, first for %s of %s: %s",
+			display.Counted(len(runs), "run"), display.Duration(runs[0].Blind), runs[0].Name, runs[0].BlindCause)
+	case s.unjudged():
+		return "every reading had an input fault"
+	}
+	return ""
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
