@@ -13,6 +13,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      # A struct tag cannot be broken.
+      - {linters: [lll], source: '`.*help:"'}
       # cgo writes 0 == 0 for an argument that is an address.
       - {path: ^rclgo/internal/transport/, linters: [gocritic], text: dupSubExpr}
 formatters:

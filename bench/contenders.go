@@ -1,15 +1,12 @@
 package main
 
 import (
-	"bytes"
 	_ "embed"
-	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 
-	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -23,19 +20,6 @@ func (b binaries) mux(args ...string) process {
 
 func (b binaries) monitor(model string, args ...string) process {
 	return process{command: []string{filepath.Join(b.Bin, "ood_monitor_node")}, args: append(args, "--params-file", model)}
-}
-
-// fit has the build's own oodctl fit a model, since it may not read a newer format.
-func (b binaries) fit(s *stage) (model string, err error) {
-	var text bytes.Buffer
-	log, model := filepath.Join(s.dir, "drive.csv"), filepath.Join(s.dir, "baseline.yaml")
-	if err := errors.Join(plaincsv.Write(&text, s.training), os.WriteFile(log, text.Bytes(), 0o600)); err != nil {
-		return "", err
-	}
-	if output, err := exec.Command(filepath.Join(b.Bin, "oodctl"), "fit", log, "-o", model).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("the baseline's oodctl: %w\n%s", err, output)
-	}
-	return model, nil
 }
 
 // bareRelay runs the given binary, or else this program as the relay.
@@ -78,9 +62,10 @@ func pythonMonitor(training ood.Log) (process, error) {
 	if err != nil {
 		return process{}, err
 	}
+	gaussian := fitted.Open(model).Gaussian
 	return process{command: []string{"python3", "-c", numpyMonitor}, args: []string{
-		"-p", "mean:=" + param.Format(param.Of(model.Mean)),
-		"-p", "covariance:=" + param.Format(param.Of(model.Covariance)),
-		"-p", "threshold:=" + param.Format(param.Of(model.Threshold)),
+		"-p", "mean:=" + param.Format(param.Of(gaussian.Mean)),
+		"-p", "covariance:=" + param.Format(param.Of(gaussian.Covariance)),
+		"-p", "threshold:=" + param.Format(param.Of(model.Info().Threshold)),
 	}}, nil
 }

@@ -4,10 +4,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -16,13 +16,14 @@ import (
 const trainingSteps = 14_400
 
 // trainingDrive simulates the toy robot on its nominal floor, under random commands.
-func trainingDrive() (ood.Log, error) {
-	trial := sim.Trial{
-		World: sim.Nominal(), Policy: sim.Tight(), Seed: 1, Record: true,
-		Excitation: &sim.Excitation{Hold: 4, Steps: trainingSteps},
-	}
+func trainingDrive() (ood.Log, []ood.Sample, error) {
+	trial := toy.NewRobot(toy.Nominal(), 1).Trial(toy.Tight(), nil).Excited(4, trainingSteps, 1)
+	trial.Record = true
 	episodes, err := trial.Run(1)
-	return sim.Log(episodes), err
+	if err != nil {
+		return ood.Log{}, nil, err
+	}
+	return trial.Log(episodes), episodes[0].Samples, nil
 }
 
 // writeModel fits the default detector, which is the costlier, and returns its file.
@@ -32,9 +33,12 @@ func writeModel(dir string, training ood.Log) (string, error) {
 		return "", err
 	}
 	file := modelfile.File{Model: model, Fitted: time.Now()}
-	for _, name := range model.Info().Features {
-		file.Layout.Features = append(file.Layout.Features, signal.Feature{Name: name})
+	file.Layout = signal.Layout{
+		Readings: signal.Input{Topic: "/odom", Type: signal.Odometry},
+		Command:  signal.Input{Topic: "/cmd_vel", Type: signal.Twist},
 	}
+	file.Layout.Signals, file.Layout.Commands = signal.Expand(file.Layout.Readings), signal.Expand(file.Layout.Command)
+	file.Layout = file.Layout.For(model.Info())
 	path := filepath.Join(dir, "model.yaml")
 	return path, modelfile.Write(path, file)
 }
@@ -51,9 +55,9 @@ type robot struct {
 	command      msgs.Twist
 }
 
-func newRobot(n *ros.Node, namespace string, log ood.Log, depth int) *robot {
+func newRobot(n *ros.Node, namespace string, samples []ood.Sample, depth int) *robot {
 	return &robot{
-		samples:      log.Runs[0].Samples,
+		samples:      samples,
 		odomTopic:    ros.Advertise[msgs.Odometry](n, namespace+"/odom", ros.Reliable(depth)),
 		commandTopic: ros.Advertise[msgs.Twist](n, namespace+"/cmd_vel", ros.Reliable(depth)),
 		odom:         msgs.Odometry{Header: msgs.Header{FrameID: "odom"}, ChildFrameID: "base_link"},
@@ -71,6 +75,6 @@ func (r *robot) sendCommand() {
 func (r *robot) sendReading() {
 	r.odom.Twist.Twist.Linear = msgs.Vector3{X: r.next().Values[0], Y: r.next().Values[1]}
 	r.sent++
-	r.odom.Header.Stamp = msgs.TimeAt(time.Duration(r.sent) * time.Duration(sim.Period*float64(time.Second)))
+	r.odom.Header.Stamp = msgs.TimeAt(time.Duration(r.sent) * time.Duration(toy.Period*float64(time.Second)))
 	r.odomTopic.Publish(&r.odom)
 }

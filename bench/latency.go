@@ -9,13 +9,12 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"gonum.org/v1/gonum/stat"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 type latencyCommand struct {
 	Binaries binaries `embed:""`
 	Relay    string   `type:"existingfile" help:"The bare relay, built on the nodes' transport. By default it is this program, on Fast DDS."`
-	Baseline string   `type:"existingdir" help:"Folder with another build's nodes and oodctl, such as the last release's, to compare with."`
 	Pings    int      `default:"2000" help:"Round trips to time through each node."`
 }
 
@@ -27,8 +26,6 @@ const (
 	ourMonitor   = "ood_monitor_node"
 	theirMonitor = "rclpy and numpy monitor"
 	readingRelay = "bare relay of readings"
-	oldMux       = "baseline mux"
-	oldMonitor   = "baseline monitor"
 )
 
 // ratio compares the medians of two contenders. A target of 0 is none.
@@ -43,8 +40,6 @@ func ratios() []ratio {
 		{ourMux, commandRelay, 0},
 		{ourMonitor, readingRelay, 1.25},
 		{ourMonitor, theirMonitor, 0.5},
-		{ourMux, oldMux, 0},
-		{ourMonitor, oldMonitor, 0},
 	}
 }
 
@@ -65,7 +60,7 @@ func (c *latencyCommand) Run(ctx context.Context) error {
 		contender.namespace = fmt.Sprintf("/n%d", i)
 		contender.memory = footprint{name: contender.name, pid: s.start(contender.namespace, contender.process)}
 	}
-	r := race{contenders: contenders, drive: s.training, pings: c.Pings}
+	r := race{contenders: contenders, drive: s.samples, pings: c.Pings}
 	if err := s.drive(r.setup); err != nil {
 		return err
 	}
@@ -91,15 +86,6 @@ func (c *latencyCommand) contenders(s *stage) ([]*contender, error) {
 	if p, found := twistMux(); found {
 		contenders = slices.Insert(contenders, 2, &contender{name: theirMux, process: p})
 	}
-	if old := (binaries{c.Baseline}); old.Bin != "" {
-		model, err := old.fit(s)
-		if err != nil {
-			return nil, err
-		}
-		contenders = append(contenders,
-			&contender{name: oldMux, process: old.mux("-p", "ramp_time:=0")},
-			&contender{name: oldMonitor, process: old.monitor(model, "-r", "~/score:=score"), scores: true})
-	}
 	if hasRclpy() {
 		p, err := pythonMonitor(s.training)
 		if err != nil {
@@ -116,8 +102,7 @@ func (c *contender) quantile(p float64) float64 {
 	for i, t := range c.times {
 		times[i] = float64(t) / float64(time.Microsecond)
 	}
-	slices.Sort(times)
-	return stat.Quantile(p, stat.Empirical, times, nil)
+	return stats.Quantile(times, p)
 }
 
 func printLatencies(out io.Writer, contenders []*contender) error {
@@ -138,7 +123,7 @@ func printLatencies(out io.Writer, contenders []*contender) error {
 func (r ratio) verdict(medians map[string]float64) string {
 	theirs, ran := medians[r.theirs]
 	if !ran {
-		return "-\tleft out: it needs a sourced ROS 2 that has it, or --baseline"
+		return "-\tleft out: it needs a sourced ROS 2 that has it"
 	}
 	measured := medians[r.ours] / theirs
 	switch {

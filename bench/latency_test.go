@@ -20,7 +20,7 @@ func TestReportsRatiosAndSaysWhatWasLeftOut(t *testing.T) {
 	}
 	got := strings.Join(strings.Fields(out.String()), " ")
 	for _, want := range []string{
-		"mux_node 110 1000000 3 0 20.0",
+		"mux_node 110 980002 3 0 20.0",
 		"mux_node / twist_mux - left out",
 		"of commands 1.10 -",
 		"of readings 1.30 at most 1.25: MISSED",

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -44,7 +44,7 @@ type contender struct {
 // whatever else the machine does falls on all of them alike.
 type race struct {
 	contenders []*contender
-	drive      ood.Log
+	drive      []ood.Sample
 	pings      int
 
 	node   *ros.Node

@@ -8,8 +8,9 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
 )
 
 const (
@@ -58,7 +59,7 @@ func (c *soakCommand) Run(ctx context.Context) error {
 	// The mux's output is kept from the monitor, which must see the commands that
 	// the replayed readings follow.
 	mux := c.Binaries.mux("-p", "reliable:=true", "-p", "cautious_source:=limit", "-r", "cmd_vel:=forwarded")
-	flow := stream{soakCommand: c, drive: s.training}
+	flow := stream{soakCommand: c, drive: s.samples}
 	flow.result.nodes = []*footprint{
 		{name: ourMonitor, pid: s.start(soakNamespace, c.Binaries.monitor(s.model, "-p", "reliable:=true"))},
 		{name: ourMux, pid: s.start(soakNamespace, mux)},
@@ -97,12 +98,14 @@ func (r soakResult) print(out io.Writer) error {
 	fmt.Fprintf(out, "%d readings in %.0f s (%.0f Hz): %d scored, at most %d awaited at once\n",
 		r.readings, r.elapsed.Seconds(), r.rate(), r.scores, r.backlog)
 	fmt.Fprintf(out, "%d commands: %d forwarded\n\n", r.commands, r.forwarded)
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "resident MB\tat first\tpeak\tgrowth in the second half\tprogram and libraries")
+	table := display.NewTable(1, "resident MB", "at first", "peak", "growth in the second half", "program and libraries")
+	megabytes := func(x float64) string { return fmt.Sprintf("%.1f", x) }
 	for _, f := range r.nodes {
-		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f\n", f.name, f.samples[0], slices.Max(f.samples), f.growth(), f.code)
+		peak := slices.Max(f.samples)
+		table.Add(f.name, megabytes(f.samples[0]), megabytes(peak), megabytes(f.growth()), megabytes(f.code))
 	}
-	return table.Flush()
+	_, err := fmt.Fprint(out, table)
+	return err
 }
 
 // check allows for the commands that the mux drops, by design, when a busy machine

@@ -38,7 +38,8 @@ type stage struct {
 	processes sync.WaitGroup
 
 	training ood.Log
-	model    string // the path of the model fitted on it
+	samples  []ood.Sample // its only run
+	model    string       // the path of the model fitted on it
 }
 
 func newStage(ctx context.Context) (*stage, error) {
@@ -67,7 +68,7 @@ func (s *stage) prepare() (err error) {
 			return err
 		}
 	}
-	if s.training, err = trainingDrive(); err != nil {
+	if s.training, s.samples, err = trainingDrive(); err != nil {
 		return err
 	}
 	s.model, err = writeModel(s.dir, s.training)

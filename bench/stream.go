@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -42,7 +42,7 @@ const (
 // commands, and listens to what they publish in return, as a recorder would.
 type stream struct {
 	*soakCommand
-	drive  ood.Log
+	drive  []ood.Sample
 	result soakResult
 
 	node             *ros.Node

@@ -2,44 +2,44 @@
 /**:
   ros__parameters:
     # Version of this file's format.
-    model.format: 3
+    model.format: 4
     # The detector.
     model.method: "dynamics"
-    # What is monitored, in the order of the arrays below.
+    # The signals that are watched, in the order of the arrays below.
     model.features: ["vx", "wz", "gyro_z", "accel_x", "current_left", "current_right", "ground_vx"]
     # Readings a second in training.
     model.rate: 50.00000000000472
     # Readings that the fit used.
     model.samples: 48337
     # A reading exceeds when its score, a Mahalanobis distance, is above this.
-    model.threshold: 4.782298860375576
+    model.threshold: 4.691866789528415
     # Covariance of the residuals in typical driving, row by row.
-    model.covariance: [0.0006007837277077742, 1.275872271368844e-06, -5.528639778352678e-07, -6.847892060385976e-05, -0.000570290702207209, -0.0005047516078961982, 0.00025477011279857205, 1.275872271368844e-06, 0.00043411055556280467, 0.00037880404992792464, 3.513005480761008e-05, 0.00015135653314621297, 0.0003516081361716315, 1.3871709396780942e-05, -5.528639778352678e-07, 0.00037880404992792464, 0.0005866029750760447, 0.00010092280718262146, -5.487373382151885e-05, 0.0008908565038662118, 3.349729707510997e-05, -6.847892060385976e-05, 3.513005480761008e-05, 0.00010092280718262146, 0.005863229756739337, 0.018297856992908073, 0.01818894446031017, -5.168286374043315e-05, -0.000570290702207209, 0.00015135653314621297, -5.487373382151885e-05, 0.018297856992908073, 0.13296769177663476, 0.09067438229907447, -0.0005441607473072888, -0.0005047516078961982, 0.0003516081361716315, 0.0008908565038662118, 0.01818894446031017, 0.09067438229907447, 0.13076420262492294, -0.0004939616932826061, 0.00025477011279857205, 1.3871709396780942e-05, 3.349729707510997e-05, -5.168286374043315e-05, -0.0005441607473072888, -0.0004939616932826061, 0.0006685250498562926]
+    model.covariance: [0.0006008192215952996, 2.134036119789217e-06, 7.982614651357342e-07, -6.343258169966875e-05, -0.0005460274611488068, -0.00048294676906258683, 0.00025531171303592694, 2.134036119789217e-06, 0.0004029767155654897, 0.0003658456317228908, 2.1885860944117896e-05, 7.750673442898754e-05, 0.00034081349320532335, 1.5994273392092554e-05, 7.982614651357342e-07, 0.0003658456317228908, 0.0005778723191683098, 8.529025967195987e-05, -6.70298470733988e-05, 0.0008044438707852876, 3.6226694258647636e-05, -6.343258169966875e-05, 2.1885860944117896e-05, 8.529025967195987e-05, 0.005755788943163757, 0.017828051051074885, 0.01776972751655583, -5.43415152758659e-05, -0.0005460274611488068, 7.750673442898754e-05, -6.70298470733988e-05, 0.017828051051074885, 0.13017031634460657, 0.08932458379408768, -0.0005453847942623179, -0.00048294676906258683, 0.00034081349320532335, 0.0008044438707852876, 0.01776972751655583, 0.08932458379408768, 0.1284201270430969, -0.0005039383888007021, 0.00025531171303592694, 1.5994273392092554e-05, 3.6226694258647636e-05, -5.43415152758659e-05, -0.0005453847942623179, -0.0005039383888007021, 0.0006693990647868004]
     # False alarms a driving hour that the limits were set for.
     model.budget.per_hour: 0.025
     # The 90% interval on the true rate: its low end,
-    model.budget.low: 3.9407710247221035e-07
+    model.budget.low: 7.382746294266858e-07
     # and its high end.
-    model.budget.high: 0.0022883636932707146
-    # Whether the log was too short to show that rate by counting.
+    model.budget.high: 0.002545452509545835
+    # Whether the log was too short to count that rate.
     model.budget.extrapolated: true
     # The mode of each normal, or - for none.
     model.modes: ["-"]
-    # Steady velocity for a unit of command.
-    model.vx.gain: 1.0027897710961213
+    # Steady reading for a unit of command.
+    model.vx.gain: 1.002820853950036
     # Dead time, in seconds.
-    model.vx.delay: 0.0600000354565162
+    model.vx.delay: 0.059999999999994336
     # First-order lag, in seconds.
-    model.vx.time_constant: 0.002288140215214501
+    model.vx.time_constant: 0.0020714595800372655
     # Acceleration limit, in command units a second; 0 for none.
-    model.vx.slew: 1.4713500330967357
+    model.vx.slew: 1.4668144792578965
     # Those four again, for each bootstrap fit.
-    model.vx.ensemble: [1.0027897710961213, 0.0600000354565162, 0.002288140215214501, 1.4713500330967357, 1.0027897710961213, 0.0600000354565162, 0.002288140215214501, 1.4713500330967357, 1.0027897710961213, 0.0600000354565162, 0.002288140215214501, 1.4713500330967357, 1.0027897710961213, 0.0600000354565162, 0.002288140215214501, 1.4713500330967357, 1.0027897710961213, 0.0600000354565162, 0.002288140215214501, 1.4713500330967357, 1.0027897710961213, 0.0600000354565162, 0.002288140215214501, 1.4713500330967357]
-    # Relative change of the gain, at even steps from the least to the greatest command.
-    model.vx.bend: [-0.6342633685823682, -0.35380354536124625, -0.17241193090979506, -0.1069862102620985, -0.07254078627800845, -0.05031220706929294, -0.033619436293418285, -0.013828750748816678, -0.008336623968523804, -0.0003341207415690084, 0.0063492283554949, 0.008111263493670145, 0.0045241341954455885]
+    model.vx.ensemble: [1.002820853950036, 0.059999999999994336, 0.0020714595800372655, 1.4668144792578965, 1.002504276651569, 0.059999999999994336, 0.002087593062138611, 1.4594435295617827, 1.0029838221852958, 0.059999999999994336, 0.0019873518401487327, 1.471893842223108, 1.0029051758210328, 0.059999999999994336, 1.9999999999998114e-05, 1.4684784644788376, 1.0028006719704834, 0.059999999999994336, 0.0020883106010808985, 1.4603780143593017, 1.002821326869258, 0.059999999999994336, 0.00200979651086817, 1.4700248815001125]
+    # Relative change of the gain, at even steps across the commands.
+    model.vx.bend: [-0.6340875507236338, -0.35302254846201475, -0.17130320199096657, -0.10570096771815297, -0.07120608431158029, -0.04895170833409931, -0.03223799559245525, -0.013159297768870822, -0.00809872583179277, 0.0008103267970960351, 0.007534841920388287, 0.009266030349714228, 0.004555196334047267]
     # Its standard deviation.
-    model.vx.doubt: [0.04698555847324199, 0.02109209468049322, 0.0175159818977241, 0.018258002862070164, 0.018609955921589705, 0.01886322662339169, 0.019051499068883485, 0.01336392196637319, 0.008294764666835987, 0.01740681244977622, 0.017463928070500147, 0.017379159812856686, 0.005704575983455041]
-    # Resting value, if the feature was never commanded.
+    model.vx.doubt: [0.04694918673074797, 0.02107088302515645, 0.017508824335048846, 0.018240719725808145, 0.018598241152145124, 0.018855446885027757, 0.019041601176899316, 0.013354985441194518, 0.008293984809111142, 0.0173991053584354, 0.01745269777586278, 0.017354684452945666, 0.005709116349333398]
+    # Resting value, if the signal was never commanded.
     model.vx.offset: 0.0
     # Least familiar command.
     model.vx.min_command: 0.0
@@ -48,88 +48,84 @@
     # Largest familiar step of the command.
     model.vx.max_step: 1.5
     # Seconds over which the residual is averaged.
-    model.vx.horizon: 0.31715614832589323
-    # Spread of that average: at rest, per unit of speed, per unit of transient.
-    model.vx.noise: [0.0034298627059349968, 0.02, 0.05]
+    model.vx.horizon: 0.31772751240937325
+    # Spread of that average: at rest, per unit of speed, and of transient.
+    model.vx.noise: [0.00346141653542343, 0.02, 0.05]
     # Spread of one reading about it, likewise.
-    model.vx.jitter: [0.004623220338267538, 0.02, 0.05]
-    # Usual second difference (0 for not watched), the speed it holds at, and its slope in speed.
-    model.vx.vibration: [0.0, 0.0, 0.0]
-    # Alarm limits: weaker, stronger, slower, higher, lower, noisier, smoother.
-    model.vx.limits: [13.138927000911432, 14.971508464659742, 13.36207055222564, 15.259190537111522, 15.259190537111522, 12.956605444117477, 13.649752624677422]
+    model.vx.jitter: [0.004662963720401511, 0.02, 0.05]
+    # Alarm limits: weaker, stronger, slower, higher, lower, noisier.
+    model.vx.limits: [13.137128288970809, 14.969709752719119, 13.360271840285018, 15.2573918251709, 15.2573918251709, 12.954806732176854]
     # Takes the place of slew while the speed falls, unless it is 0,
-    model.vx.brake: 2.7332518274001396
-    # or whenever the velocity falls, in reverse too.
+    model.vx.brake: 1.8117085080057729
+    # or whenever the reading falls, in reverse too.
     model.vx.brake_is_signed: false
     # The brake of each member of the ensemble.
-    model.vx.brakes: [4.077532580988663, 4.077532580988663, 4.077532580988663, 4.077532580988663, 4.077532580988663, 4.077532580988663]
+    model.vx.brakes: [1.8117085080057729, 1.894934514101773, 1.8632940300238676, 1.8117085080057729, 1.8910829361119734, 1.8682977599700055]
     # Noise and then jitter, per unit of the whole robot's motion and of its change.
-    model.vx.motion: [6.522371568687135e-17, 0.005, 3.356493775403653e-15, 0.005]
+    model.vx.motion: [9.500147695590709e-17, 0.005, 4.6550281254218944e-15, 0.005]
     # A large reading.
     model.vx.scale: 1.560825451673636
     # Share of the response by which other days may differ.
     model.vx.tolerance: 0.0
-    # Standard deviations by which the residual may stray for seconds on end,
+    # Standard deviations by which the residual may stray for seconds,
     model.vx.wander: 0.0
     # and the share by which the jitter may grow.
     model.vx.gusts: 0.0
-    # Whether the feature never varied in training,
+    # Whether the signal never varied in training,
     model.vx.constant: false
     # and whether it only repeated its command.
     model.vx.echo: false
-    # Steady velocity for a unit of command.
-    model.wz.gain: 0.9978018109449591
+    # Steady reading for a unit of command.
+    model.wz.gain: 0.9955388448626508
     # Dead time, in seconds.
-    model.wz.delay: 0.0905891744247667
+    model.wz.delay: 0.07325036617107826
     # First-order lag, in seconds.
-    model.wz.time_constant: 0.11913082119994584
+    model.wz.time_constant: 0.118542873015776
     # Acceleration limit, in command units a second; 0 for none.
-    model.wz.slew: 0.0
+    model.wz.slew: 4.3954622222700825
     # Those four again, for each bootstrap fit.
-    model.wz.ensemble: [0.9978018109449591, 0.0905891744247667, 0.11913082119994584, 0.0, 0.996277457639349, 0.08626543552122284, 0.12914517508771656, 0.0, 0.9978018109449591, 0.0905891744247667, 0.11913082119994584, 0.0, 0.9987056312036673, 0.09341920688429793, 0.11334021841691645, 0.0, 0.9940661292586713, 0.08530340037359381, 0.13004284403018496, 0.0, 0.9992532041512525, 0.08922300457882118, 0.1180379742688928, 0.0]
-    # Relative change of the gain, at even steps from the least to the greatest command.
-    model.wz.bend: [0.02310917284525971, 0.011297078585210467, 0.07208428984265546, 0.00398564532691209, -0.26194796592359565, -0.5187857678180836, -0.7876998445341458, -0.4890628230870031, -0.24484571279389344, 0.0053675024146754525, 0.08262605638992196, 0.010791600740282532, 0.023467356130569956]
+    model.wz.ensemble: [0.9961123402309372, 0.07265282781710705, 0.10326358393275104, 3.9619942177322964, 0.9940045040176797, 0.07324191235783177, 0.13412003654079424, 5.619532948637537, 0.9965292609039546, 0.07300649413993769, 0.12259841634743565, 4.451494632003477, 0.9972760173944085, 0.07286451710014721, 0.10367685692359824, 3.9211205501870174, 0.9936669686220632, 0.07645654516312433, 0.1301538376735119, 6.499758237480472, 0.9962791527718041, 0.07292134165713195, 0.1183263951463493, 4.426818123009635]
+    # Relative change of the gain, at even steps across the commands.
+    model.wz.bend: [0.027981029658743824, 0.014011542553583554, 0.03373448953652065, -0.07041873102928277, -0.29566530915039424, -0.5251991360010377, -0.7839317544562052, -0.4935190629520684, -0.27908675577032305, -0.06737191667135524, 0.04011285380937176, 0.013545677866842128, 0.0284199404508029]
     # Its standard deviation.
-    model.wz.doubt: [0.028842573178586524, 0.013396159847809076, 0.06186821711452987, 0.06752416145692551, 0.03725010054208895, 0.02347196451968356, 0.0377566900064963, 0.026714878494380048, 0.03825547790523686, 0.06732496389676426, 0.06487599048967163, 0.013415064124955293, 0.028551215518123667]
-    # Resting value, if the feature was never commanded.
+    model.wz.doubt: [0.02896704998397403, 0.013376157785181425, 0.05864241512256279, 0.06466110371132089, 0.03791029354972878, 0.024443983536268005, 0.03911760840934216, 0.027871630746874366, 0.03897505525496887, 0.06446555066860528, 0.06117795613872195, 0.013395904515204662, 0.02867327714652531]
+    # Resting value, if the signal was never commanded.
     model.wz.offset: 0.0
     # Least familiar command.
     model.wz.min_command: -0.9351690405134152
     # Greatest familiar command.
     model.wz.max_command: 0.9372366027302467
     # Largest familiar step of the command.
-    model.wz.max_step: 0.8544573257885607
+    model.wz.max_step: 0.8542473794269168
     # Seconds over which the residual is averaged.
-    model.wz.horizon: 0.20971999562471255
-    # Spread of that average: at rest, per unit of speed, per unit of transient.
-    model.wz.noise: [0.00916573812638762, 0.02, 0.4445140198183243]
+    model.wz.horizon: 0.24510029515366683
+    # Spread of that average: at rest, per unit of speed, and of transient.
+    model.wz.noise: [0.008464995355364666, 0.02, 0.4487999915985127]
     # Spread of one reading about it, likewise.
-    model.wz.jitter: [0.00827750639375501, 0.02, 0.23287858495954808]
-    # Usual second difference (0 for not watched), the speed it holds at, and its slope in speed.
-    model.wz.vibration: [0.0, 0.0, 0.0]
-    # Alarm limits: weaker, stronger, slower, higher, lower, noisier, smoother.
-    model.wz.limits: [13.552121780223693, 15.384703243972004, 13.775265331537902, 15.672385316423783, 15.672385316423783, 13.369800223429738, 14.062947403989684]
+    model.wz.jitter: [0.00790689498467855, 0.02, 0.2727858273860736]
+    # Alarm limits: weaker, stronger, slower, higher, lower, noisier.
+    model.wz.limits: [13.396430393726465, 15.229011857474775, 13.619573945040674, 15.516693929926555, 16.215023140216353, 13.21410883693251]
     # Takes the place of slew while the speed falls, unless it is 0,
-    model.wz.brake: 0.0
-    # or whenever the velocity falls, in reverse too.
+    model.wz.brake: 3.120896085633881
+    # or whenever the reading falls, in reverse too.
     model.wz.brake_is_signed: false
     # The brake of each member of the ensemble.
-    model.wz.brakes: [0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+    model.wz.brakes: [2.9741256821008712, 3.1906462764367896, 3.1820776249836626, 3.0625201095456833, 3.4822269386922784, 3.1579871273414617]
     # Noise and then jitter, per unit of the whole robot's motion and of its change.
-    model.wz.motion: [0.0013516569472793686, 0.005, 0.0018938916957240417, 0.005]
+    model.wz.motion: [0.002654919373759156, 0.005, 0.0038077641749097286, 0.005]
     # A large reading.
     model.wz.scale: 0.9318933286407116
     # Share of the response by which other days may differ.
     model.wz.tolerance: 0.0
-    # Standard deviations by which the residual may stray for seconds on end,
-    model.wz.wander: 0.5334016732984125
+    # Standard deviations by which the residual may stray for seconds,
+    model.wz.wander: 0.4937734414403299
     # and the share by which the jitter may grow.
-    model.wz.gusts: 0.28934064437767887
-    # Whether the feature never varied in training,
+    model.wz.gusts: 0.31542592151568366
+    # Whether the signal never varied in training,
     model.wz.constant: false
     # and whether it only repeated its command.
     model.wz.echo: false
-    # Steady velocity for a unit of command.
+    # Steady reading for a unit of command.
     model.gyro_z.gain: 1.0
     # Dead time, in seconds.
     model.gyro_z.delay: 0.0
@@ -137,7 +133,7 @@
     model.gyro_z.time_constant: 1.0
     # Acceleration limit, in command units a second; 0 for none.
     model.gyro_z.slew: 0.0
-    # Resting value, if the feature was never commanded.
+    # Resting value, if the signal was never commanded.
     model.gyro_z.offset: 0.0007873515924261805
     # Least familiar command.
     model.gyro_z.min_command: 0.0
@@ -147,33 +143,31 @@
     model.gyro_z.max_step: 0.0
     # Seconds over which the residual is averaged.
     model.gyro_z.horizon: 0.2
-    # Spread of that average: at rest, per unit of speed, per unit of transient.
-    model.gyro_z.noise: [0.012945056029325564, 0.02, 0.3398167880738308]
+    # Spread of that average: at rest, per unit of speed, and of transient.
+    model.gyro_z.noise: [0.012241633480581155, 0.02, 0.34425910076912725]
     # Spread of one reading about it, likewise.
-    model.gyro_z.jitter: [0.01105838379961881, 0.02, 0.22584605313082207]
-    # Usual second difference (0 for not watched), the speed it holds at, and its slope in speed.
-    model.gyro_z.vibration: [0.0, 0.0, 0.0]
-    # Alarm limits: weaker, stronger, slower, higher, lower, noisier, smoother.
-    model.gyro_z.limits: [149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 30.819561523942625, 23.98755751925265]
+    model.gyro_z.jitter: [0.010248500291573603, 0.02, 0.2203971897971891]
+    # Alarm limits: weaker, stronger, slower, higher, lower, noisier.
+    model.gyro_z.limits: [149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 28.940285831034004]
     # Takes the place of slew while the speed falls, unless it is 0,
     model.gyro_z.brake: 0.0
-    # or whenever the velocity falls, in reverse too.
+    # or whenever the reading falls, in reverse too.
     model.gyro_z.brake_is_signed: false
     # Noise and then jitter, per unit of the whole robot's motion and of its change.
-    model.gyro_z.motion: [0.01033460377074642, 0.005, 0.005761293970609792, 0.009130319163335787]
+    model.gyro_z.motion: [0.011150406560114552, 0.005, 0.00746318008517069, 0.011395767421344067]
     # A large reading.
     model.gyro_z.scale: 0.9323574946929091
     # Share of the response by which other days may differ.
     model.gyro_z.tolerance: 0.08
-    # Standard deviations by which the residual may stray for seconds on end,
-    model.gyro_z.wander: 1.3088675240800738
+    # Standard deviations by which the residual may stray for seconds,
+    model.gyro_z.wander: 1.2583513364727497
     # and the share by which the jitter may grow.
-    model.gyro_z.gusts: 0.30893434352767984
-    # Whether the feature never varied in training,
+    model.gyro_z.gusts: 0.36789059656029993
+    # Whether the signal never varied in training,
     model.gyro_z.constant: false
     # and whether it only repeated its command.
     model.gyro_z.echo: false
-    # Steady velocity for a unit of command.
+    # Steady reading for a unit of command.
     model.accel_x.gain: 1.0
     # Dead time, in seconds.
     model.accel_x.delay: 0.0
@@ -181,7 +175,7 @@
     model.accel_x.time_constant: 1.0
     # Acceleration limit, in command units a second; 0 for none.
     model.accel_x.slew: 0.0
-    # Resting value, if the feature was never commanded.
+    # Resting value, if the signal was never commanded.
     model.accel_x.offset: -0.016612047314012612
     # Least familiar command.
     model.accel_x.min_command: 0.0
@@ -191,33 +185,31 @@
     model.accel_x.max_step: 0.0
     # Seconds over which the residual is averaged.
     model.accel_x.horizon: 0.2
-    # Spread of that average: at rest, per unit of speed, per unit of transient.
-    model.accel_x.noise: [0.04686246731320808, 0.024562636416114975, 0.07700314444088166]
+    # Spread of that average: at rest, per unit of speed, and of transient.
+    model.accel_x.noise: [0.046391379867485864, 0.025829388456270336, 0.0732969014346379]
     # Spread of one reading about it, likewise.
-    model.accel_x.jitter: [0.10465495552889893, 0.02, 0.17784704399104426]
-    # Usual second difference (0 for not watched), the speed it holds at, and its slope in speed.
-    model.accel_x.vibration: [0.0, 0.0, 0.0]
-    # Alarm limits: weaker, stronger, slower, higher, lower, noisier, smoother.
-    model.accel_x.limits: [149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 22.809207312300746, 23.98755751925265]
+    model.accel_x.jitter: [0.10406401463448844, 0.02, 0.17477758987461744]
+    # Alarm limits: weaker, stronger, slower, higher, lower, noisier.
+    model.accel_x.limits: [149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 22.809207312300746]
     # Takes the place of slew while the speed falls, unless it is 0,
     model.accel_x.brake: 0.0
-    # or whenever the velocity falls, in reverse too.
+    # or whenever the reading falls, in reverse too.
     model.accel_x.brake_is_signed: false
     # Noise and then jitter, per unit of the whole robot's motion and of its change.
-    model.accel_x.motion: [0.02676977003578524, 0.04480506756308616, 0.06790816315264268, 0.007843360352758762]
+    model.accel_x.motion: [0.026874708292097812, 0.044241492250800644, 0.06830296579134885, 0.0069041217382350105]
     # A large reading.
     model.accel_x.scale: 1.7134912458108602
     # Share of the response by which other days may differ.
     model.accel_x.tolerance: 0.08
-    # Standard deviations by which the residual may stray for seconds on end,
-    model.accel_x.wander: 0.9013779008069789
+    # Standard deviations by which the residual may stray for seconds,
+    model.accel_x.wander: 0.9149063449739494
     # and the share by which the jitter may grow.
-    model.accel_x.gusts: 0.09560659283664959
-    # Whether the feature never varied in training,
+    model.accel_x.gusts: 0.09360728259499114
+    # Whether the signal never varied in training,
     model.accel_x.constant: false
     # and whether it only repeated its command.
     model.accel_x.echo: false
-    # Steady velocity for a unit of command.
+    # Steady reading for a unit of command.
     model.current_left.gain: 1.0
     # Dead time, in seconds.
     model.current_left.delay: 0.0
@@ -225,7 +217,7 @@
     model.current_left.time_constant: 1.0
     # Acceleration limit, in command units a second; 0 for none.
     model.current_left.slew: 0.0
-    # Resting value, if the feature was never commanded.
+    # Resting value, if the signal was never commanded.
     model.current_left.offset: 0.4797415286843996
     # Least familiar command.
     model.current_left.min_command: 0.0
@@ -235,33 +227,31 @@
     model.current_left.max_step: 0.0
     # Seconds over which the residual is averaged.
     model.current_left.horizon: 0.2
-    # Spread of that average: at rest, per unit of speed, per unit of transient.
-    model.current_left.noise: [0.2226588875596206, 0.023145965117595296, 0.09274330597553322]
+    # Spread of that average: at rest, per unit of speed, and of transient.
+    model.current_left.noise: [0.22040815882287423, 0.024478422834194474, 0.09006294320467016]
     # Spread of one reading about it, likewise.
-    model.current_left.jitter: [0.3672096394467021, 0.02, 0.18441399566468702]
-    # Usual second difference (0 for not watched), the speed it holds at, and its slope in speed.
-    model.current_left.vibration: [0.0, 0.0, 0.0]
-    # Alarm limits: weaker, stronger, slower, higher, lower, noisier, smoother.
-    model.current_left.limits: [149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 22.809207312300746, 23.98755751925265]
+    model.current_left.jitter: [0.36186875604226476, 0.02, 0.18240075438766695]
+    # Alarm limits: weaker, stronger, slower, higher, lower, noisier.
+    model.current_left.limits: [149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 22.809207312300746]
     # Takes the place of slew while the speed falls, unless it is 0,
     model.current_left.brake: 0.0
-    # or whenever the velocity falls, in reverse too.
+    # or whenever the reading falls, in reverse too.
     model.current_left.brake_is_signed: false
     # Noise and then jitter, per unit of the whole robot's motion and of its change.
-    model.current_left.motion: [0.013255928971540962, 0.07008571310925328, 2.939319243205317e-05, 0.061295803962600315]
+    model.current_left.motion: [0.012603122457998332, 0.07029343693643292, 3.1876705655051926e-05, 0.05729757565574667]
     # A large reading.
     model.current_left.scale: 8.106360820083763
     # Share of the response by which other days may differ.
     model.current_left.tolerance: 0.08
-    # Standard deviations by which the residual may stray for seconds on end,
-    model.current_left.wander: 0.8107190222724723
+    # Standard deviations by which the residual may stray for seconds,
+    model.current_left.wander: 0.8049890513334839
     # and the share by which the jitter may grow.
-    model.current_left.gusts: 0.1581266500821778
-    # Whether the feature never varied in training,
+    model.current_left.gusts: 0.1522874209668808
+    # Whether the signal never varied in training,
     model.current_left.constant: false
     # and whether it only repeated its command.
     model.current_left.echo: false
-    # Steady velocity for a unit of command.
+    # Steady reading for a unit of command.
     model.current_right.gain: 1.0
     # Dead time, in seconds.
     model.current_right.delay: 0.0
@@ -269,7 +259,7 @@
     model.current_right.time_constant: 1.0
     # Acceleration limit, in command units a second; 0 for none.
     model.current_right.slew: 0.0
-    # Resting value, if the feature was never commanded.
+    # Resting value, if the signal was never commanded.
     model.current_right.offset: 0.4881113591082482
     # Least familiar command.
     model.current_right.min_command: 0.0
@@ -279,33 +269,31 @@
     model.current_right.max_step: 0.0
     # Seconds over which the residual is averaged.
     model.current_right.horizon: 0.2
-    # Spread of that average: at rest, per unit of speed, per unit of transient.
-    model.current_right.noise: [0.22042958736558013, 0.024002079827129968, 0.09187444565002027]
+    # Spread of that average: at rest, per unit of speed, and of transient.
+    model.current_right.noise: [0.21869434595647438, 0.024951165972602166, 0.0900010563876124]
     # Spread of one reading about it, likewise.
-    model.current_right.jitter: [0.3648081288723983, 0.02, 0.18233967768418377]
-    # Usual second difference (0 for not watched), the speed it holds at, and its slope in speed.
-    model.current_right.vibration: [0.0, 0.0, 0.0]
-    # Alarm limits: weaker, stronger, slower, higher, lower, noisier, smoother.
-    model.current_right.limits: [149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 22.809207312300746, 23.98755751925265]
+    model.current_right.jitter: [0.3595247576497383, 0.02, 0.1799674979506194]
+    # Alarm limits: weaker, stronger, slower, higher, lower, noisier.
+    model.current_right.limits: [149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 22.809207312300746]
     # Takes the place of slew while the speed falls, unless it is 0,
     model.current_right.brake: 0.0
-    # or whenever the velocity falls, in reverse too.
+    # or whenever the reading falls, in reverse too.
     model.current_right.brake_is_signed: false
     # Noise and then jitter, per unit of the whole robot's motion and of its change.
-    model.current_right.motion: [0.01209086839727212, 0.07111915341234328, 3.068899167850374e-05, 0.06422371109005594]
+    model.current_right.motion: [0.011582467764122261, 0.07084738308968455, 3.192879943066716e-05, 0.06160683548958936]
     # A large reading.
     model.current_right.scale: 8.099954835280213
     # Share of the response by which other days may differ.
     model.current_right.tolerance: 0.08
-    # Standard deviations by which the residual may stray for seconds on end,
-    model.current_right.wander: 0.8463025905857307
+    # Standard deviations by which the residual may stray for seconds,
+    model.current_right.wander: 0.8633091303427959
     # and the share by which the jitter may grow.
-    model.current_right.gusts: 0.1793303736267547
-    # Whether the feature never varied in training,
+    model.current_right.gusts: 0.16172236154778424
+    # Whether the signal never varied in training,
     model.current_right.constant: false
     # and whether it only repeated its command.
     model.current_right.echo: false
-    # Steady velocity for a unit of command.
+    # Steady reading for a unit of command.
     model.ground_vx.gain: 1.0
     # Dead time, in seconds.
     model.ground_vx.delay: 0.0
@@ -313,7 +301,7 @@
     model.ground_vx.time_constant: 1.0
     # Acceleration limit, in command units a second; 0 for none.
     model.ground_vx.slew: 0.0
-    # Resting value, if the feature was never commanded.
+    # Resting value, if the signal was never commanded.
     model.ground_vx.offset: 0.9929046619245304
     # Least familiar command.
     model.ground_vx.min_command: 0.0
@@ -323,85 +311,87 @@
     model.ground_vx.max_step: 0.0
     # Seconds over which the residual is averaged.
     model.ground_vx.horizon: 0.2
-    # Spread of that average: at rest, per unit of speed, per unit of transient.
-    model.ground_vx.noise: [0.008227196007081387, 0.02, 0.05]
+    # Spread of that average: at rest, per unit of speed, and of transient.
+    model.ground_vx.noise: [0.008315558505314296, 0.02, 0.05]
     # Spread of one reading about it, likewise.
-    model.ground_vx.jitter: [0.00930971624846803, 0.02, 0.05]
-    # Usual second difference (0 for not watched), the speed it holds at, and its slope in speed.
-    model.ground_vx.vibration: [0.0, 0.0, 0.0]
-    # Alarm limits: weaker, stronger, slower, higher, lower, noisier, smoother.
-    model.ground_vx.limits: [149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 22.809207312300746, 23.98755751925265]
+    model.ground_vx.jitter: [0.009316527159724667, 0.02, 0.05]
+    # Alarm limits: weaker, stronger, slower, higher, lower, noisier.
+    model.ground_vx.limits: [149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 149.87512487363992, 22.809207312300746]
     # Takes the place of slew while the speed falls, unless it is 0,
     model.ground_vx.brake: 0.0
-    # or whenever the velocity falls, in reverse too.
+    # or whenever the reading falls, in reverse too.
     model.ground_vx.brake_is_signed: false
     # Noise and then jitter, per unit of the whole robot's motion and of its change.
-    model.ground_vx.motion: [1.1938933669265944e-11, 0.005, 5.185797211779152e-09, 0.00884766355105133]
+    model.ground_vx.motion: [1.8306613466805794e-11, 0.005, 6.098624956731042e-09, 0.00871799986305584]
     # A large reading.
     model.ground_vx.scale: 1.561019260414117
     # Share of the response by which other days may differ.
     model.ground_vx.tolerance: 0.08
-    # Standard deviations by which the residual may stray for seconds on end,
-    model.ground_vx.wander: 0.5114954504013143
+    # Standard deviations by which the residual may stray for seconds,
+    model.ground_vx.wander: 0.5174950069479239
     # and the share by which the jitter may grow.
     model.ground_vx.gusts: 0.0
-    # Whether the feature never varied in training,
+    # Whether the signal never varied in training,
     model.ground_vx.constant: false
     # and whether it only repeated its command.
     model.ground_vx.echo: false
-    # A large value of each command, control and reading that explains the features, else 0.
+    # A large value of each command and reading that is an input, else 0.
     model.correction.scales: [1.5, 0.9372366027302467, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
     # Least value of each regressor in training,
-    model.correction.low: [-0.07778181264588702, -0.14960957169023392, -0.33109745199844065, -0.40814724023794813, 0.0, -0.8984324776273493, 0.0, 0.0, 0.0, -0.7406197822751981, -0.3972001947188245, -0.4958193669191766, -0.21463553854244424, -0.9770723745502343, -6.50318831130358, 0.0, -0.9071557284701891, -0.9546704251092334, -0.6382210025113606, -0.6382210025113606, 0.0, -0.0038631612811609434, -0.0038631612811609434, -0.890563637125653, -0.9193790049007965]
+    model.correction.low: [-0.07778181264588702, -0.14960957169023392, -0.33109745199844065, -0.40899401510373184, 0.0, -0.8984325471835768, 0.0, 0.0, 0.0, -0.7406197822751981, -0.3972001947188245, -0.4958193669191223, -0.2191477847870794, -0.9753503428835029, -4.689810672636711, 0.0, -0.9070070506214238, -0.9513082913629666, -0.6370961761368522, -0.6370961761368522, 0.0, -0.0038864808389723004, -0.0038864808389723004, -0.8903570117539961, -0.9192669216288658]
     # and the greatest.
-    model.correction.high: [1.0, 0.38425923758890335, 0.41729347378044496, 0.08551830925970516, 1.0, 0.9809000220644941, 1.0, 0.9090909090909091, 1.0, 0.7357358036748614, 0.40425673636489606, 0.5122863732238992, 0.22584321518035577, 0.9947921772606163, 6.432268127238848, 0.9947921772606163, 0.9086584631521394, 0.9896114759389174, 0.6497955291735532, 0.6497955291735532, 0.6497955291735532, 0.9166411349314785, 0.9166193879097756, 0.9205145249602791, 0.8926454467030631]
-    # For each feature an intercept, and a weight for each regressor.
-    model.correction.weights: [0.032857376485986245, -0.008647425915286383, -0.021059609891417832, 0.13598950180584032, -0.07835461755261965, -0.042316924809790116, -0.02806283737548233, -0.042316924809791136, -0.013754601934815324, 0.06744988805697562, -0.0007897114411969885, -0.0064201770590618275, 0.004414959833415158, -0.00387506539000784, 0.000289622063363633, 3.403152149505048e-05, 0.038560780598091746, -0.0014833380673009045, 0.004143796632387061, -0.006318148155484108, -0.0063181481554842175, 0.018313341466225857, -0.01798155065159572, -0.020518126834927607, 0.01307350291861402, -0.007931676784061885, -0.0018640084601021275, 0.0021147210651742796, -0.02264809055588018, -0.0014943728943751522, -0.015088461608618991, 0.00954780767557985, 0.0063871129349399175, 0.009547807675580113, 7.275685241521248e-05, -0.01216200380800305, -0.08918132436311708, 0.16929661320911157, -0.00014659638025266175, -0.05576673819493536, -0.006096369659794326, -0.013538719129026263, 0.014008513482022257, -0.03371338089413949, 0.00037465216135837523, 0.0025600408648850403, 0.0025600408648850854, -0.024479733726504416, -0.0021149523524151208, -0.0030035570283764466, 0.017296882149846628, 0.01664223603910678, -0.002012335906577472, 0.002473106889742495, -0.02416468139173594, 0.0002929686530162074, -0.016822654789079818, 0.008963900103323643, 0.005904769877805091, 0.008963900103323761, -0.0006946630860252559, -0.010035097144456747, -0.08405161867032636, 0.18311401541786881, -0.041462817210868336, -0.04172645165208165, 0.2811161891643989, -0.021314394479585594, 0.0036513651407250633, -0.10244035411734974, 0.4730060927385294, 0.12766826730998448, 0.12766826730998665, -0.011942080966400558, 0.06451171637278794, -0.06804676737215853, 0.09036784648955096, 0.09322905254466789, 0.3200099435788543, -0.449975306320589, 0.27452406801029944, 0.43853160535830454, -0.30099953329536866, -0.12338444834571147, 1.3932613401154395, -0.12338444834572325, -0.14163902802992293, 0.30743758644165486, 0.0037042358104534784, -0.03472826822078336, -0.008010312667143115, 0.02276378327151746, 0.0022340492753171047, 0.002636054537821959, 0.08904883850642706, 0.0017688332574974414, -0.02488822386013086, 0.030436276863845545, 0.030436276863846062, 0.1923141951932798, -0.18744089699996203, -0.17143111282651338, 0.012083496471108835, -0.02884233026243099, 1.4743192238610834, -2.159622666784, 1.3654319661645165, 2.1660416221638985, -1.226972051595552, -0.6552431000642409, 6.577670699692578, -0.6552431000642883, -0.5810013770262634, 1.5554629656676806, 1.1872966334851893, -5.987864416983675, 0.4342331708425865, 4.701775004318546, -0.6219722614504073, -0.4716874966888358, -0.13460088699352538, 0.3326476636812341, 0.9428215031933065, -0.642208560704981, -0.6422085607049915, 1.1811056180895882, -0.8592405018788138, -0.5488878236748634, -0.32821645169547364, -0.22349645768351797, 1.4773662278686555, -2.1835920340967654, 1.3013587519558754, 2.1381828631695563, -1.3767534630073914, -0.5870168036412533, 6.578201267275264, -0.5870168036412696, -0.6229184118486195, 1.4530831224634446, -1.1427524052204672, 6.00984932472973, -0.7877700678120336, -4.3392635585375015, 0.534108250594142, 0.4655960901112587, 0.015604448853476852, -0.1428937037985937, -0.9852367737972115, 0.7469306977668565, 0.7469306977668694, 1.071356965680219, -0.6563983813363523, -0.8542143780683357, 0.2078242379098078, 0.20643959740795503, -0.992974580832026, 0.02304224826148948, -0.1055248826221798, 0.1925603669174113, -0.057073154505198086, 0.5827386025621173, -0.0427474892919825, 0.5827386025621288, 0.004686260506945919, 0.2506243206587494, -0.001220289428171464, -0.004287527783806541, 0.0015540562105521617, -0.003575142822021357, 0.00085776972140544, 0.00015281584683227582, 0.11202210404624258, 0.0004668484264453921, 0.0011330608191323433, 0.0002048900131395852, 0.0002048900131395786, 0.014352618463078708, 0.0008780810045370043, -0.0007563684646987167, 0.04626674122539971, -0.048842746614775064]
+    model.correction.high: [1.0, 0.38425925279103895, 0.4172934902894869, 0.08551951766036858, 1.0, 0.9778763195052699, 1.0, 0.9090909090909091, 1.0, 0.7357358036748614, 0.40425673636489606, 0.51228637322362, 0.21201481999335825, 0.9933830561601942, 4.689810672636711, 0.9933830561601942, 0.908540744767725, 0.9868098962661676, 0.648875095125067, 0.648875095125067, 0.648875095125067, 0.9166455233217284, 0.9167000154354447, 0.9204253976974796, 0.8924827994490844]
+    # For each signal, an intercept and the weights.
+    model.correction.weights: [0.03346528674932929, -0.008716667087387366, -0.026766055395183765, 0.1374701498043338, -0.07892419271227645, -0.04402299604244477, -0.026343051870349576, -0.04402299604244378, -0.015007559951161218, 0.06835344902980203, -0.0036880147070372086, -0.0001784319205002062, 0.004293953996489383, -0.010299267133721828, 0.00029984988873622283, -0.00038334301576645945, 0.03808528162827763, -0.0015625584321323097, 0.003960039943660969, -0.006784871693416343, -0.006784871693416246, 0.024938297734769826, -0.018758525822535413, -0.02150644939849106, 0.016580335843042304, -0.010592954375183683, -0.0023272851457892415, 0.002324934041475176, -0.02161216742971814, -0.00323115622197041, -0.013090766623291054, 0.009251775926255399, 0.006731809347096112, 0.009251775926255168, 5.328918754770995e-05, -0.012714643233434195, -0.06078457883556065, 0.18732598189003438, 0.0026726058177992465, 0.01989078401290715, -0.005649534598847101, -0.019324757781237493, 0.012039645249966136, -0.04054805716847516, 0.0025250456385106593, 0.03639344736358516, 0.03639344736358465, -0.020770538444353878, -0.003363899782287402, -0.0011267527314495279, -0.0024112756008724825, -0.004628114588113627, -0.0025282173848954087, 0.002657410303199916, -0.022687361634599307, -0.001699617251449764, -0.014067025455519739, 0.008403961922874672, 0.00627030525935903, 0.008403961922874742, -0.0006537968269303103, -0.010419392465989651, -0.004739362551740322, 0.03751008144198547, -0.023511062048848185, 0.13756024407194165, 0.2783648341682395, -0.015356188498546898, 0.0008860589972524389, -0.10915876870452677, 0.49604165255687094, 0.17779375795298424, 0.17779375795298177, -0.006982906489031225, 0.06244254754535372, -0.06510283621243491, 0.052750033034096644, 0.053773464191055095, 0.31493207749719826, -0.44755231082900976, 0.28995261010003753, 0.4125180205623706, -0.31251125778332095, -0.123873578084926, 1.3963326122159754, -0.12387357808493214, -0.14838358681419328, 0.2973037554624045, -0.009325080965963479, -0.013033559189517058, -0.007314624552678828, -0.00386685822980738, 0.0022036549815034725, 0.0016676792941790926, 0.08192683486489793, 0.0006943312391081841, -0.02660390856271662, 0.03847806415202383, 0.03847806415202332, 0.2565980827898391, -0.19835479781516316, -0.18020475935144228, 0.036558799256990786, -0.06081631867789122, 1.450853668028292, -2.1500193155183966, 1.4396909817294665, 2.041227536838911, -1.2796885373358309, -0.6566351749220429, 6.593012602396891, -0.6566351749220866, -0.6159961333697005, 1.5033736747280138, 0.5191188358831377, -3.3959198169723988, 0.347831807180046, 2.917716125718452, -0.3688910023969225, -0.7141491744825127, -0.1739033522746711, 0.31521482728087646, 0.8447772683907471, -0.7717755748739545, -0.7717755748739437, 1.500770356877232, -0.8419413868370054, -0.660546892354613, -0.18609953744624538, -0.35544819212713025, 1.452409905040855, -2.166674599658048, 1.3699660818882704, 2.018605497769795, -1.4397882351191953, -0.5867513785602407, 6.591598869837673, -0.586751378560294, -0.653440564385663, 1.4065046766189766, -0.7772783492320542, 4.074026122913779, -0.70305156908713, -3.2232910060335414, 0.3034967216099123, 0.6645643667226027, -0.010521903478828705, -0.138593950720914, -0.9282664528212018, 0.9333385643296552, 0.9333385643296421, 1.3545758813997393, -0.7706345424070898, -0.8314831021706439, 0.30863163979756947, 0.051115470803624996, -0.9920289111283207, 0.0224856489022045, -0.11287957190701657, 0.1953118826072626, -0.060082472618115765, 0.582292781465549, -0.041170669661494734, 0.5822927814655303, 0.002760010430561693, 0.24998387357489507, -0.0039037038411520865, 0.000997069325461327, 0.0015897143418030525, -0.009668596102160604, 0.0008388077116534515, -0.00018716942257906635, 0.11128125411800664, 0.0003516536563861749, 0.0010443776367024765, -8.566952509266517e-05, -8.566952509265497e-05, 0.02174011960151508, -6.880943302917858e-05, -0.0021411451691810235, 0.04961524653481994, -0.05160162009925562]
     # Where the inputs stood in training.
-    model.correction.points: [1.0, 0.004632576854878321, 0.8780118797954689, -0.04261730998881423, 0.9602713996964697, 0.012406735755394577, 0.9026619493202296, -0.03143927313658867, 0.756374546121859, 0.01485083739536526, 0.8906169279615169, -0.021961960128359527, 1.0, -0.06380969216024698, 0.8629164493693973, -0.12384190932427443, 1.0, -0.005467402936273162, 0.8921662597800378, -0.1029623131685857, 1.0, 0.023553039382474883, 0.9475116836793284, -0.0460211969631518, 0.8318590587254864, 0.024226052241964037, 0.9415982959359672, -0.031027566596379, 1.0, -0.05762821990359098, 0.854011291515098, -0.07373382887296896, 0.8811764243796029, -0.009273107060837713, 0.8760850675973945, -0.063774822379084, 0.6531972647421808, 0.8728328801527865, 0.6824403374561417, 0.7435816424394535, 0.6531972647421808, 0.8765674011670054, 0.6762006804821782, 0.771638443277634, 0.9800579530739458, 0.009831764023471265, 0.9404942635265031, 0.07564205335599812, 0.7764745498119586, 0.013946091324570769, 0.9246762732568554, 0.06216840298888528, 1.0, -0.01790212676213259, 0.8913099145734166, -0.07813522582270468, 0.7827352597563829, -0.007684162203552584, 0.916789158623507, 0.0071872656698689, 0.8615544705872509, 0.10075059398041648, 0.8167978118209355, 0.0847780553394347, 0.9651116375153986, -0.01082594589658886, 0.95348392127807, 0.011457217079479508, 0.6531972647421808, -0.8697249417095596, 0.6948387979010114, -0.7309353047841872, 0.6531972647421808, -0.8691402386863419, 0.6859536549024444, -0.7605669345431345, 0.8617376896729002, -0.01231170189251658, 0.956396026684319, -0.05069709909248439, 1.0, 0.06323525954116531, 0.8515678155049038, 0.07642827475500082, 0.8917459107907778, -0.008129887012979207, 0.9788260867746291, 0.0017078780161000299, 0.8370708150033387, 0.00984212559893793, 0.8617216063122182, 0.029449446490608, 0.9340518287502082, 0.00036048999608389226, 0.9039304610296639, -0.038269060937323095, 1.0, -0.028981219720797223, 0.871791499341196, -0.06426739809502723, 0.8540587901940713, 0.01264199659820948, 0.9481984267493615, -0.014854858300336705, 0.820218459416799, 0.005611269328872868, 0.9697855980011121, 0.028985312115172412, 0.7959387215185988, 0.0058521397872110135, 0.9420618721551806, 0.003361751443207144, 0.8126750078984326, -0.010170878711905383, 0.9607647843727996, 0.002440432234992297, 0.8173041514283333, -0.052702263973561404, 0.8434950881936852, -0.06771218805131225, 0.9317742643135141, 0.0020466479200110135, 0.964976322112848, -0.020474809543849115, 0.9678821139066424, -0.03835860705427091, 0.8809040853634326, -0.08729624888176526, 0.7636075132379393, -0.011434678380977331, 0.8750851833670924, -0.07318370390559834, 1.0, -0.10540620135869033, 0.8543943205949599, -0.11529297627140375, 0.9029693064313896, 0.00715178115027868, 0.9591567470503677, -0.029999992423351506, 0.9070095381656206, 0.00829578083601621, 0.9583030045604235, -0.010102254669208137, 0.8690208091120889, 0.01617833905831618, 0.9180589040399787, -0.03493843273485776, 0.8380729587128884, -0.004458154205819546, 0.8461981823656718, -0.007137982850219702, 1.0, 0.031067789300686148, 0.857980462723275, 0.03727550444564548, 0.9687266686939537, -0.008584863221958491, 0.920988418751103, -0.10355883054926218, 0.9513611064077635, 0.014078359793957692, 0.897114284429804, -0.11822748733989948, 0.7455307427381902, 0.005337790344366158, 0.8841056248556375, -0.09158121449566474, 0.8797355827787978, 0.012474272555235677, 0.8734620475847463, -0.00949335834062644, 0.6901758956827807, -0.06259349989049716, 0.7387494869689732, -0.11670446588315414, 0.9257606449491455, -0.14954912040207782, 0.8297930331336175, -0.11000586532072848, 0.7145588655683305, -0.05471139176389571, 0.8249302035945069, -0.1058672300125478, 0.6531972647421808, -0.8431687646646915, 0.6855102122376364, -0.7082967923279027, 0.917358165987919, -0.011662881241692081, 0.9137935827691551, -0.10470937381316418, 1.0, 0.07089019125431584, 0.8576132384985419, 0.07000991335621667, 0.9379948582023978, 0.11816220164861997, 0.848511289479801, 0.14875396807426347, 0.728942494904226, 0.029555498862450527, 0.8425897439158235, 0.12985069865893323, 0.6531972647421808, 0.8553074127920087, 0.6878613243239312, 0.7163794428556798, 0.9415578593708736, 0.021466672333888128, 0.9394781190783895, 0.09525332488747909, 0.8247241992099855, -0.05485865353471885, 0.7504951720594377, -0.05842151328046418, 0.6196162706442215, -0.015496770231921487, 0.7415678667253534, -0.052150645805731144, 0.857463732642079, 0.08561183738284993, 0.814604928984173, 0.058686375389097614, 0.6531972647421808, 0.8455489604746514, 0.6803715864035033, 0.7077557357365969, 1.0, 0.11587155426510166, 0.8507718754137401, 0.12894153640780046, 0.8356576683739622, -0.012643864053984115, 0.9556666321328404, 0.02026220853754025, 0.9296938256071593, -0.06532815206851897, 0.831099033564618, -0.05120444913836421, 0.7240510222657139, -0.021943166595410707, 0.827419387569397, -0.048246635711004654, 0.9169667080334877, -0.012955614673920295, 0.9408438802735581, -0.06931151856649023, 0.9802341328182699, 0.014498807458211216, 0.9301256576476, 0.0929176740586319, 0.744793296041034, -0.06041343336893473, 0.806063253725734, -0.06206626494962619, 0.6531972647421808, -0.8456709006286945, 0.6824522150021497, -0.6970943910606427, 0.8654659963351138, 0.13358549518623222, 0.8083312341499991, 0.07259806652412679, 0.9598113935881759, -0.03361235063267522, 0.8125197243548699, -0.026834033788557744, 0.7993457726859857, 0.005190881032590113, 0.9015008222031111, 0.09944722233446722, 1.0, -0.07903881853685853, 0.8622799110495432, -0.10791456252514636, 0.8060171993349196, -0.032884995539264224, 0.7564087904617335, -0.043406943505727845, 0.605483036382146, -0.017840377865996584, 0.7427485476385433, -0.038697050156981945, 0.7979362293162318, 0.027477924298282552, 0.853401920717784, 0.04585585571349745, 0.8549933943866588, -0.019450954141245633, 0.9421207928705562, -0.07240037214989199, 0.9325463729162381, -0.05131251779892362, 0.8673593795292934, -0.08680734254830118, 0.7265530896030974, -0.02150367026501793, 0.8565566985384024, -0.07507008043837975, 0.9455456432669459, -0.016592463042851474, 0.978013024707789, -0.04160130153313109, 1.0, -0.10560909399249412, 0.8529096302869476, -0.12374543168950422, 0.7084220047580269, -0.0030799748470902192, 0.8578061272272063, -0.0013645656121965344, 0.8916567748935128, -0.04269970926602058, 0.8414998007792076, -0.044299812837719554, 0.6819001795185313, -0.021312074127711984, 0.8269638160447129, -0.040724485171839214, 0.802231863714017, -0.18047311552789058, 0.8185325988958635, -0.18489664736803813, 0.6531972647421808, -0.8020222830063913, 0.6951637856836699, -0.6644520281461955, 0.6531972647421808, -0.8140047991637663, 0.6862092993467899, -0.6953959824955559, 0.6503208086135023, 0.03486901378691762, 0.8008680502977317, 0.07910286089286679, 1.0, 0.11645181919095175, 0.848856163227666, 0.11300695497026922, 0.9802395708533395, -0.04441152247704494, 0.8261773106240922, -0.022222255055754023, 1.0, -0.1653379407209465, 0.8457486963434293, -0.15032275024256164, 1.0, -0.14123127623111306, 0.843804790816748, -0.11861691411165572, 0.7086659130360283, -0.00806939465358049, 0.8660134858435001, 0.046599785722531324, 0.727875404876503, 0.005757099933692781, 0.8864500852025096, -0.08333773071094173, 0.9568747152060011, -0.12152412795948857, 0.7974411819390488, -0.05538972826213538, 0.6201054099763933, 0.0020558979889244533, 0.7796237393156895, -0.0061468185811097, 1.0, 0.13962224329117526, 0.8402343202516376, 0.13148386278242663, 0.6531972647421808, -0.7893744895269893, 0.706547168830993, -0.628739310643308, 1.0, -0.08487319591641201, 0.8351834821860578, -0.056262355765440475, 1.0, 0.26501934536209787, 0.8335619597251044, 0.18635697714787897, 1.0, 0.1578707188503172, 0.8308827964734821, 0.09376497900368334, 1.0, -0.14280617621223704, 0.8303120790565689, -0.08020793500453698, 0.7593996710451772, -0.014618239136635581, 0.9314603244882299, 0.006240309889078065, 1.0, -0.1670427859553164, 0.8260232437680592, -0.10214694788635453, 0.6762775843158272, 0.004140696842467688, 0.85032729507614, -0.0056449800899294866, 1.0, -0.19124493015085758, 0.8257326527378089, -0.12619128026608248, 0.6374577038849235, 0.0065983823520272015, 0.8120482960965737, 0.05467669602409448, 0.901674307428971, -0.17783797285799616, 0.7268637868320977, -0.11961674402909929, 1.0, 0.1777248121227472, 0.8246743173867134, 0.13047127843403997, 0.6763744562882271, 0.005350491514257879, 0.8525319581288046, -0.04973792081221863, 0.6531972647421808, 0.8284117132831557, 0.6958720842014658, 0.6466751745600299, 1.0, -0.209995390292188, 0.8148989037743761, -0.10548123645269153, 1.0, -0.22816139923441256, 0.8130114924818248, -0.11466582553948401, 1.0, 0.2786358102113481, 0.811056405609681, 0.13768773837029816, 1.0, 0.230662756708039, 0.8102938734156648, 0.11904445789024044, 1.0, 0.24265394702411958, 0.8078585259268575, 0.09689623149001163, 0.9679854139522881, 0.05982267585995237, 0.7722979538267378, 0.06260594619500012, 1.0, 0.09559145013812358, 0.8036585510267408, 0.06015890506479231, 0.5629769638912298, 0.004634983333139396, 0.7595872833778096, 0.04608635133700428, 1.0, -0.26011103651409984, 0.8014369730415212, -0.09714793324717018, 1.0, -0.3269054982993683, 0.8039081612906199, -0.12668415341870357, 0.6470250767091638, 0.0021620085865182897, 0.8487908007692175, 0.029241000150107825, 1.0, -0.2537203003566347, 0.7973347663332057, -0.09926476967820684, 1.0, 0.2860854705243059, 0.7968980153693771, 0.11127175256779248, 1.0, -0.2758815797803903, 0.795829218378771, -0.12439335397765616, 1.0, 0.17847960793000864, 0.7925296477872977, 0.06084731278078819, 1.0, 0.13769096938056943, 0.7918150843610873, 0.04978310811767071, 0.5915373723685786, 0.012072575411629356, 0.8021691833677719, -0.05410566707289157, 0.5782746825875029, -0.004388018560782901, 0.7913461057803324, -0.01924852831503706, 1.0, 0.20418646702804963, 0.7857711661423649, 0.062145748188779736, 0.4886218040450301, -0.018696763216667658, 0.7040127109469044, -0.09900832355582546, 0.6645789591067951, 0.020815863328615458, 0.8829802750458997, -0.023396704603928734, 1.0, -0.2947625523358189, 0.7784627828641797, -0.09354999197207117, 1.0, -0.1894942382325157, 0.7767034788319211, -0.05946853478156888, 0.6982641110958759, 0.012644906333117666, 0.9225769244777436, -0.021331228948697788, 0.6665050245488484, -0.01360230020312929, 0.8945530609009917, 0.04024954658433771, 1.0, -0.23009201829610312, 0.771185472105418, -0.06899778733451024, 0.592347869168495, 0.012069407010915299, 0.8225124451417641, -0.12775539752245402, 0.5464773968273463, 0.0004919986271159633, 0.7792082355087719, -0.019960943078113223, 1.0, 0.3063767988960092, 0.7598056161726402, 0.09035266550181989, 1.0, 0.09379604108761695, 0.7592103659316406, 0.08185219367627096, 0.5077364373042197, -0.007502061125591509, 0.7519832154999957, -0.022219866700313333, 0.653961815246027, -0.02030408696400269, 0.8993071797545273, -0.061501166361226725, 0.6531972647421808, 0.8245729040889376, 0.7090250936399177, 0.5744106631008254, 0.5284515167971224, -0.010410410209933043, 0.7817119868591518, -0.040882402397681726, 0.5781833746210505, -0.009736779180395576, 0.8343454509671882, 0.017499565323107508, 0.4278109174374851, -0.004943201552204599, 0.6923086956407918, -0.04281724948398935, 1.0, -0.3516853962509719, 0.7429571943236193, -0.0867170719689296, 1.0, -0.42468968579757393, 0.7978029675682382, -0.15653975315265906, 1.0, 0.3182860246598001, 0.7310237435606038, 0.0734019442953451, 0.4180968464631305, -0.011014332802879594, 0.6907716367922744, -0.03355760797011004, 0.5578140386011176, 0.017267463838598698, 0.8379762110318801, -0.013452710458129336, 0.6313718548422788, 0.01961442885228204, 0.9139966984931024, 0.02533240306833856, 0.01909270691629596, -0.00025700204410165304, 0.3043596126908497, -0.007753317588870931, 1.0, 0.1997932623690109, 0.7126447085442039, 0.10041142854959009, 1.0, 0.42959293010401256, 0.7884157827193842, 0.1415757286760991, 0.4526648214529405, 0.015075331362822627, 0.7448095374234333, 0.0668695769586249, 0.023826580362872257, 0.0003011110840483067, 0.32419368628332773, 0.014131411621982708, 0.5267477856316404, 0.007929078723931868, 0.8276267500241792, -0.02235019417426994, 0.481958347750882, -0.0017636968308598537, 0.7897180183614303, -0.004452360578461803, 0.4367188573588147, -0.0014907174618654351, 0.7469960142557848, -0.00948306583760469, 1.0, 0.3502177793131493, 0.6875128690358194, 0.11940641653573207, 0.4809632026832182, 0.004730746483376881, 0.796449460947716, -0.005454260932509666, 0.37553994343253905, 0.0007520211084616747, 0.6949760360772324, 0.03679512058510455, 0.38984398458738295, -0.0008347846915183966, 0.7230862487669315, -0.015662951933180447, 0.30123424952659744, -0.0052835333039380475, 0.6353194941560787, -0.0800300449549181, 0.39796585239146803, 0.012139216688997333, 0.7338304287363606, -0.039791986292679105, 0.531860748485575, 0.016465278960650302, 0.8773410463602805, 0.008801044979627269, 0.35910817228660274, 0.0013542295434994158, 0.7068377769164597, -0.01544997748723483, 0.5023388529740868, 0.008296925157242832, 0.8510474394231472, -0.014510400113715665, 0.3206306238473222, -0.004080172212225907, 0.6771956645080985, -0.01867531233928004, 0.3465312979213253, -0.004471643893180002, 0.7056296787000229, -0.03367268994354761, 0.46362611399890663, -0.015129852933817193, 0.8239420273923919, -0.05208209074342655, 0.25182851686917324, -0.0024255763389786763, 0.6144740707326416, -0.034366810867079225, 0.24726098373872687, -0.003329841794928678, 0.6117596161422814, -0.027720361177382243, 0.40844684863968395, 0.007936876596567872, 0.7775863424834601, 0.06518103192623678, 0.4623679037028752, -0.010602009099618915, 0.8353911711395292, 0.018227515446144215, 0.2695584243939381, 0.0069867673075318945, 0.660268362801292, 0.05477510783345703, 0.039623619578594206, 0.0002482648172754184, 0.43889395060852615, -0.0014989885420639696, 0.3000051847821434, -0.0012356004721622458, 0.7019861201302019, -0.003962674033546502, 0.20311313805087317, -0.00041216041583842507, 0.6057853987040115, 0.028883807197703996, 0.13690008694891986, -0.001444694212836894, 0.543772956379465, -0.06354521685711137, 0.10607963172160917, -0.0013664828546185398, 0.5163059951964369, -0.022235171542351252, 0.22174442273864917, -0.006644582517048936, 0.6325905488684164, -0.045622739646211, 0.10504514188331848, -0.0011092443388865674, 0.5187109215263975, -0.027397891629561848, 0.3225333381708642, -0.0005092163980241529, 0.7367810485640759, -0.052769686313847944, 0.190477327373452, 0.0005546410764385662, 0.6120091097654538, -0.011926138731228532, 0.15261688761758285, -0.0019834705531093138, 0.5805031349463963, -0.015268229013008847, 0.07026186869238789, 4.807608603442425e-05, 0.5028081798578907, 0.02268167851600229, 0.06890488304467009, -0.0002936984809598635, 0.503281270847926, -0.021308174543272027, 0.17476321736358033, -0.001757496179369251, 0.6216801811650684, 0.020343292697089777, 0.04818687215084747, -5.648327855942966e-05, 0.4957740312100193, -0.00488555696496946, 0.27883176398555776, -0.005590648588009362, 0.7335399955355403, 0.01263073024378996, 0.22333976223250504, 0.002047575117024577, 0.6796559840476386, -0.006435703826511736, 0.1317352218492249, 0.0017541464209202028, 0.5988326781920119, -0.0024533004775491984, 0.6531972647421808, -0.8918549473487409, 0.7773487323894017, -0.41735967655532463, 0.6531972647421808, 0.8996296042403973, 0.7979572919837021, 0.420240023133192, 0.6531972647421808, -0.8972371465853836, 0.7962735948388101, -0.4017193604073054, 0.6531972647421808, 0.9061165540030869, 0.7434191899538143, 0.4080711479049142, 0.6531972647421808, 0.9461339104889714, 0.7408698310975622, 0.4389514839644748, 0.6531972647421808, -0.955200124997131, 0.7604800285453289, -0.4113904550396423, 0.6531972647421808, -0.9283423607248181, 0.784116585419825, -0.36877702803338636, 0.6531972647421808, 0.9234228759258181, 0.8073014550469411, 0.3494950104011013, 0.6531972647421808, 0.9652068319374469, 0.8080541652413833, 0.3841234967412605, 0.6531972647421808, -0.9179019843628712, 0.7806463703509969, -0.329888639291743, 0.6531972647421808, -0.9489351043955097, 0.8088076771333292, -0.3562061578615839, 0.6531972647421808, -1.0082490432577342, 0.7628010794868959, -0.4088776101048027, 1.0, -0.31610516767477626, 0.799383633014315, 0.31906099162134827, 0.6531972647421808, 0.9766696344412732, 0.7608666598159908, 0.33181376876500124, 0.6531972647421808, -0.97980603226513, 0.7835755559116041, -0.3308211695395829, 0.6531972647421808, 0.9901418272495194, 0.805944784597823, 0.3235699915792249, 1.0, -0.35735076292104795, 0.7964012212424452, 0.33303425109061213, 0.6531972647421808, -1.0019096369170997, 0.8289535095589565, -0.30290481196097924, 1.0, 0.3833812094930902, 0.7958282283377515, -0.31876016892788217, 0.6531972647421808, 1.0036578216922523, 0.830718608846555, 0.2742679186058574, 0.6531972647421808, 1.0218177350590745, 0.8372233263734639, 0.27545773892424474, 1.0, 0.3876187844019577, 0.7880726893415282, -0.36982719350531235, 0.6531972647421808, -0.9764612383210541, 0.7705372990804894, -0.21530990411068782, 0.6531972647421808, 1.0575960457194902, 0.7646509402279538, 0.2845278738290388, 1.0, 0.32709059640609395, 0.7515141559070863, -0.48882848475870583, 0.6531972647421808, 1.0525632122669004, 0.8500589679231939, 0.21171091133630016]
+    model.correction.points: [1.0, 0.004632576854878321, 0.8780118652800645, -0.042617282293864044, 0.9602713996964697, 0.012406735755394577, 0.9026619379020079, -0.03143925135096922, 0.756374546121859, 0.01485083739536526, 0.8906169189796255, -0.0219619429911843, 1.0, -0.06380969216024698, 0.8629164489727827, -0.12384190856754528, 1.0, -0.005467402936273162, 0.8921662594680502, -0.10296231257332145, 1.0, 0.023553039382474883, 0.9475116835274677, -0.04602119667340558, 0.8318590587254864, 0.024226052241964037, 0.9415982958165091, -0.031027566368456556, 1.0, -0.05762821990359098, 0.8540112915098235, -0.07373382886290458, 0.8811764243796029, -0.009273107060837713, 0.8760850675932453, -0.06377482237116704, 0.6531972647421808, 0.8728328801527865, 0.6824403374556636, 0.7435816424403663, 0.6531972647421808, 0.8765674011670054, 0.6762006804818019, 0.7716384432783518, 0.9800579530739458, 0.009831764023471265, 0.9404942635264927, 0.07564205335601777, 0.7764745498119586, 0.013946091324570769, 0.924676273256847, 0.06216840298890074, 1.0, -0.01790212676213259, 0.891309914573416, -0.07813522582270416, 0.7827352597563829, -0.007684162203552584, 0.9167891552965329, 0.006956618332072048, 0.8615544705872509, 0.10075059398041648, 0.816797811634177, 0.08476510800582918, 0.9651116375153986, -0.01082594589658886, 0.9534839212755862, 0.011457044881450383, 0.6531972647421808, -0.8697249417095596, 0.6948387979007251, -0.7309353246429459, 0.6531972647421808, -0.8691402386863419, 0.685953654902219, -0.7605669501645875, 0.8617376896729002, -0.01231170189251658, 0.9563960266843157, -0.050697099300247885, 1.0, 0.06323525954116531, 0.8515678155049037, 0.07642827474582656, 0.8917459107907778, -0.008129887012979207, 0.9788260867746291, 0.0017078780152677564, 0.8370708150033387, 0.00984212559893793, 0.8617215990545157, 0.03046511357921668, 0.9340518287502082, 0.00036048999608389226, 0.9039304608313566, -0.03824130913169509, 1.0, -0.028981219720797223, 0.8717914993343077, -0.06426643412887255, 0.8540587901940713, 0.01264199659820948, 0.9481984267472867, -0.01485456795931043, 0.820218459416799, 0.005611269328872868, 0.9697855980011112, 0.02898531224930271, 0.7959387215185988, 0.0058521397872110135, 0.9420618721551804, 0.0033617514446104223, 0.8126750078984326, -0.010170878711905383, 0.9607647843727996, 0.0024404322356091817, 0.8173041514283333, -0.052702263973561404, 0.8434950881910801, -0.06771218809185922, 0.9317742643135141, 0.0020466479200110135, 0.964976322112848, -0.02047480954384934, 0.9678821139066424, -0.03835860705427091, 0.8809040851625004, -0.08729625116833098, 0.7636075132379393, -0.011434678380977331, 0.8750851832090334, -0.07318370570427465, 1.0, -0.10540620135869033, 0.8543943205949598, -0.11529297627140471, 0.9029693064313896, 0.00715178115027868, 0.9591567470503676, -0.02999999242335172, 0.9070095381656206, 0.00829578083601621, 0.9583030042969928, -0.01010783394537433, 0.8690208091120889, 0.01617833905831618, 0.918058895581152, -0.03523693345032542, 0.8380729587128884, -0.004458154205819546, 0.8461981769103144, -0.00713814298039247, 1.0, 0.031067789300686148, 0.8579804627212929, 0.0372755043874538, 0.9687266686939537, -0.008584863221958491, 0.9209884187510979, -0.10355883054940643, 0.9513611064077635, 0.014078359793957692, 0.897114284429798, -0.11822748733989477, 0.7455307427381902, 0.005337790344366158, 0.8841056248556328, -0.09158121449566102, 0.8797355827787978, 0.012474272555235677, 0.873462033638499, -0.009001274946185755, 0.6901758956827807, -0.06259349989049716, 0.7387494786661288, -0.11758340181771931, 0.9257606449491455, -0.14954912040207782, 0.8297930331321487, -0.11000602079298323, 0.7145588655683305, -0.05471139176389571, 0.8249302035933513, -0.105867352311355, 0.6531972647421808, -0.8431687646646915, 0.6855102122374211, -0.7082968151212176, 0.917358165987919, -0.011662881241692081, 0.9137935827691506, -0.10470937430307448, 1.0, 0.07089019125431584, 0.8576132384853056, 0.07000991342707957, 0.9379948582023978, 0.11816220164861997, 0.8485112894768045, 0.14875396810750263, 0.728942494904226, 0.029555498862450527, 0.8425897439134663, 0.1298506986850801, 0.6531972647421808, 0.8553074127920087, 0.6878613243233467, 0.7163794634952518, 0.9415578593708736, 0.021466672333888128, 0.9394781190783794, 0.09525332523644195, 0.8247241992099855, -0.05485865353471885, 0.7504951445312504, -0.057449740307335, 0.6196162706442215, -0.015496770231921487, 0.7415678450709143, -0.05138622211043623, 0.857463732642079, 0.08561183738284993, 0.8146049289772896, 0.058686377783936504, 0.6531972647421808, 0.8455489604746514, 0.6803715864024942, 0.7077557360876968, 1.0, 0.11587155426510166, 0.8507718754137398, 0.12894153640786257, 0.8356576683739622, -0.012643864053984115, 0.9556666321328404, 0.020262208537551826, 0.9296938256071593, -0.06532815206851897, 0.8310990328078162, -0.05123333753332035, 0.7240510222657139, -0.021943166595410707, 0.8274193869740754, -0.04826936012733865, 0.9169667080334877, -0.012955614673920295, 0.940843880273549, -0.06931151856647237, 0.9802341328182699, 0.014498807458211216, 0.930125657647596, 0.09291767405855925, 0.744793296041034, -0.06041343336893473, 0.8060632537221983, -0.06206626492174332, 0.6531972647421808, -0.8456709006286945, 0.6824522150014908, -0.6970943910554459, 0.8654659963351138, 0.13358549518623222, 0.8083312341478825, 0.07259836270057506, 0.9598113935881759, -0.03361235063267522, 0.8125197240235895, -0.026834040122746115, 0.7993457726859857, 0.005190881032590113, 0.9015008222030972, 0.09944722233420174, 1.0, -0.07903881853685853, 0.8622799107615418, -0.10792472891208656, 0.8060171993349196, -0.032884995539264224, 0.7564087419722816, -0.04432436205321383, 0.605483036382146, -0.017840377865996584, 0.7427485094953895, -0.039418717146693656, 0.7979362293162318, 0.027477924298282552, 0.8534019207110372, 0.04585572806005919, 0.8549933943866588, -0.019450954141245633, 0.942120792870543, -0.07240037189615024, 0.9325463729162381, -0.05131251779892362, 0.8673593795247982, -0.0868073425540446, 0.7265530896030974, -0.02150367026501793, 0.8565566985348665, -0.07507008044289769, 0.9455456432669459, -0.016592463042851474, 0.978013024707786, -0.04160130153313539, 1.0, -0.10560909399249412, 0.8529096298876053, -0.12380131006158471, 0.7084220047580269, -0.0030799748470902192, 0.8578061272209782, -0.001364447806698586, 0.8916567748935128, -0.04269970926602058, 0.8414998007770909, -0.044300109024560934, 0.6819001795185313, -0.021312074127711984, 0.8269638160430477, -0.040724718160660735, 0.802231863714017, -0.18047311552789058, 0.8185325988946122, -0.18489664743589274, 0.6531972647421808, -0.8020222830063913, 0.6951637856833736, -0.6644520281622722, 0.6531972647421808, -0.8140047991637663, 0.6862092993465568, -0.6953959825082024, 0.6503208086135023, 0.03486901378691762, 0.8008680501508223, 0.0790926761595262, 1.0, 0.11645181919095175, 0.8488561630504264, 0.11300695693621624, 0.9802395708533395, -0.04441152247704494, 0.8261773102430287, -0.02222225301566838, 1.0, -0.1653379407209465, 0.8457486963434291, -0.15032275024857897, 1.0, -0.14123127623111306, 0.843804790816748, -0.11861691411165855, 0.7086659130360283, -0.00806939465358049, 0.8660134669021707, 0.04660637577085312, 0.727875404876503, 0.005757099933692781, 0.8864500852024971, -0.08333773028485937, 0.9568747152060011, -0.12152412795948857, 0.7974411819345538, -0.05538972822668931, 0.6201054099763933, 0.0020558979889244533, 0.7796237080867168, -0.004954896088763314, 1.0, 0.13962224329117526, 0.8402343202446744, 0.13148444757388575, 0.6531972647421808, -0.7893744895269893, 0.7065471688306162, -0.6287393106637454, 1.0, -0.08487319591641201, 0.835183481657676, -0.05633629437860571, 1.0, 0.26501934536209787, 0.8335619597251042, 0.18635697714787985, 1.0, 0.1578707188503172, 0.830882796473482, 0.09376497899430236, 1.0, -0.14280617621223704, 0.8303120790565688, -0.0802079350045383, 0.7593996710451772, -0.014618239136635581, 0.9314603244862761, 0.006240174433310735, 1.0, -0.1670427859553164, 0.8260232437643742, -0.10214694790323833, 0.6762775843158272, 0.004140696842467688, 0.8503272841056334, -0.005257893581894231, 1.0, -0.19124493015085758, 0.8257326522336128, -0.1261912793040912, 0.6374577038849235, 0.0065983823520272015, 0.8120482821503262, 0.05516917655094081, 0.901674307428971, -0.17783797285799616, 0.7268637762771136, -0.12073409058910216, 1.0, 0.1777248121227472, 0.8246743173742477, 0.13047127859660457, 0.6763744562882271, 0.005350491514257879, 0.8525319581255407, -0.04973792080599094, 0.6531972647421808, 0.8284117132831557, 0.6958720842009644, 0.6466752447324519, 1.0, -0.209995390292188, 0.8148989037743759, -0.10548123645269278, 1.0, -0.22816139923441256, 0.8130114919741617, -0.11473686087251267, 1.0, 0.2786358102113481, 0.8110564056058713, 0.1376877384125534, 1.0, 0.230662756708039, 0.8102938734156644, 0.1190444578903194, 1.0, 0.24265394702411958, 0.807858525701542, 0.09689623398922009, 0.9679854139522881, 0.05982267585995237, 0.7722979268436451, 0.06260629808551599, 1.0, 0.09559145013812358, 0.8036585500315188, 0.06019404910041985, 0.5629769638912298, 0.004634983333139396, 0.7595872666811201, 0.04608656908101124, 1.0, -0.26011103651409984, 0.8014369730415212, -0.0971479332471738, 1.0, -0.3269054982993683, 0.8039081612906197, -0.12668415342635306, 0.6470250767091638, 0.0021620085865182897, 0.8487908006692989, 0.029241002263073607, 1.0, -0.2537203003566347, 0.7973347663332052, -0.09926476970570781, 1.0, 0.2860854705243059, 0.7968980153605251, 0.11127249598343801, 1.0, -0.2758815797803903, 0.7958292183657969, -0.12439381182124132, 1.0, 0.17847960793000864, 0.7925296477872977, 0.060847312773107225, 1.0, 0.13769096938056943, 0.791815084361087, 0.0497831081176731, 0.5915373723685786, 0.012072575411629356, 0.8021691789897446, -0.05410590444108129, 0.5782746825875029, -0.004388018560782901, 0.7913460921102395, -0.01924837173472886, 1.0, 0.20418646702804963, 0.7857711647906876, 0.062146218462994424, 0.4886218040450301, -0.018696763216667658, 0.7040127044156559, -0.09969971905004701, 0.6645789591067951, 0.020815863328615458, 0.8829802683919512, -0.023631513583263902, 1.0, -0.2947625523358189, 0.7784627822232205, -0.09354999074914055, 1.0, -0.1894942382325157, 0.7767034788319201, -0.059468534781567765, 0.6982641110958759, 0.012644906333117666, 0.9225769244777435, -0.02133122894869796, 0.6665050245488484, -0.01360230020312929, 0.8945530608476082, 0.04024954717646956, 1.0, -0.23009201829610312, 0.7711854717082524, -0.06899780886806661, 0.592347869168495, 0.012069407010915299, 0.822512445141749, -0.1277553980640918, 0.5464773968273463, 0.0004919986271159633, 0.779208235303781, -0.01996094699760379, 1.0, 0.3063767988960092, 0.7598056161677972, 0.09035266555553685, 1.0, 0.09379604108761695, 0.7592103372800065, 0.08286396202621944, 0.5077364373042197, -0.007502061125591509, 0.7519832080956779, -0.023255983541071112, 0.653961815246027, -0.02030408696400269, 0.899307179754517, -0.06150116616162642, 0.6531972647421808, 0.8245729040889376, 0.7090250936378446, 0.5744106638221369, 0.5284515167971224, -0.010410410209933043, 0.7817119863908552, -0.04090027805669653, 0.5781833746210505, -0.009736779180395576, 0.8343454480906194, 0.017499626153683154, 0.4278109174374851, -0.004943201552204599, 0.6923086786068069, -0.042215932507610895, 1.0, -0.3516853962509719, 0.7429571943215965, -0.08671707207858773, 1.0, -0.42468968579757393, 0.7978029675666471, -0.1565397532389192, 1.0, 0.3182860246598001, 0.7310237435606035, 0.07340194429534651, 0.4180968464631305, -0.011014332802879594, 0.6907716067878069, -0.03412529133062932, 0.5578140386011176, 0.017267463838598698, 0.8379762039664741, -0.013452696977549847, 0.6313718548422788, 0.01961442885228204, 0.9139966984930986, 0.025332402928714925, 0.01909270691629596, -0.00025700204410165304, 0.3043596104607118, -0.008065389984171964, 1.0, 0.1997932623690109, 0.7126446456567748, 0.10043330828054495, 1.0, 0.42959293010401256, 0.7884157827193838, 0.1415757286761002, 0.4526648214529405, 0.015075331362822627, 0.7448095373078701, 0.06686156536362167, 0.023826580362872257, 0.0003011110840483067, 0.32419368125438147, 0.014131477205217274, 0.5267477856316404, 0.007929078723931868, 0.8276267499014701, -0.02233302181785471, 0.481958347750882, -0.0017636968308598537, 0.7897180097317242, -0.0041478675465983, 0.4367188573588147, -0.0014907174618654351, 0.7469960086597216, -0.010266100842836908, 1.0, 0.3502177793131493, 0.6875128380698474, 0.12200702318795716, 0.4809632026832182, 0.004730746483376881, 0.7964494582923084, -0.005454258892126608, 0.37553994343253905, 0.0007520211084616747, 0.6949760229431513, 0.03679529186860701, 0.38984398458738295, -0.0008347846915183966, 0.7230862380136556, -0.015662828762747525, 0.30123424952659744, -0.0052835333039380475, 0.6353194890184163, -0.08057391591368863, 0.39796585239146803, 0.012139216688997333, 0.7338304252924821, -0.03979217301311048, 0.531860748485575, 0.016465278960650302, 0.877341046342743, 0.008801044028766388, 0.35910817228660274, 0.0013542295434994158, 0.7068377767552079, -0.015449980570415318, 0.5023388529740868, 0.008296925157242832, 0.8510474394231471, -0.014510400113715799, 0.3206306238473222, -0.004080172212225907, 0.6771956586836557, -0.019490350713540383, 0.3465312979213253, -0.004471643893180002, 0.7056296783316477, -0.03368675143496357, 0.46362611399890663, -0.015129852933817193, 0.8239420273923836, -0.05208209058641539, 0.25182851686917324, -0.0024255763389786763, 0.6144740573332345, -0.033893798180127624, 0.24726098373872687, -0.003329841794928678, 0.6117595925399311, -0.0281669167250306, 0.40844684863968395, 0.007936876596567872, 0.7775863424834517, 0.06518103192607251, 0.4623679037028752, -0.010602009099618915, 0.8353911711395292, 0.01822751544614431, 0.2695584243939381, 0.0069867673075318945, 0.6602683627103867, 0.05476880568961592, 0.039623619578594206, 0.0002482648172754184, 0.4388939386511745, -0.0010426098991107723, 0.3000051847821434, -0.0012356004721622458, 0.7019861133418348, -0.003723151331182039, 0.20311313805087317, -0.00041216041583842507, 0.6057853883723774, 0.02888394193407916, 0.13690008694891986, -0.001444694212836894, 0.5437729523380366, -0.06397304090610527, 0.10607963172160917, -0.0013664828546185398, 0.5163059766301706, -0.022586444577645293, 0.22174442273864917, -0.006644582517048936, 0.6325905339686388, -0.04534104977854904, 0.10504514188331848, -0.0011092443388865674, 0.5187109109860506, -0.027025806671367752, 0.3225333381708642, -0.0005092163980241529, 0.736781048564074, -0.052769686552312886, 0.190477327373452, 0.0005546410764385662, 0.6120091096386089, -0.0119261411565442, 0.15261688761758285, -0.0019834705531093138, 0.5805031303647273, -0.01590936090604044, 0.07026186869238789, 4.807608603442425e-05, 0.5028081717307397, 0.022681784503388897, 0.06890488304467009, -0.0002936984809598635, 0.5032812706199816, -0.02131687556062426, 0.17476321736358033, -0.001757496179369251, 0.6216801719453336, 0.0203465004179773, 0.04818687215084747, -5.648327855942966e-05, 0.4957740268111555, -0.004802344155670045, 0.27883176398555776, -0.005590648588009362, 0.7335399955355403, 0.01263073024379003, 0.22333976223250504, 0.002047575117024577, 0.6796559808729467, -0.006547769702906999, 0.1317352218492249, 0.0017541464209202028, 0.5988326765488898, -0.00245329921499405, 0.6531972647421808, -0.8918549473487409, 0.7773487323881038, -0.4173595675654154, 0.6531972647421808, 0.8996296042403973, 0.7979572919830551, 0.42024002314687064, 0.6531972647421808, -0.8972371465853836, 0.7962735948370543, -0.4017193604037986, 0.6531972647421808, 0.9061165540030869, 0.743419189950464, 0.4080711490706073, 0.6531972647421808, 0.9461339104889714, 0.7408698310965321, 0.438951628129029, 0.6531972647421808, -0.955200124997131, 0.760480028544614, -0.4113905307161131, 0.6531972647421808, -0.9283423607248181, 0.7841165854188349, -0.3687771665420228, 0.6531972647421808, 0.9234228759258181, 0.8073014550447967, 0.3494950103600954, 0.6531972647421808, 0.9652068319374469, 0.8080541652403735, 0.38412363806541017, 0.6531972647421808, -0.9179019843628712, 0.7806463703471429, -0.32988856639565733, 0.6531972647421808, -0.9489351043955097, 0.8088076771313889, -0.35620615785119486, 0.6531972647421808, -1.0082490432577342, 0.7628010794861213, -0.4088776101467902, 1.0, -0.31610516767477626, 0.7993836330142977, 0.31906099405880517, 0.6531972647421808, 0.9766696344412732, 0.7608666598149604, 0.331813624595388, 0.6531972647421808, -0.97980603226513, 0.7835755559108448, -0.33082116956186414, 0.6531972647421808, 0.9901418272495194, 0.8059447845971361, 0.32356999157607824, 1.0, -0.35735076292104795, 0.7964012212424335, 0.33303425109055895, 0.6531972647421808, -1.0019096369170997, 0.8289535095577476, -0.30290489577875834, 1.0, 0.3833812094930902, 0.795828228337727, -0.3187601689276085, 0.6531972647421808, 1.0036578216922523, 0.8307186088441368, 0.27426791863355443, 0.6531972647421808, 1.0218177350590745, 0.8372233263726413, 0.2754577389416339, 1.0, 0.3876187844019577, 0.7880726893415, -0.36982719116272633, 0.6531972647421808, -0.9764612383210541, 0.770537299076314, -0.21530982513369556, 0.6531972647421808, 1.0575960457194902, 0.7646509402266443, 0.284528057098106, 1.0, 0.32709059640609395, 0.7515141559070446, -0.48882848475848295, 0.6531972647421808, 1.0525632122669004, 0.85005896792191, 0.21171109099450516]
     # Usual distance from those points,
     model.correction.spacing: 0.01230136972929354
     # and the same as the logarithm of a ratio.
     model.correction.ratio_spacing: 0.04147149235365985
     # Distance at which the slow test alarms.
     model.slow_test.alarm_limit: 2.5417356549769416
-    # How much a loss of vibration counts, from 0 to 1.
+    # How much a loss of vibration counts beside a gain.
     model.slow_test.quieter: 1.0
-    # Spread over half a second of each feature's level, then gain, then vibration; 0 leaves one out.
-    model.slow_test.sigma: [0.07023714532531361, 0.04193519978883202, 0.01864714989385818, 0.0732081369277713, 0.35203590315859484, 0.33779535369042646, 0.031220385208282343, 0.07023714532531361, 0.04193519978883202, 0.01864714989385818, 0.039343159647175975, 0.19499035029689263, 0.1946547237760668, 0.031220385208282343, 0.33072713945946736, 0.37119938235862493, 0.33566430826082666, 0.3310522226224465, 0.6113724022676634, 0.6017921738017705, 0.25506437590823033]
+    # The weight of each band of vibration, from the highest.
+    model.slow_test.bands: [0.0, 0.6666666666666666, 0.3333333333333333]
+    # Spread of each level, then gain, then vibration; 0 leaves one out.
+    model.slow_test.sigma: [0.07023714532531361, 0.04193519978883202, 0.01864714989385818, 0.07349168580095229, 0.34967396897848246, 0.33752266583329016, 0.031220385208282343, 0.07023714532531361, 0.04193519978883202, 0.01864714989385818, 0.039573534086046865, 0.19287740392303931, 0.19141425615906812, 0.031220385208282343, 0.32909797027511173, 0.3595349516648708, 0.3239454882294505, 0.3319798289110807, 0.6070034346789653, 0.5977488308361186, 0.2537974375314535]
     # Covariance of their moving averages, row by row.
-    model.slow_test.averages: [0.3607356042490032, 0.0008988305329480056, 0.0010983237240447447, 0.0018915186684242689, 0.00042536328099047617, 0.0003092931856283927, 0.0042338255805830305, 0.002853401328515074, 0.0005405384717786148, -0.0027788583182840627, -0.0034165106758228063, -0.003965331828884771, -0.003545166356838471, 0.0038957884428311093, -0.004455297907585872, -0.0030345223367277707, -0.002827168764284317, -0.003791089134200505, -0.003640113968038459, -0.0033363012525900538, -0.0036744933320834988, 0.0008988305329480056, 0.36774523097091344, 0.10511095862334303, 0.002865022161713907, -0.00976968968953915, 0.017674010286444622, 0.0038624261003506744, 0.0007167411570125087, -1.3472488011248654e-05, -0.00026241892352404814, 0.001331969987756238, -0.012568520815817394, 0.004022421027520004, 0.0029036036825473717, -0.003724764140929097, -0.003117977167302455, -0.0014801039175410735, 0.00037114064133918917, -0.003364028408995226, 0.005038238887745248, 0.0007053762967127582, 0.0010983237240447447, 0.10511095862334303, 0.43328120080675697, 0.029373483712072466, -0.020954723005006743, 0.06526481854245525, 0.015157806500246866, 0.000873397776988462, -0.0008926710387228392, -0.00043913595206451333, 0.005324163833483632, -0.016631862085242664, 0.007447361033028217, 0.01179758433175395, -0.009440715936024522, -0.0014945267880917606, 0.0025698306736658804, -0.0038486788472687303, -0.01604695181500933, 0.01862669025688885, -0.004190339642210997, 0.0018915186684242689, 0.002865022161713907, 0.029373483712072466, 0.4247500011719858, 0.22265468158092888, 0.23363257185601943, 0.004546362319597793, 0.0010898981289177614, 4.401060315818955e-05, 0.009584793774838219, -0.1173255376870731, -0.071044954735274, -0.06194050937232434, 0.003360762453304974, -0.11967655989525323, -0.03136340598525844, -0.01550948002274295, -0.12788359285688025, -0.14061103458964122, -0.13771675527857122, -0.09619125004538867, 0.00042536328099047617, -0.00976968968953915, -0.020954723005006743, 0.22265468158092888, 0.37848566802150163, 0.23483168373927576, -0.005719165882953195, -0.0001703514475681829, -0.001310714976915768, 0.004877525543468502, -0.08163526705997602, -0.09065454460899722, -0.07520387058531937, -0.0029446724254786867, -0.10580201332547196, -0.004739012300303331, 0.009323150131315685, -0.12620840036213613, -0.12466025392555388, -0.1443769787738188, -0.08397996765612073, 0.0003092931856283927, 0.017674010286444622, 0.06526481854245525, 0.23363257185601943, 0.23483168373927576, 0.3806755327826375, -0.004922374026472376, -0.0003503555986133285, -0.0016926322314381851, 0.002653838395562434, -0.08130759675438042, -0.07728066230767419, -0.09632814707355691, -0.0031152032641634407, -0.11347381212863066, -0.009787418809854568, 0.006139036274569093, -0.12694839806174837, -0.14388834345702586, -0.13503554633922324, -0.0887481535804968, 0.0042338255805830305, 0.0038624261003506744, 0.015157806500246866, 0.004546362319597793, -0.005719165882953195, -0.004922374026472376, 0.3678967816812204, 0.0035081357091762914, -0.0012707884428977776, -0.008174866758070522, 0.05184975805747037, 0.034808204702433364, 0.033533924564447266, 0.0469485044599496, 0.0036914808058757997, -0.018991224557490957, -0.017120225845393716, -0.0059897227728361955, 0.004929464224448229, 0.00566441199547729, 0.011598732498350332, 0.002853401328515074, 0.0007167411570125087, 0.000873397776988462, 0.0010898981289177614, -0.0001703514475681829, -0.0003503555986133285, 0.0035081357091762914, 0.3604524675760352, 0.0005118733792473849, -0.0015552149190642016, -0.0017260458653914814, -0.002107884650192826, -0.0017155148796836146, 0.0033271895572202976, -0.0034983568891281186, -0.0025730017824264415, -0.0025327286302577207, -0.0025997969417693484, -0.0022795225606868654, -0.0020338174080912178, -0.0029456295174770867, 0.0005405384717786148, -1.3472488011248654e-05, -0.0008926710387228392, 4.401060315818955e-05, -0.001310714976915768, -0.0016926322314381851, -0.0012707884428977776, 0.0005118733792473849, 0.3607439778685187, 0.005718249936545737, -0.00019218851134663527, -0.0005093177108221263, -0.0008993784475208164, -0.0005151185623804782, 0.0028633538162735547, 0.0001238141848878459, -0.0004467553250152313, 0.003070049609985351, 0.0031601138889822823, 0.0026068085223215276, 0.0014377463857649926, -0.0027788583182840627, -0.00026241892352404814, -0.00043913595206451333, 0.009584793774838219, 0.004877525543468502, 0.002653838395562434, -0.008174866758070522, -0.0015552149190642016, 0.005718249936545737, 0.36334045555460875, 0.007536748503953252, 0.012685495890366228, 0.013860709139129589, -0.004756410982834323, -0.002256318329605361, 0.0014766795461191463, -0.0023516358124430954, 0.009200127193904176, 0.012197846042031675, 0.012812804080903873, -0.009910647294885623, -0.0034165106758228063, 0.001331969987756238, 0.005324163833483632, -0.1173255376870731, -0.08163526705997602, -0.08130759675438042, 0.05184975805747037, -0.0017260458653914814, -0.00019218851134663527, 0.007536748503953252, 0.39105001432778824, 0.23908681620673286, 0.23443451143511987, 0.03791109987168105, 0.044243492389088514, -0.02846645303991913, -0.03452730526769318, 0.02545538782007055, 0.03851676665386733, 0.037269477552085734, 0.05014665525667983, -0.003965331828884771, -0.012568520815817394, -0.016631862085242664, -0.071044954735274, -0.09065454460899722, -0.07728066230767419, 0.034808204702433364, -0.002107884650192826, -0.0005093177108221263, 0.012685495890366228, 0.23908681620673286, 0.39119893375116205, 0.24188979992784665, 0.026737395080592478, 0.038182061329328325, -0.04349727755091096, -0.049612553883894184, 0.026331838184071612, 0.03326899502782303, 0.023485549332496754, 0.042111669526674216, -0.003545166356838471, 0.004022421027520004, 0.007447361033028217, -0.06194050937232434, -0.07520387058531937, -0.09632814707355691, 0.033533924564447266, -0.0017155148796836146, -0.0008993784475208164, 0.013860709139129589, 0.23443451143511987, 0.24188979992784665, 0.3920279054664182, 0.026175392565811653, 0.030288903105768625, -0.04486973214570855, -0.051707992090806995, 0.020479821612063655, 0.019768581021984005, 0.03010621054416034, 0.03655223595085792, 0.0038957884428311093, 0.0029036036825473717, 0.01179758433175395, 0.003360762453304974, -0.0029446724254786867, -0.0031152032641634407, 0.0469485044599496, 0.0033271895572202976, -0.0005151185623804782, -0.004756410982834323, 0.03791109987168105, 0.026737395080592478, 0.026175392565811653, 0.3642219947562203, 0.004230162865130738, -0.013188614489514286, -0.011861351479321519, -0.0037839263285518107, 0.006103784044627657, 0.0064479044825688815, 0.010764898748612035, -0.004455297907585872, -0.003724764140929097, -0.009440715936024522, -0.11967655989525323, -0.10580201332547196, -0.11347381212863066, 0.0036914808058757997, -0.0034983568891281186, 0.0028633538162735547, -0.002256318329605361, 0.044243492389088514, 0.038182061329328325, 0.030288903105768625, 0.004230162865130738, 0.3701840906564191, 0.1294188362991263, 0.12761235530309997, 0.19849228987741635, 0.23296097816795489, 0.2352155988107574, 0.21927024003048778, -0.0030345223367277707, -0.003117977167302455, -0.0014945267880917606, -0.03136340598525844, -0.004739012300303331, -0.009787418809854568, -0.018991224557490957, -0.0025730017824264415, 0.0001238141848878459, 0.0014766795461191463, -0.02846645303991913, -0.04349727755091096, -0.04486973214570855, -0.013188614489514286, 0.1294188362991263, 0.40346771487816663, 0.2903836016370453, 0.07323097403704629, 0.11636379525365496, 0.11835154908530854, 0.09293309777247503, -0.002827168764284317, -0.0014801039175410735, 0.0025698306736658804, -0.01550948002274295, 0.009323150131315685, 0.006139036274569093, -0.017120225845393716, -0.0025327286302577207, -0.0004467553250152313, -0.0023516358124430954, -0.03452730526769318, -0.049612553883894184, -0.051707992090806995, -0.011861351479321519, 0.12761235530309997, 0.2903836016370453, 0.3944423685890718, 0.06879371226463796, 0.10687632660300445, 0.10959545061499494, 0.09265898341793134, -0.003791089134200505, 0.00037114064133918917, -0.0038486788472687303, -0.12788359285688025, -0.12620840036213613, -0.12694839806174837, -0.0059897227728361955, -0.0025997969417693484, 0.003070049609985351, 0.009200127193904176, 0.02545538782007055, 0.026331838184071612, 0.020479821612063655, -0.0037839263285518107, 0.19849228987741635, 0.07323097403704629, 0.06879371226463796, 0.37410071810607554, 0.23038082110461458, 0.23601401960026644, 0.16741614535586483, -0.003640113968038459, -0.003364028408995226, -0.01604695181500933, -0.14061103458964122, -0.12466025392555388, -0.14388834345702586, 0.004929464224448229, -0.0022795225606868654, 0.0031601138889822823, 0.012197846042031675, 0.03851676665386733, 0.03326899502782303, 0.019768581021984005, 0.006103784044627657, 0.23296097816795489, 0.11636379525365496, 0.10687632660300445, 0.23038082110461458, 0.3721777000230555, 0.2747160720433929, 0.19210474204150313, -0.0033363012525900538, 0.005038238887745248, 0.01862669025688885, -0.13771675527857122, -0.1443769787738188, -0.13503554633922324, 0.00566441199547729, -0.0020338174080912178, 0.0026068085223215276, 0.012812804080903873, 0.037269477552085734, 0.023485549332496754, 0.03010621054416034, 0.0064479044825688815, 0.2352155988107574, 0.11835154908530854, 0.10959545061499494, 0.23601401960026644, 0.2747160720433929, 0.37218397234847267, 0.19214772750238038, -0.0036744933320834988, 0.0007053762967127582, -0.004190339642210997, -0.09619125004538867, -0.08397996765612073, -0.0887481535804968, 0.011598732498350332, -0.0029456295174770867, 0.0014377463857649926, -0.009910647294885623, 0.05014665525667983, 0.042111669526674216, 0.03655223595085792, 0.010764898748612035, 0.21927024003048778, 0.09293309777247503, 0.09265898341793134, 0.16741614535586483, 0.19210474204150313, 0.19214772750238038, 0.3764229858127971]
+    model.slow_test.averages: [0.3607481433324317, 0.0008382435545158843, 0.0011059956446308472, 0.002043793788242249, 0.00046699364054783945, 0.0007093756047358405, 0.0043128027545750024, 0.0029136212272745324, 0.000627021407810388, -0.0024831494328512367, -0.0032754742285586876, -0.004323976781450734, -0.0037656274067923773, 0.003950637255633002, -0.004145182299296722, -0.00201403299723199, -0.0017205073199588812, -0.00392897947693045, -0.00401790044093388, -0.003758843331219146, -0.0035637257897997423, 0.0008382435545158843, 0.3669584588951754, 0.0969772408255122, 0.0018260785128198687, -0.010427340444876329, 0.017155859578333946, 0.0036609142438148363, 0.00066845463390424, 0.00029320222797587543, 0.00021419834135513825, 0.0010468246647902483, -0.013070862349928119, 0.00421805213113422, 0.002783109941380672, -0.003420202594510882, -0.0016331934870473387, 0.00014182588398002467, 0.0010675483989840253, -0.0006746694341636811, 0.003989890782724171, 0.0018320713335682219, 0.0011059956446308472, 0.0969772408255122, 0.42592354860476445, 0.025232666730880843, -0.02298947706489599, 0.06173411033289058, 0.015883339857584, 0.0008811879703351169, -0.00031925128589780895, -0.00015583833165437033, 0.006491171557707973, -0.01741420236465599, 0.008775505928594496, 0.012320384502459819, -0.010572870679797257, 0.0036982894831209118, 0.006214571768895443, -0.0036961398268421483, -0.011431171648803235, 0.014190848409255854, -0.0008204164650000473, 0.002043793788242249, 0.0018260785128198687, 0.025232666730880843, 0.42426540954450276, 0.21687026769626738, 0.22683883964244947, 0.0037105186660499165, 0.001202844579160155, -0.0008936994230216684, 0.00547040103663146, -0.11377044772078362, -0.07087626757779175, -0.0625295343834104, 0.0028016502971604323, -0.11207913291899385, -0.03434456311108755, -0.019556582854495887, -0.12296482053961663, -0.1391133375342667, -0.13486723037376713, -0.0925834711479027, 0.00046699364054783945, -0.010427340444876329, -0.02298947706489599, 0.21687026769626738, 0.3788492117102341, 0.2290978102421935, -0.006555988222241796, -0.0001272426067405443, -0.0022692124107921204, 0.0013892042910219888, -0.07965730851508639, -0.08586112440899385, -0.07998121326959245, -0.003466140104080469, -0.0997589567768964, -0.008549094220294262, 0.003143491812420497, -0.12177898834082881, -0.1262356247799782, -0.14109212157046497, -0.08134585873719283, 0.0007093756047358405, 0.017155859578333946, 0.06173411033289058, 0.22683883964244947, 0.2290978102421935, 0.38113700573149156, -0.005470494420469152, -1.6790493439763957e-05, -0.0024034710738799737, -0.0008869479991263375, -0.07870027572119365, -0.08073842521092287, -0.09088600792033516, -0.0034577301575543814, -0.10889054209180982, -0.014076229249959455, -0.0008598109575374546, -0.12329314119478772, -0.14064817547435926, -0.1347676574740649, -0.08707951973124964, 0.0043128027545750024, 0.0036609142438148363, 0.015883339857584, 0.0037105186660499165, -0.006555988222241796, -0.005470494420469152, 0.36788325651406034, 0.0035546131995207154, -0.0007775662854686162, -0.0062758122940653515, 0.0520745625516957, 0.03463860236038068, 0.03395415565140881, 0.04809815160992548, 0.0019958470179652424, -0.020050172403663108, -0.01801943465003711, -0.006859072660526233, 0.004337693245444567, 0.004195165606824102, 0.011378868868541968, 0.0029136212272745324, 0.00066845463390424, 0.0008811879703351169, 0.001202844579160155, -0.0001272426067405443, -1.6790493439763957e-05, 0.0035546131995207154, 0.360457543903668, 0.0005702417209080523, -0.0014003401728657364, -0.0016085575278565057, -0.002390625392404688, -0.0018709968637881137, 0.0033589945649834473, -0.003289227128157515, -0.0016715843340396612, -0.001554897770073954, -0.002696069923649198, -0.0025549925539752384, -0.0023513662939391522, -0.002792529635299608, 0.000627021407810388, 0.00029320222797587543, -0.00031925128589780895, -0.0008936994230216684, -0.0022692124107921204, -0.0024034710738799737, -0.0007775662854686162, 0.0005702417209080523, 0.3605740164878418, 0.0042059223102475915, 0.0003880628043890298, -0.0004217046543978494, -0.0004669427143170377, -0.0001996900158425135, 0.00229270982302322, -0.0003711437447582803, -0.0007927101572043974, 0.002706648326004858, 0.002473404566132104, 0.002199230054557949, 0.0012566833588239523, -0.0024831494328512367, 0.00021419834135513825, -0.00015583833165437033, 0.00547040103663146, 0.0013892042910219888, -0.0008869479991263375, -0.0062758122940653515, -0.0014003401728657364, 0.0042059223102475915, 0.36329858930124537, 0.007671163660681514, 0.012333268755217994, 0.013511515208433057, -0.0036139551928443766, -0.0025613080416528734, -0.0010344247818746765, -0.0041393755849078225, 0.008237133132637334, 0.00975946193430369, 0.010336100383667557, -0.006898523997760557, -0.0032754742285586876, 0.0010468246647902483, 0.006491171557707973, -0.11377044772078362, -0.07965730851508639, -0.07870027572119365, 0.0520745625516957, -0.0016085575278565057, 0.0003880628043890298, 0.007671163660681514, 0.3897841432081172, 0.23882359646155873, 0.23492566042451285, 0.03837029682251114, 0.03804457412127707, -0.01861531615144846, -0.02527934384312229, 0.023066474549612158, 0.03635515490194495, 0.03617878358094532, 0.05001334106641727, -0.004323976781450734, -0.013070862349928119, -0.01741420236465599, -0.07087626757779175, -0.08586112440899385, -0.08073842521092287, 0.03463860236038068, -0.002390625392404688, -0.0004217046543978494, 0.012333268755217994, 0.23882359646155873, 0.39274353351905056, 0.2390171791034988, 0.026745002929126585, 0.03581806119524707, -0.03442854922730087, -0.041463878980295514, 0.024843980366386874, 0.030599689534926717, 0.024526143691569604, 0.04309245014802965, -0.0037656274067923773, 0.00421805213113422, 0.008775505928594496, -0.0625295343834104, -0.07998121326959245, -0.09088600792033516, 0.03395415565140881, -0.0018709968637881137, -0.0004669427143170377, 0.013511515208433057, 0.23492566042451285, 0.2390171791034988, 0.39326881878066045, 0.026667504054301412, 0.028339521676920866, -0.036499225011821006, -0.042389403896405595, 0.01939723086022944, 0.019893711073450907, 0.02892650800654105, 0.037899896086843236, 0.003950637255633002, 0.002783109941380672, 0.012320384502459819, 0.0028016502971604323, -0.003466140104080469, -0.0034577301575543814, 0.04809815160992548, 0.0033589945649834473, -0.0001996900158425135, -0.0036139551928443766, 0.03837029682251114, 0.026745002929126585, 0.026667504054301412, 0.3641891035921641, 0.0027534976185842126, -0.013905200802475442, -0.012403004195778342, -0.004673554823142061, 0.005360621020067067, 0.004951277304225547, 0.010698770555552668, -0.004145182299296722, -0.003420202594510882, -0.010572870679797257, -0.11207913291899385, -0.0997589567768964, -0.10889054209180982, 0.0019958470179652424, -0.003289227128157515, 0.00229270982302322, -0.0025613080416528734, 0.03804457412127707, 0.03581806119524707, 0.028339521676920866, 0.0027534976185842126, 0.3699592954191344, 0.13292546295523902, 0.1306629011848091, 0.19265988460353428, 0.2273395679348156, 0.23012788916892257, 0.21654024799820398, -0.00201403299723199, -0.0016331934870473387, 0.0036982894831209118, -0.03434456311108755, -0.008549094220294262, -0.014076229249959455, -0.020050172403663108, -0.0016715843340396612, -0.0003711437447582803, -0.0010344247818746765, -0.01861531615144846, -0.03442854922730087, -0.036499225011821006, -0.013905200802475442, 0.13292546295523902, 0.4092985728690767, 0.2946470281488162, 0.074933111734138, 0.12171253257704762, 0.12216838879693441, 0.09411781427426308, -0.0017205073199588812, 0.00014182588398002467, 0.006214571768895443, -0.019556582854495887, 0.003143491812420497, -0.0008598109575374546, -0.01801943465003711, -0.001554897770073954, -0.0007927101572043974, -0.0041393755849078225, -0.02527934384312229, -0.041463878980295514, -0.042389403896405595, -0.012403004195778342, 0.1306629011848091, 0.2946470281488162, 0.39745614895266623, 0.06999056583115962, 0.11167217817942159, 0.1121460599424983, 0.0920519313353492, -0.00392897947693045, 0.0010675483989840253, -0.0036961398268421483, -0.12296482053961663, -0.12177898834082881, -0.12329314119478772, -0.006859072660526233, -0.002696069923649198, 0.002706648326004858, 0.008237133132637334, 0.023066474549612158, 0.024843980366386874, 0.01939723086022944, -0.004673554823142061, 0.19265988460353428, 0.074933111734138, 0.06999056583115962, 0.3746908906076434, 0.22862406826228, 0.23417629092981856, 0.16562392031575396, -0.00401790044093388, -0.0006746694341636811, -0.011431171648803235, -0.1391133375342667, -0.1262356247799782, -0.14064817547435926, 0.004337693245444567, -0.0025549925539752384, 0.002473404566132104, 0.00975946193430369, 0.03635515490194495, 0.030599689534926717, 0.019893711073450907, 0.005360621020067067, 0.2273395679348156, 0.12171253257704762, 0.11167217817942159, 0.22862406826228, 0.3719674516593307, 0.2788565181945078, 0.19291335281217786, -0.003758843331219146, 0.003989890782724171, 0.014190848409255854, -0.13486723037376713, -0.14109212157046497, -0.1347676574740649, 0.004195165606824102, -0.0023513662939391522, 0.002199230054557949, 0.010336100383667557, 0.03617878358094532, 0.024526143691569604, 0.02892650800654105, 0.004951277304225547, 0.23012788916892257, 0.12216838879693441, 0.1121460599424983, 0.23417629092981856, 0.2788565181945078, 0.3716094935289302, 0.1925523541089053, -0.0035637257897997423, 0.0018320713335682219, -0.0008204164650000473, -0.0925834711479027, -0.08134585873719283, -0.08707951973124964, 0.011378868868541968, -0.002792529635299608, 0.0012566833588239523, -0.006898523997760557, 0.05001334106641727, 0.04309245014802965, 0.037899896086843236, 0.010698770555552668, 0.21654024799820398, 0.09411781427426308, 0.0920519313353492, 0.16562392031575396, 0.19291335281217786, 0.1925523541089053, 0.3761061185204586]
     # Added to each band of vibration before its logarithm is taken.
-    model.slow_test.floor: [0.003121650903347272, 0.0018637866572814232, 0.0018647149893858182, 0.03649683945049407, 0.028650814898659827, 0.028801007736503417, 0.0031220385208282344, 0.003121650903347272, 0.0018637866572814232, 0.0018647149893858182, 0.012804903513351801, 0.020095462924194618, 0.019898693429107328, 0.0031220385208282344, 0.003121650903347272, 0.0018637866572814232, 0.0018647149893858182, 0.011698238176689758, 0.04093892201898569, 0.04107897193529837, 0.0031220385208282344]
-    # The regression of that logarithm on the driving: the least value of each regressor,
-    model.slow_test.usual_low: [0.1697888403551003, 0.5929422356267068, 0.057160971594376296, 0.00481466188525501, 0.008393840158978046, 0.010328100165210529]
-    # the greatest,
-    model.slow_test.usual_high: [1.0, 0.9971502947874181, 0.7350046184151547, 0.9968959334830216, 0.9222294283443581, 0.9189175860108881]
+    model.slow_test.floor: [0.003121650903347272, 0.0018637866572814232, 0.0018647149893858182, 0.03657729104257682, 0.028586868042953118, 0.028976155703427976, 0.0031220385208282344, 0.003121650903347272, 0.0018637866572814232, 0.0018647149893858182, 0.012794405179111894, 0.020099939996380062, 0.02003219290596448, 0.0031220385208282344, 0.003121650903347272, 0.0018637866572814232, 0.0018647149893858182, 0.011578684328441023, 0.04033793317661419, 0.04106763384815848, 0.0031220385208282344]
+    # That logarithm's regression: each regressor's least value,
+    model.slow_test.usual_low: [0.1697888403551003, 0.5929423049733465, 0.05716097159313064, 0.00481466188525501, 0.008393840158978651, 0.010328100165211023]
+    # its greatest,
+    model.slow_test.usual_high: [1.0, 0.9971502947874181, 0.7350046239481708, 0.9968959334830216, 0.9222294283444422, 0.9189175860110896]
     # and for each band an intercept and the weights.
-    model.slow_test.usual_weights: [-4.721114861525719, 0.3816096178381734, -0.916407338059699, 0.12285004643527032, -0.0646583178041592, -0.01955517641339639, 0.08418437365151474, -4.536931684589842, -0.01012591736103088, -0.06393999310715172, 0.06124238601697944, 0.10067511952112217, -0.1967014605852083, 0.5902006578221735, -4.08414445558201, -0.018926990654951195, -0.017807960271603897, -0.007138006185682152, 0.16596946397556134, -0.2689111980916649, 0.38102471136099514, -2.283823601947129, 1.1153709460124133, 0.570287593240287, -0.2993460339728815, -0.17811267216926316, 0.005159495592353164, 0.2641484121135705, 0.5355629718909083, 1.166312086298593, -2.8999754016871155, 0.04417705398266697, 0.014314350993094117, -0.7779512452261442, 0.9713722332770538, 0.3993799789503707, 1.2012285671045737, -2.830662047614488, 0.17465131124404873, 0.015710251154712196, -0.752363331492141, 0.9097143732649761, -3.469283822901261, 0.00026675411144622325, 0.020395575122850337, 0.0701054930155695, -0.050423033475763344, 0.07714944490929648, -0.01674566420157817, -5.506958987875593, 0.4672252932271223, -0.5654150075725811, 1.1588822256249096, -0.07069932480870712, -0.41221377403766624, 1.4591235460400114, -7.247730885029792, 0.5648439013850528, 1.2544159228588843, 0.8373220974604749, 0.5479211359774091, -0.6744966231215408, 2.759714821581768, -6.200651168351517, 0.33329048943114087, 0.6869418092806724, 0.6405496307990015, 0.14610966013075738, -0.25080640879730737, 2.204695896701497, -3.426458553067664, 1.4910523490942489, -0.008409241315507607, 0.42404808221483303, -0.05005126588719441, -0.23996677072885433, 0.6417196608563508, -3.091508972495709, 1.7316046138241918, -0.6718681089151938, 1.8885975281040366, 0.4796176134924332, -1.001438082660996, 1.753247521297684, -3.147695434195695, 1.7033897875509134, -0.5971278473391364, 1.9298007785843478, 0.4603791204899656, -1.0375836422366673, 1.7793401800947042, -5.151123666463749, 0.4113319283221215, 0.12487767046894833, 0.6474038545562045, -0.12522396262371163, 0.07306754959829562, 0.8410732058821849, -5.6533292256162175, 0.235341264346452, -0.0888229905139707, 1.7138498586391733, -0.3549846262993157, -0.029035833011742666, 1.67260469138832, -8.181600667388711, 0.7301970554942362, 2.4715247428968166, 1.4659846846839797, 0.6700463096618228, -0.2755468655644743, 1.8552909851708794, -7.550936339962574, 0.5036949146186157, 2.1997669904756765, 1.1668142400973938, 0.6013082888245558, -0.3474244376677145, 1.889997965832183, -5.66571839343904, 0.8501902525355518, 2.262528607435269, 1.9167994490375087, -0.031366694392176354, 0.1468264052823642, 0.6880235997285112, -5.321598266186861, 0.8453670773784668, 2.5239832597779843, 3.3229084247289746, 0.361916692248151, 0.028157245342861334, 1.0111641421334603, -5.314369549856742, 0.8574568886491118, 2.5278653175507526, 3.261702176882281, 0.3502852427258393, 0.0331407531508034, 0.9838257015991877, -6.598728275499392, 0.7326886444501536, 0.8334715994743276, 1.8463396650709902, -0.13109885676904393, 0.22617157858853876, 1.2150053109375274]
+    model.slow_test.usual_weights: [-4.707557653808074, 0.3408829382767605, -0.8920697737277068, 0.09417079003241309, -0.07541062689814672, -0.010070286879695111, 0.09686176095061559, -4.545524840763961, 0.010453072441322831, -0.0428642768504337, 0.06619336717117306, 0.10943286010323865, -0.16324242459311272, 0.3470324323918307, -4.131515379817577, -0.006349109621048655, 0.035039239009274956, 0.0162789487851891, 0.17328058614680825, -0.24618785912955626, 0.2156235916759523, -2.248458565749753, 1.113938477009146, 0.5346343593495142, -0.31050165779151606, -0.1978009226282436, 0.017749649540601563, 0.27512320245558425, 0.5448464574590025, 1.1520686061601353, -2.901105515948199, 0.025726449205380558, 0.0162317065164428, -0.8058808509294401, 1.0774060176372149, 0.4233838297683131, 1.15929194258113, -2.808467617039098, 0.13450880657172248, 0.04609303763630255, -0.8006944418921343, 0.971333711187586, -3.471275904675327, -0.005098372930164538, 0.028990309207361665, 0.06647216486816564, -0.04749964381623778, 0.07279207971388793, -0.015565229301492529, -5.4003296838585735, 0.4444519335540818, -0.6490479638395299, 1.0962105138033247, -0.07524305831810008, -0.42870706130425423, 1.4956302842754832, -7.21052714818283, 0.5763458204105031, 1.2820785847646832, 0.8035663832411833, 0.6692337392457806, -0.8212965666710772, 2.4827425292300154, -6.1605091708255255, 0.3167457669229999, 0.724902644596105, 0.5983835683104651, 0.3104051237885665, -0.4488698630683016, 2.0189199672582308, -3.419231492426196, 1.489071337947757, -0.015371804443068508, 0.4210231757555919, -0.06453000740709268, -0.22565594279108603, 0.6438433499189286, -3.066307428432694, 1.72827853211527, -0.7073125638001835, 1.8833991558967424, 0.4095226038155134, -0.9347493119811886, 1.778737612862393, -3.0986990066288627, 1.6936769458757397, -0.6413043753285095, 1.908508890944334, 0.4147716660039238, -1.0075190697850918, 1.8054419229803156, -5.145960107417039, 0.39407988650315906, 0.14256831413761878, 0.6332707095635763, -0.08172844895872804, 0.019986235999710684, 0.8482141279983424, -5.460204532800716, 0.25064429802632093, -0.2984127374765843, 1.6458151559435508, -0.37350618425991894, -0.0486872476915257, 1.726302215290891, -8.128413145715502, 0.7376710060480597, 2.481205943023984, 1.4213335653566699, 0.7145363649094816, -0.37318462178019507, 1.6490150399142167, -7.507728459041886, 0.5267382477317557, 2.199741641745547, 1.1468676248742096, 0.6497634588475963, -0.4276298693288839, 1.6352691574529883, -5.622439791319575, 0.8365340550588958, 2.2243964386661648, 1.8967567973433739, -0.04670080242311052, 0.15332120486159803, 0.7014133416374138, -5.301720954238486, 0.8413151326181644, 2.4926526128444912, 3.327118092564989, 0.34419339247288183, 0.03344096424175144, 1.0000899294135066, -5.262534409886139, 0.8504579725088153, 2.4657443861563326, 3.2532849065418588, 0.31264657419502323, 0.04834542098726742, 1.0166912503084604, -6.611480351771782, 0.7228015514230683, 0.8511358848250189, 1.857276167641335, -0.07861484912740085, 0.17876609524797854, 1.2196345638688608]
     # Spread of each sensor's highest band against its lowest.
-    model.slow_test.tilt: [0.4496654810821711, 0.5572616930131429, 0.5378008227865237, 0.4584279219141557, 0.7246105483947091, 0.7395853492858037, 0.43358658865413485]
+    model.slow_test.tilt: [0.44675982620093063, 0.5412261242523634, 0.5303175927555864, 0.45352402223571037, 0.7185430870287434, 0.7376252032235029, 0.43414317100815125]
     # Share of its readings that repeat the last.
     model.slow_test.repeats: [0.062027420024927296, 0.10396071178008802, 0.0, 0.0, 0.0, 0.0, 0.0]
     # Its smallest usual step.
     model.slow_test.resolution: [7.105427357601002e-14, 7.105427357601002e-14, 0.0004981455525454231, 0.008488246940530004, 0.009076317628827024, 0.00971982831796512, 0.0012880502340860862]
-    # Frame of the velocities. Empty for a model from CSV, which has none to check.
+    # Frame of the velocities. A model from CSV has none to check.
     model.frame: ""
-    # The topic that gave the readings.
+    # The topic that set the pace of the readings.
     model.readings_topic: ""
     # Its type.
     model.readings_type: ""
-    # The topic that gave the commands.
+    # Whether its stamps are ignored, since they made no clock.
+    model.by_arrival: false
+    # The twist or drive that the base was given.
     model.command_topic: ""
     # Its type.
     model.command_type: ""
-    # The unit of each feature, for people.
+    # The unit of each signal, for people.
     model.units: ["m/s", "rad/s", "", "", "", "", ""]
-    # Whether each is a velocity, or another measured signal.
+    # Whether each is a rate, a position, an effort or none.
+    model.kinds: ["rate", "rate", "rate", "", "effort", "effort", ""]
+    # Whether each is a velocity, which says how the robot moves, or any other.
     model.roles: ["velocity", "velocity", "measured", "measured", "measured", "measured", "measured"]
-    # Where the velocities come from, if not from the twist as it stands.
-    model.motion: ""
-    # The named commands.
+    # The commands.
     model.command_names: ["cmd_vx", "cmd_wz"]
     # Seconds in a unit of the CSV time column, or 0 for the format's own.
     model.time_unit: 0.0
@@ -409,11 +399,11 @@
     model.cadence.slowest: 49.9999999999999
     # and in the fastest.
     model.cadence.fastest: 50.00000000000472
-    # The longest usual interval between readings, in seconds.
+    # The longest usual seconds between readings.
     model.cadence.longest: 0.03000000000000469
     # Hash of the model that this one was taught from, if any.
     model.parent: ""
-    # Where each feature stood still in training: anywhere, at_zero or nowhere. Elsewhere it counts as frozen.
+    # Where each signal stood still in training. Elsewhere it counts as frozen.
     model.stillness: ["nowhere", "nowhere", "nowhere", "nowhere", "nowhere", "nowhere", "nowhere"]
     # When the model was fitted.
-    model.fitted: "2026-12-30T07:09:45Z"
+    model.fitted: "2026-12-31T04:44:38Z"

@@ -59,8 +59,7 @@ class Plan:
 
     def monitor(self) -> Program:
         wiring = self.wiring
-        odom, cmd_vel = ood_wiring.heard_on(self.model, self.namespace)
-        remappings = [(odom, wiring.odom), (cmd_vel, wiring.cmd_vel), ('cmd_vel_policy', wiring.cmd_vel_policy)]
+        remappings = [('odom', wiring.odom), ('cmd_vel', wiring.cmd_vel), ('cmd_vel_policy', wiring.cmd_vel_policy)]
         types = ood_wiring.monitor_types(wiring, self.given, self.model)
         parameters: list[Parameters] = [existing(self.args, 'model'), types, *self.files,
                                         self.switches('use_sim_time', 'shadow')]

@@ -62,9 +62,7 @@ def stack_wiring(stack, distro, controller, shadow):
 
 
 def model_wiring(model, namespace):
-    """Return what a model knows of its robot. One of format 1 knows only the type, and needs remaps."""
-    if model.get('format') == 1:
-        return Wiring(output_type=drive_command(model)[1])
+    """Return what a model knows of its robot."""
     return Wiring(odom=within(namespace, model.get('readings_topic', '')),
                   cmd_vel=within(namespace, command_topic(model)), output_type=drive_command(model)[1])
 
@@ -89,14 +87,6 @@ def recorded_types(wiring: Wiring, model: Wiring, moved: bool) -> Wiring:
     if wiring.one_type and kind != ACKERMANN and (at_policy or at_base):
         return Wiring(input_type=kind, output_type=kind)
     return Wiring(input_type=kind if at_policy else '', output_type=kind if at_base else '')
-
-
-def heard_on(model, namespace):
-    """Return the monitor's names for the readings and the command, before any remap."""
-    names = Wiring(odom='odom', cmd_vel='cmd_vel')
-    if any(model.get('feature_paths', [])) or any(model.get('command_paths', [])):
-        names = model_wiring(model, namespace).over(names)  # a model that names fields keeps its own topics
-    return names.odom, names.cmd_vel
 
 
 def monitor_types(wiring: Wiring, given: Wiring, model: dict[str, Any]) -> dict[str, str]:
@@ -124,7 +114,7 @@ def takes_twist(model):
     """Tell a base from, say, an arm. With no command topic to go by, velocities make it a base."""
     if model.get('command_type') or any(model.get('command_types', [])):
         return bool(drive_command(model)[1])
-    return model.get('format') == 1 or not VELOCITIES.isdisjoint(model.get('features', []))
+    return not VELOCITIES.isdisjoint(model.get('features', []))
 
 
 def other_topics(model):

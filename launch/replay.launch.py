@@ -56,6 +56,7 @@ def replay(context):
     return ood_actions.confined(context, [
         Node(package='ood_monitor', executable='ood_monitor_node', name='ood_monitor', namespace=NAMESPACE,
              parameters=[str(model), {'state_file': '', 'shadow': 'shadow' in on}],
+             remappings=[('odom', 'odom'), ('cmd_vel', 'cmd_vel')],  # a remap outranks the model's own topics
              output='screen', on_exit=Shutdown()),
         ExecuteProcess(cmd=play, name='bag', output='screen', on_exit=None if 'plot' in on else Shutdown()),
         *ood_actions.plot(context, NAMESPACE),
@@ -65,9 +66,8 @@ def replay(context):
 def inputs(model, args):
     """Map each recorded topic that the monitor reads to its name in the replay."""
     topics = {absolute(topic): NAMESPACE + absolute(topic) for topic in ood_wiring.other_topics(model)}
-    odom, cmd_vel = ood_wiring.heard_on(model, NAMESPACE)
-    topics[absolute(args['odom'] or model.get('readings_topic') or odom)] = f'{NAMESPACE}/{odom}'
-    topics[absolute(args['cmd_vel'] or ood_wiring.command_topic(model) or cmd_vel)] = f'{NAMESPACE}/{cmd_vel}'
+    topics[absolute(args['odom'] or model.get('readings_topic') or 'odom')] = f'{NAMESPACE}/odom'
+    topics[absolute(args['cmd_vel'] or ood_wiring.command_topic(model) or 'cmd_vel')] = f'{NAMESPACE}/cmd_vel'
     return topics | {BLACK_BOX + recorded: played for recorded, played in topics.items()}
 
 

@@ -4,13 +4,15 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 )
 
 // These tests take the rules of sight one at a time. sight_test.go has whole robots.
 
 func TestMonitorIsBlindForAReason(t *testing.T) {
 	const trouble = "nothing on /cmd_vel"
-	told, troubled := Sample{Command: []float64{1}}, Sample{Trouble: trouble}
+	told, troubled := Sample{Command: []float64{1}, demand: 1}, Sample{Trouble: trouble}
 	unaligned := func(s Sample) Sample {
 		s.Unaligned = true
 		return s
@@ -24,12 +26,13 @@ func TestMonitorIsBlindForAReason(t *testing.T) {
 		"parked":                {troubled, false, false, false, finding{}},
 		"told, and not yet off": {told, false, false, false, finding{}},
 		"held by an e-stop":     {Sample{Inhibited: true, Command: []float64{1}}, false, true, false, finding{}},
-		"driving under it":      {Sample{Inhibited: true, Trouble: trouble}, true, false, false, finding{FaultInhibited, 1, trouble}},
-		"parked in a hole":      {troubled, false, true, false, finding{FaultCoverage, -1, ""}},
+		"driving under it": {Sample{Inhibited: true, Trouble: trouble}, true, false, false,
+			finding{FaultInhibited, 1, trouble}},
+		"parked in a hole":      {troubled, false, true, false, finding{FaultUnjudged, -1, ""}},
 		"a runaway":             {Sample{}, true, false, false, finding{FaultUncommanded, 1, ""}},
 		"commands lost":         {unaligned(troubled), true, true, false, finding{FaultUncommanded, 1, trouble}},
-		"late while driving":    {unaligned(Sample{}), true, true, false, finding{FaultCoverage, -1, ""}},
-		"late while told to":    {unaligned(told), false, true, false, finding{FaultCoverage, -1, ""}},
+		"late while driving":    {unaligned(Sample{}), true, true, false, finding{FaultUnjudged, -1, ""}},
+		"late while told to":    {unaligned(told), false, true, false, finding{FaultUnjudged, -1, ""}},
 		"unheard while at rest": {unaligned(troubled), false, true, false, finding{}},
 	} {
 		v := sight{active: c.active, motion: motion{leader: 1}}
@@ -58,7 +61,7 @@ func TestMonitorCountsACreepOnlyIfItIsToldToOrFlagged(t *testing.T) {
 		{0.01, 1, true, true, false, false},
 	} {
 		v := sight{motion: motion{gauges: newProbe().gauges()}}
-		s := Sample{Values: []float64{c.speed, 0}, Command: []float64{c.command, 0}, Unheard: c.unheard}
+		s := Sample{Values: []float64{c.speed, 0}, Command: []float64{c.command, 0}, demand: c.command, Unheard: c.unheard}
 		if v.look(&s, c.flagged); v.active != c.active || s.Unaligned != c.unaligned {
 			t.Errorf("%+v: active is %t, and unaligned %t", c, v.active, s.Unaligned)
 		}
@@ -81,7 +84,7 @@ func (r *stepper) repeat(readings int, speed float64, change func(*Sample)) (sta
 		r.readings++
 		s := Sample{
 			Time: float64(r.readings) * tick, Values: []float64{speed, float64(r.readings % 2)},
-			Command: []float64{0, 0}, Controls: []float64{0},
+			Command: []float64{0, 0, 0},
 		}
 		if change != nil {
 			change(&s)
@@ -93,7 +96,7 @@ func (r *stepper) repeat(readings int, speed float64, change func(*Sample)) (sta
 
 func expectVerdict(t *testing.T, got Status, state State, cause string) {
 	t.Helper()
-	if got.State != state || got.Cause != cause {
+	if got.State != state || got.Cause.Text != cause {
 		t.Errorf("got %s (%s), want %s (%s)", got.State, got.Cause, state, cause)
 	}
 }
@@ -146,24 +149,26 @@ func TestMonitorAddsUpShortDrivesUnderOneInhibit(t *testing.T) {
 
 func TestMonitorFindsAFrozenSignalAfterTwoSecondsOfMotion(t *testing.T) {
 	for name, c := range map[string]struct {
-		usual       Stillness
+		usual       fitted.Stillness
 		amps, scale float64
 		stuck       bool
 		state       State
 		cause       string
 	}{
-		"where it never stood":  {StillAtZero, 1.25, 1, false, StateFault, "frozen signal: amps"},
-		"at zero":               {StillNowhere, 0, 1, false, StateFault, "frozen signal: amps"},
-		"where it did":          {StillAtZero, 0, 1, false, StateNormal, ""},
-		"that stood anywhere":   {StillAnywhere, 1, 1, false, StateNormal, ""},
-		"in a repeated message": {StillAnywhere, 2, 1, true, StateFault, "frozen signal: amps (stuck)"},
-		"saturated":             {StillNowhere, -2.6, 2, false, StateAlarm, "amps is pinned far beyond its range in training"},
-		"large, but in range":   {StillNowhere, 2.4, 2, false, StateFault, "frozen signal: amps"},
-		"of no known scale":     {StillNowhere, 2, 0, false, StateFault, "frozen signal: amps"},
+		"where it never stood":  {fitted.StillAtZero, 1.25, 1, false, StateFault, "frozen signal: amps"},
+		"at zero":               {fitted.StillNowhere, 0, 1, false, StateFault, "frozen signal: amps"},
+		"where it did":          {fitted.StillAtZero, 0, 1, false, StateNormal, ""},
+		"that stood anywhere":   {fitted.StillAnywhere, 1, 1, false, StateNormal, ""},
+		"in a repeated message": {fitted.StillAnywhere, 2, 1, true, StateFault, "frozen signal: amps (stuck)"},
+		"saturated": {fitted.StillNowhere, -2.6, 2, false, StateAlarm,
+			"amps is pinned far beyond its range in training"},
+		"large, but in range": {fitted.StillNowhere, 2.4, 2, false, StateFault, "frozen signal: amps"},
+		"of no known scale":   {fitted.StillNowhere, 2, 0, false, StateFault, "frozen signal: amps"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProbe()
-			p.info.Stillness, p.info.Scales = []Stillness{StillNowhere, c.usual}, []float64{1, c.scale}
+			p.model.Stillness = []fitted.Stillness{fitted.StillNowhere, c.usual}
+			p.model.Normals[0].Signals[0].Scale, p.model.Normals[0].Signals[1].Scale = 1, c.scale
 			r := newStepper(t, p)
 			freeze := func(s *Sample) {
 				s.Values[0] *= 1 + float64(r.readings%2)/8
@@ -180,7 +185,7 @@ func TestMonitorFindsAFrozenSignalAfterTwoSecondsOfMotion(t *testing.T) {
 
 func TestMonitorThatNeverSawASignalChangeFindsItFrozenAfterHalfASecond(t *testing.T) {
 	p := newProbe()
-	p.info.Stillness = []Stillness{StillNowhere, StillNowhere}
+	p.model.Stillness = []fitted.Stillness{fitted.StillNowhere, fitted.StillNowhere}
 	r := newStepper(t, p)
 	freeze := func(s *Sample) { s.Values[0], s.Values[1] = s.Values[0]*(1+float64(r.readings%2)/8), 1.25 }
 	expectVerdict(t, r.repeat(8, 1, freeze), StateNormal, "")
@@ -193,11 +198,15 @@ func TestMonitorMindsAFrozenSignalOnlyIfTheRobotMovesOrMayBeToldTo(t *testing.T)
 		command           float64
 		want              Fault
 	}{
-		{true, true, 0, FaultFrozen}, {false, false, 1, FaultFrozen}, {false, true, 1, FaultNone}, {false, false, 0, FaultNone},
+		{true, true, 0, FaultFrozen}, {false, false, 1, FaultFrozen}, {false, true, 1, FaultNone},
+		{false, false, 0, FaultNone},
 	} {
-		v := sight{active: c.active, frost: newFrost(Info{Features: []string{"vx"}, Stillness: []Stillness{StillNowhere}})}
+		lively := &newProbe().model
+		lively.Signals = Velocities("vx")
+		lively.Stillness = []fitted.Stillness{fitted.StillNowhere}
+		v := sight{active: c.active, frost: newFrost(lively)}
 		v.frost.stands[0] = stand{value: 1, seconds: 2, readings: 12, begun: true}
-		s := Sample{Values: []float64{1}, Command: []float64{c.command}, Inhibited: c.inhibited}
+		s := Sample{Values: []float64{1}, Command: []float64{c.command}, demand: c.command, Inhibited: c.inhibited}
 		if got := v.frozen(&s, tick); got.fault != c.want {
 			t.Errorf("%+v: got %+v", c, got)
 		}
@@ -208,40 +217,40 @@ func TestMonitorLearnsWhereEachSignalStandsStill(t *testing.T) {
 	columns := map[string][]float64{
 		"lively": {1, 2, 3, 4, 5}, "zero": {1, 0, 0, 0, 0}, "level": {1, 2, 2, 2, 2}, "brief": {1, 2, 2, 2, 3},
 	}
-	features := []string{"lively", "zero", "level", "brief"}
-	stillness := func(period float64, change func(k int, s *Sample)) []Stillness {
-		var run Run
+	signals := []string{"lively", "zero", "level", "brief"}
+	stillness := func(period float64, change func(k int, s *Sample)) []fitted.Stillness {
+		var run []Sample
 		for k := range 5 {
 			s := Sample{Time: 10 + float64(k)*period}
-			for _, name := range features {
+			for _, name := range signals {
 				s.Values = append(s.Values, columns[name][k])
 			}
 			change(k, &s)
-			run.Samples = append(run.Samples, s)
+			run = append(run, s)
 		}
-		got, err := Log{Features: features, Runs: []Run{run}}.stillness(features)
+		got, err := NewLog(Velocities(signals...), run).stillness()
 		if err != nil {
 			t.Fatal(err)
 		}
 		return got
 	}
-	want := []Stillness{StillNowhere, StillAtZero, StillAnywhere, StillNowhere}
+	want := []fitted.Stillness{fitted.StillNowhere, fitted.StillAtZero, fitted.StillAnywhere, fitted.StillNowhere}
 	if got := stillness(0.25, func(int, *Sample) {}); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
-	never := slices.Repeat([]Stillness{StillNowhere}, len(features))
-	quick, inhibited := stillness(0.125, func(int, *Sample) {}), stillness(0.25, func(k int, s *Sample) { s.Inhibited = k == 3 })
+	never := slices.Repeat([]fitted.Stillness{fitted.StillNowhere}, len(signals))
+	quick, inhibited := stillness(0.125, func(int, *Sample) {}), stillness(0.25,
+		func(k int, s *Sample) { s.Inhibited = k == 3 })
 	if !slices.Equal(quick, never) || !slices.Equal(inhibited, never) {
 		t.Errorf("too short a time gives %v, and an inhibit %v", quick, inhibited)
-	}
-	if _, err := (Log{Features: features}).stillness([]string{"absent"}); err == nil {
-		t.Error("a feature that the log lacks is accepted")
 	}
 }
 
 func TestMonitorLetsAPositionRest(t *testing.T) {
-	info := Info{Features: []string{"joint", "new"}, Stillness: []Stillness{StillNowhere}, Signals: Signals{{Name: "joint", Unit: "rad"}}}
-	if got := newFrost(info).usual; !slices.Equal(got, []Stillness{StillAnywhere, StillAnywhere}) {
+	arm := &newProbe().model
+	arm.Signals = []Signal{{Name: "joint", Kind: KindPosition}, {Name: "new"}}
+	arm.Stillness = []fitted.Stillness{fitted.StillNowhere}
+	if got := newFrost(arm).usual; !slices.Equal(got, []fitted.Stillness{fitted.StillAnywhere, fitted.StillAnywhere}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -255,9 +264,11 @@ func (r *stepper) trip(change func(*Sample)) Status {
 
 func TestMonitorEarnsAResetByAWindowAndByProof(t *testing.T) {
 	p := newProbe()
-	p.symptom = Symptom{Feature: "vx", Size: 1, Level: 1}
+	p.symptom = Symptom{Signal: "vx", Size: 1, Level: 1}
 	r := newStepper(t, p)
-	expectVerdict(t, r.trip(func(s *Sample) { s.Trouble = "nothing on /cmd_vel" }), StateAlarm, "probed; nothing on /cmd_vel")
+	expectVerdict(t, r.trip(func(s *Sample) {
+		s.Trouble = "nothing on /cmd_vel"
+	}), StateAlarm, "probed; nothing on /cmd_vel")
 	if err := r.monitor.Reset(); err != nil || r.monitor.NeedsCommands() {
 		t.Fatal(err)
 	}
@@ -267,7 +278,8 @@ func TestMonitorEarnsAResetByAWindowAndByProof(t *testing.T) {
 	} {
 		p.proof = step.proof
 		got := r.repeat(1, step.speed, nil)
-		if math.Abs(got.Awaited-step.awaited*tick) > 1e-12 || got.Fallback != (step.awaited > 0) || (got.Wanted != "") != got.Fallback {
+		if math.Abs(got.Awaited-step.awaited*tick) > 1e-12 || got.Fallback != (step.awaited > 0) ||
+			(got.Wanted != "") != got.Fallback {
 			t.Errorf("%+v: %g readings are awaited, with %q", step, got.Awaited/tick, got.Wanted)
 		}
 	}
@@ -289,10 +301,13 @@ func TestMonitorSparesALateBaseTheLatchUnlessItOwesAReset(t *testing.T) {
 }
 
 func TestMonitorResumesOnlyFromACheckpointOfItsOwnModel(t *testing.T) {
-	model := func(threshold float64) *Gaussian {
-		return &Gaussian{Features: []string{"vx"}, Rate: 1 / tick, Mean: []float64{0}, Covariance: []float64{1}, Threshold: threshold, Window: 3, Count: 3}
+	model := func(threshold float64) Model {
+		return Model(fitted.Seal(fitted.Model[Signal]{Signals: Velocities("vx"), Numbers: fitted.Numbers{
+			Rate: 1 / tick, Threshold: threshold,
+			Gaussian: &fitted.Gaussian{Mean: []float64{0}, Covariance: []float64{1}, Window: 3, Count: 3},
+		}}))
 	}
-	alarms := func(g *Gaussian, checkpoint string, readings ...float64) (*Monitor, bool) {
+	alarms := func(g Model, checkpoint string, readings ...float64) (*Monitor, bool) {
 		monitor, err := NewMonitor(g, DefaultOptions())
 		if err != nil {
 			t.Fatal(err)
@@ -303,10 +318,8 @@ func TestMonitorResumesOnlyFromACheckpointOfItsOwnModel(t *testing.T) {
 		}
 		return monitor, monitor.Latch().Tripped
 	}
-	var saved Checkpoint
 	live, _ := alarms(model(3), "", 4, 5)
-	live.Checkpoint(&saved)
-	text := saved.Encode()
+	text := model(3).EncodeCheckpoint(live.AppendCheckpoint(nil))
 	if _, tripped := alarms(model(3), text, 0, 4); !tripped {
 		t.Error("the saved evidence is lost")
 	}
@@ -322,7 +335,7 @@ func TestMonitorResumesOnlyFromACheckpointOfItsOwnModel(t *testing.T) {
 
 func TestMonitorBlamesTheTroubleThatItIsStillSettlingFrom(t *testing.T) {
 	named, plain := finding{FaultUncommanded, 0, "nothing on /cmd_vel"}, finding{fault: FaultInhibited}
-	withheld := finding{fault: FaultCoverage, feature: -1}
+	withheld := finding{fault: FaultUnjudged, signal: -1}
 	for _, c := range []struct {
 		before    finding
 		lost      float64
@@ -331,8 +344,8 @@ func TestMonitorBlamesTheTroubleThatItIsStillSettlingFrom(t *testing.T) {
 		{named, tick, withheld, named}, {named, tick / 2, withheld, withheld}, {plain, tick, withheld, withheld},
 		{named, tick, plain, plain}, {named, tick, finding{}, named},
 	} {
-		h := health{missed: c.before, coverage: coverage{lost: c.lost}}
-		if h.checkCoverage(tick, c.now); h.missed != c.want {
+		h := health{missed: c.before, unjudged: unjudged{lost: c.lost}}
+		if h.checkUnjudged(tick, c.now); h.missed != c.want {
 			t.Errorf("%+v: got %+v", c, h.missed)
 		}
 	}
@@ -343,9 +356,9 @@ func TestScreenDoesNotBridgeALostReadingOverAStepOfACommand(t *testing.T) {
 		periods, command, control float64
 		withheld                  bool
 	}{{2, 0.74, 1, true}, {2, 1, 1.34, true}, {2, -1, 1, true}, {2, 0.75, 1.25, false}, {1.5, 0, 0, false}} {
-		screen := newScreen(1/tick, Cadence{Longest: usualMargin * 1.4 * tick}, []float64{1}, 0.5)
-		screen.admit(&Sample{Values: []float64{0}, Command: []float64{2}, Controls: []float64{2}})
-		next := Sample{Time: c.periods * tick, Values: []float64{1}, Command: []float64{2 * c.command}, Controls: []float64{2 * c.control}}
+		screen := newScreen(1/tick, fitted.Cadence{Longest: usualMargin * 1.4 * tick}, []float64{1}, 0.5)
+		screen.admit(&Sample{Values: []float64{0}, Command: []float64{2, 2}})
+		next := Sample{Time: c.periods * tick, Values: []float64{1}, Command: []float64{2 * c.command, 2 * c.control}}
 		if got := screen.admit(&next); got.suspend != c.withheld || got.resync != c.withheld {
 			t.Errorf("%+v: got %+v", c, got)
 		}
@@ -359,7 +372,7 @@ func TestMonitorKeepsTheFaultThatExplainsItsBlindness(t *testing.T) {
 		want      Fault
 	}{
 		{FaultFrame, false, FaultFrame}, {FaultStale, true, FaultStale},
-		{FaultStale, false, FaultCoverage}, {FaultRate, true, FaultInhibited},
+		{FaultStale, false, FaultUnjudged}, {FaultRate, true, FaultInhibited},
 	} {
 		r := newStepper(t, newProbe())
 		r.repeat(2, 0.5, nil)
@@ -374,14 +387,15 @@ func TestMonitorKeepsTheFaultThatExplainsItsBlindness(t *testing.T) {
 }
 
 func TestMonitorWordsAFindingWithOnlyADetail(t *testing.T) {
-	if got := new(wording).of(finding{FaultCoverage, -1, "nothing on /cmd_vel"}); got != "too little scored (nothing on /cmd_vel)" {
+	if got := new(wording).of(finding{FaultUnjudged, -1,
+		"nothing on /cmd_vel"}); got.Text != "too little scored (nothing on /cmd_vel)" {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestMonitorOfAGaussianIsBlindUnderAnInhibitToo(t *testing.T) {
 	p := newProbe()
-	p.info.Method = MethodGaussian
+	p.model.Gaussian = &fitted.Gaussian{Covariance: p.model.Covariance()}
 	r := newStepper(t, p)
 	if r.repeat(2, 0.5, nil).Blind || !r.repeat(1, 0.5, func(s *Sample) { s.Inhibited = true }).Blind {
 		t.Error("blindness does not follow the inhibit")

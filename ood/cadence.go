@@ -2,12 +2,12 @@ package ood
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
@@ -20,22 +20,6 @@ const (
 	usualEvery  = 2.0
 	usualMargin = 1.5
 )
-
-// Cadence is how unevenly the readings came in training. What was usual there is
-// no fault later. The zero Cadence is that of an even rate.
-type Cadence struct {
-	// Slowest and Fastest bound the rate over any second, in readings a second.
-	Slowest, Fastest float64
-	// Longest is the interval, in seconds, up to which readings were usually apart.
-	Longest float64
-}
-
-func (c Cadence) validate() error {
-	if !allFinite([]float64{c.Slowest, c.Fastest, c.Longest}) || min(c.Slowest, c.Longest) < 0 || c.Fastest < c.Slowest {
-		return fmt.Errorf("the model's cadence must be finite, not negative, and no faster at its slowest than at its fastest, not %+v", c)
-	}
-	return nil
-}
 
 // rateIntervals is the number of intervals over which a rate is judged.
 func rateIntervals(period float64) int { return max(minRateIntervals, int(1/period)) }
@@ -81,32 +65,33 @@ func (v *intervals) add(s Sample, first bool) {
 
 // measure returns the readings a second. That is the mean over all intervals but
 // the gaps, since readings that arrive in bursts have a useless median.
-func (v *intervals) measure() (float64, Cadence, error) {
-	var period float64
-	if len(v.changing) > 0 {
-		gap := longestInterval(DefaultOptions().Timeout, stats.Quantile(v.changing, 0.5))
-		isGap := func(dt float64) bool { return dt > gap }
-		v.all, v.changing = slices.DeleteFunc(v.all, isGap), slices.DeleteFunc(v.changing, isGap)
-		period = stat.Mean(v.changing, nil)
+func (v *intervals) measure() (float64, fitted.Cadence, error) {
+	if len(v.changing) == 0 {
+		return 0, fitted.Cadence{}, errEveryConstant
 	}
-	if !positive(period) {
-		return 0, Cadence{}, errors.New("time never advances within a run, so the log has no rate")
+	gap := longestInterval(DefaultOptions().Timeout, stats.Median(v.changing))
+	isGap := func(dt float64) bool { return dt > gap }
+	v.all, v.changing = slices.DeleteFunc(v.all, isGap), slices.DeleteFunc(v.changing, isGap)
+	period := stat.Mean(v.changing, nil)
+	if !stats.Positive(period) {
+		return 0, fitted.Cadence{}, errors.New("time never advances within a run, so the log has no rate")
 	}
-	cadence := Cadence{Slowest: 1 / period, Fastest: 1 / period, Longest: usualMargin * stats.Quantile(v.all, max(0, 1-period/usualEvery))}
+	cadence := fitted.Cadence{Slowest: 1 / period, Fastest: 1 / period}
+	cadence.Longest = usualMargin * stats.Quantile(v.all, max(0, 1-period/usualEvery))
 	meter := rateMeter{enough: rateIntervals(period)}
 	for _, dt := range v.all {
-		if rate := meter.add(dt); finite(rate) {
+		if rate := meter.add(dt); stats.Finite(rate) {
 			cadence.Slowest, cadence.Fastest = min(cadence.Slowest, rate), max(cadence.Fastest, rate)
 		}
 	}
 	return 1 / period, cadence, nil
 }
 
-// timing returns the log's readings a second, and its cadence.
-func (l Log) timing() (float64, Cadence, error) {
+// timing returns the readings a second of some runs, and their cadence.
+func timing(runs [][]Sample) (float64, fitted.Cadence, error) {
 	var v intervals
-	for _, run := range l.Runs {
-		for k, s := range run.Samples {
+	for _, run := range runs {
+		for k, s := range run {
 			v.add(s, k == 0)
 		}
 	}

@@ -2,7 +2,10 @@ package ood
 
 import (
 	"math"
+	"strings"
 	"testing"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 )
 
 func TestCadenceIsMeasuredThroughRepeatsSwapsAndGaps(t *testing.T) {
@@ -10,15 +13,25 @@ func TestCadenceIsMeasuredThroughRepeatsSwapsAndGaps(t *testing.T) {
 		time func(k int) float64
 		each int // times that a reading is logged
 		rate float64
-		want Cadence
+		want fitted.Cadence
 	}{
-		"even":    {func(k int) float64 { return float64(k) / 20 }, 1, 20, Cadence{20, 20, 0.075}},
-		"doubled": {func(k int) float64 { return float64(k) / 20 }, 2, 20, Cadence{20, 20, 0.075}},
-		"gaps":    {func(k int) float64 { return float64(k)/20 + float64(k/100)*60 }, 1, 20, Cadence{20, 20, 0.075}},
-		"loops":   {func(k int) float64 { return float64(k%100) / 20 }, 1, 20, Cadence{20, 20, 0.075}},
-		"swaps":   {func(k int) float64 { return float64(k+map[int]int{50: 1, 51: -1}[k%100]) / 20 }, 1, 20, Cadence{19, 20, 0.075}},
-		"bursts":  {func(k int) float64 { return float64(k-k%5) / 50 }, 1, 50, Cadence{48, 54, 0.15}},
-		"uneven":  {func(k int) float64 { return float64(k)/20 + float64(max(0, k-500))*0.15 }, 1, 8, Cadence{5, 20, 0.3}},
+		"even": {func(k int) float64 { return float64(k) / 20 }, 1, 20,
+			fitted.Cadence{Slowest: 20, Fastest: 20, Longest: 0.075}},
+		"doubled": {func(k int) float64 { return float64(k) / 20 }, 2, 20,
+			fitted.Cadence{Slowest: 20, Fastest: 20, Longest: 0.075}},
+		"gaps": {func(k int) float64 {
+			return float64(k)/20 + float64(k/100)*60
+		}, 1, 20, fitted.Cadence{Slowest: 20, Fastest: 20, Longest: 0.075}},
+		"loops": {func(k int) float64 { return float64(k%100) / 20 }, 1, 20,
+			fitted.Cadence{Slowest: 20, Fastest: 20, Longest: 0.075}},
+		"swaps": {func(k int) float64 {
+			return float64(k+map[int]int{50: 1, 51: -1}[k%100]) / 20
+		}, 1, 20, fitted.Cadence{Slowest: 19, Fastest: 20, Longest: 0.075}},
+		"bursts": {func(k int) float64 { return float64(k-k%5) / 50 }, 1, 50,
+			fitted.Cadence{Slowest: 48, Fastest: 54, Longest: 0.15}},
+		"uneven": {func(k int) float64 {
+			return float64(k)/20 + float64(max(0, k-500))*0.15
+		}, 1, 8, fitted.Cadence{Slowest: 5, Fastest: 20, Longest: 0.3}},
 	} {
 		var v intervals
 		for k := range 1001 * c.each {
@@ -33,8 +46,11 @@ func TestCadenceIsMeasuredThroughRepeatsSwapsAndGaps(t *testing.T) {
 }
 
 func TestCadenceMustMakeSense(t *testing.T) {
-	for _, c := range []Cadence{{Slowest: -1}, {Slowest: 2, Fastest: 1}, {Longest: -1}, {Fastest: math.Inf(1)}, {Longest: math.NaN()}} {
-		if c.validate() == nil {
+	for _, c := range []fitted.Cadence{{Slowest: -1}, {Slowest: 2, Fastest: 1}, {Longest: -1}, {Fastest: math.Inf(1)},
+		{Longest: math.NaN()}} {
+		m := newProbe().model
+		m.Cadence = c
+		if err := m.check(); err == nil || !strings.Contains(err.Error(), "cadence") {
 			t.Errorf("took %+v", c)
 		}
 	}

@@ -8,9 +8,18 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
+
+// toyTrial drives the toy robot, under a model if one is given.
+func toyTrial(world toy.World, policy toy.Policy, seed uint64, model ood.Model) sim.Trial {
+	trial := toy.NewRobot(world, seed).Trial(policy, nil)
+	trial.Model, trial.Record = model, model == ood.Model{}
+	return trial
+}
 
 func toyEpisodes(t *testing.T, trial sim.Trial, n int) []sim.Episode {
 	t.Helper()
@@ -21,9 +30,10 @@ func toyEpisodes(t *testing.T, trial sim.Trial, n int) []sim.Episode {
 	return episodes
 }
 
-func toyModel(t *testing.T, perHour float64) *ood.Dynamics {
+func toyModel(t *testing.T, perHour float64) ood.Model {
 	t.Helper()
-	return fitDynamics(t, sim.Log(toyEpisodes(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Seed: 1, Record: true}, 200)), perHour)
+	trial := toyTrial(toy.Nominal(), toy.Tight(), 1, ood.Model{})
+	return fitDynamics(t, trial.Log(toyEpisodes(t, trial, 200)), perHour)
 }
 
 // tooMany reports whether a Poisson count is above its 99th percentile.
@@ -34,19 +44,19 @@ func tooMany(count int, expected float64) bool {
 func TestToyIsQuietOnNominalAndQuickOnEveryShift(t *testing.T) {
 	t.Parallel()
 	model := toyModel(t, 3.6)
-	for _, policy := range []sim.Policy{sim.Tight(), sim.Cautious()} {
-		if got := sim.Summarize(toyEpisodes(t, sim.Trial{World: sim.Nominal(), Policy: policy, Seed: 2, Model: model}, 1000)); got.Alarms > 20 {
+	for _, policy := range []toy.Policy{toy.Tight(), toy.Cautious()} {
+		if got := sim.Summarize(toyEpisodes(t, toyTrial(toy.Nominal(), policy, 2, model), 1000)); got.Alarms > 20 {
 			t.Errorf("%v alarmed in %d of 1000 nominal episodes", policy, got.Alarms)
 		}
 	}
 	for _, name := range []string{"mild_gain", "floor", "noisy_sensor", "drifted_floor", "severe"} {
-		world, err := sim.LoadWorld(name)
+		world, err := toy.LoadWorld(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		episodes, early := toyEpisodes(t, sim.Trial{World: world, Policy: sim.Tight(), Seed: 3, Model: model}, 200), 0
+		episodes, early := toyEpisodes(t, toyTrial(world, toy.Tight(), 3, model), 200), 0
 		for _, e := range episodes {
-			if e.Alarmed && float64(e.AlarmStep)*sim.Period <= 1.5 {
+			if e.Alarmed && e.AlarmTime <= 1.5 {
 				early++
 			}
 		}
@@ -58,11 +68,11 @@ func TestToyIsQuietOnNominalAndQuickOnEveryShift(t *testing.T) {
 
 func TestTwoStepsOfDelayAloneAreCaughtAtOnce(t *testing.T) {
 	t.Parallel()
-	world := sim.Nominal()
+	world := toy.Nominal()
 	world.Delay = 2
 	early := 0
-	for _, e := range toyEpisodes(t, sim.Trial{World: world, Policy: sim.Tight(), Seed: 3, Model: toyModel(t, 0.025)}, 200) {
-		if e.AlarmStep <= 4 && strings.HasPrefix(e.Cause, "vx responds more slowly than in training") {
+	for _, e := range toyEpisodes(t, toyTrial(world, toy.Tight(), 3, toyModel(t, 0.025)), 200) {
+		if e.AlarmTime <= 4*toy.Period && strings.HasPrefix(e.Cause.Text, "vx responds more slowly than in training") {
 			early++
 		}
 	}
@@ -74,15 +84,15 @@ func TestTwoStepsOfDelayAloneAreCaughtAtOnce(t *testing.T) {
 func TestNoSingleReadingTripsTheToy(t *testing.T) {
 	t.Parallel()
 	model := toyModel(t, 3.6)
-	for _, e := range toyEpisodes(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Seed: 6, Record: true}, 10) {
-		for at, clean := range e.Run.Samples {
+	for number, e := range toyEpisodes(t, toyTrial(toy.Nominal(), toy.Tight(), 6, ood.Model{}), 10) {
+		for at, clean := range e.Samples {
 			for _, wild := range [][]float64{{0, 0}, {-125, 125}, {clean.Values[0] + 0.2, clean.Values[1]}, {clean.Values[0] - 0.12, clean.Values[1]}} {
-				e.Run.Samples[at].Values = wild
-				if _, status := untilAlarm(watch(t, model), e.Run.Samples); status.Alarm {
-					t.Errorf("%s, %v at reading %d: %s", e.Run.Name, wild, at, status.Cause)
+				e.Samples[at].Values = wild
+				if _, status := untilAlarm(watch(t, model), e.Samples); status.Alarm {
+					t.Errorf("episode %d, %v at reading %d: %s", number, wild, at, status.Cause)
 				}
 			}
-			e.Run.Samples[at] = clean
+			e.Samples[at] = clean
 		}
 	}
 }
@@ -90,13 +100,13 @@ func TestNoSingleReadingTripsTheToy(t *testing.T) {
 // shift is the toy robot at work: it drives its route with either policy, and is
 // now and then parked or e-stopped, in one unbroken stream.
 type shift struct {
-	route, robot *sim.Robot
+	route, robot *toy.Robot
 	steps, laps  int
 	command      r2.Vec
 }
 
 func newShift(seed uint64) *shift {
-	return &shift{route: sim.NewRobot(sim.Nominal(), seed), robot: sim.NewRobot(sim.Nominal(), seed+1)}
+	return &shift{route: toy.NewRobot(toy.Nominal(), seed), robot: toy.NewRobot(toy.Nominal(), seed+1)}
 }
 
 func (w *shift) next(s *ood.Sample) {
@@ -108,7 +118,7 @@ func (w *shift) next(s *ood.Sample) {
 			w.laps++
 			w.route.Start(w.laps)
 		}
-		w.command = []sim.Policy{sim.Tight(), sim.Cautious()}[w.laps/5%2].Command(w.route.Observe())
+		w.command = []toy.Policy{toy.Tight(), toy.Cautious()}[w.laps/5%2].Steer(w.route.Observe())
 		w.route.Step(w.command)
 	}
 	if s.Inhibited = phase > 500 && phase < 540; s.Inhibited {
@@ -117,7 +127,8 @@ func (w *shift) next(s *ood.Sample) {
 		w.robot.Step(w.command)
 	}
 	v := w.robot.Observe().Velocity
-	s.Time, s.Values, s.Command = float64(w.steps)*sim.Period, append(s.Values[:0], v.X, v.Y), append(s.Command[:0], w.command.X, w.command.Y)
+	s.Time, s.Values, s.Command = float64(w.steps)*toy.Period, append(s.Values[:0], v.X, v.Y),
+		append(s.Command[:0], w.command.X, w.command.Y)
 }
 
 func TestFourHundredHoursKeepTheDefaultBudget(t *testing.T) {
@@ -131,7 +142,7 @@ func TestFourHundredHoursKeepTheDefaultBudget(t *testing.T) {
 		work.next(&s)
 		status := monitor.Step(s)
 		if status.Driving {
-			driving += sim.Period
+			driving += toy.Period
 		}
 		if status.Alarm {
 			alarms++
@@ -152,7 +163,7 @@ func TestBudgetHoldsForCorrelatedReadingsAndShortLogs(t *testing.T) {
 	alarms := 0
 	for seed := range uint64(fits) {
 		model := fitDynamics(t, logOf(newRover(seed).drive(180)), perHour)
-		if b := model.Budget; !b.Extrapolated || !(b.Low < b.High) {
+		if b := fitted.Open(model).Budget; !b.Extrapolated || !(b.Low < b.High) {
 			t.Errorf("three minutes gave the budget %+v", b)
 		}
 		monitor, r := watch(t, model, rearm), newRover(50+seed)
@@ -184,7 +195,7 @@ func TestALongLogSetsTheLimitsByCounting(t *testing.T) {
 	t.Parallel()
 	const perHour, hours = 12.0, 5
 	model := fitDynamics(t, logOf(bumpy(newRover(1), 3600)), perHour)
-	b := model.Budget
+	b := fitted.Open(model).Budget
 	if b.Extrapolated || b.HoursToCount() > 1 || b.High > 1.2*perHour {
 		t.Fatalf("an hour gave the budget %+v", b)
 	}
@@ -202,13 +213,13 @@ func TestALongLogSetsTheLimitsByCounting(t *testing.T) {
 
 func TestOnePercentOfFreshScoresExceedTheThreshold(t *testing.T) {
 	t.Parallel()
-	episodes := toyEpisodes(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Seed: 5, Record: true}, 500)
+	episodes := toyEpisodes(t, toyTrial(toy.Nominal(), toy.Tight(), 5, ood.Model{}), 500)
 	model := toyModel(t, 3.6)
 	var exceeding, all float64
 	for _, e := range episodes {
 		monitor := watch(t, model)
-		for _, s := range e.Run.Samples[1:] {
-			if all++; monitor.Step(s).Score > model.Threshold {
+		for _, s := range e.Samples[1:] {
+			if all++; monitor.Step(s).Score > model.Info().Threshold {
 				exceeding++
 			}
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 // cart is a base with speed loops and a current for each wheel. Its fields are the
-// ways in which real bases depart from a lag for each axis.
+// ways in which real bases depart from a lag for each signal.
 type cart struct {
 	random *rand.Rand
 	// slowest and fastest bound the forward commands, and turn the others.
@@ -77,14 +77,10 @@ func (c *cart) drive(seconds float64) []ood.Sample {
 }
 
 func cartLog(runs ...[]ood.Sample) ood.Log {
-	log := ood.Log{Features: []string{"vx", "wz", "left", "right"}, Signals: ood.Signals{
-		{Name: "vx", Unit: "m/s"}, {Name: "wz", Unit: "rad/s", KeepConstant: true},
-		{Name: "left", Unit: "A", Role: ood.RoleMeasured}, {Name: "right", Unit: "A", Role: ood.RoleMeasured},
-	}}
-	for _, samples := range runs {
-		log.Runs = append(log.Runs, ood.Run{Name: "drive", Samples: samples})
-	}
-	return log
+	signals := append(ood.Velocities("vx", "wz"),
+		ood.Signal{Name: "left", Unit: "A", Kind: ood.KindEffort}, ood.Signal{Name: "right", Unit: "A", Kind: ood.KindEffort})
+	signals[1].KeepConstant = true
+	return ood.NewLog(signals, runs...)
 }
 
 // each edits samples in place, and returns them.

@@ -13,32 +13,21 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/core/state"
 )
 
-// Checkpoint is all that a monitor's detector remembers after some reading. Evidence may
-// gather for longer than any recording lasts, so a black box holds one: see Sample.Checkpoint.
-type Checkpoint struct {
-	model Model
-	words []uint64
-}
+// AppendCheckpoint appends all that the detector remembers. Evidence may gather for longer
+// than any recording lasts, so a black box holds this too. It allocates only to grow words.
+func (m *Monitor) AppendCheckpoint(words []uint64) []uint64 { return state.Append(words, m.detector) }
 
-// Checkpoint saves the detector into a Checkpoint, whose memory it reuses.
-func (m *Monitor) Checkpoint(into *Checkpoint) {
-	into.model, into.words = m.model, state.Append(into.words[:0], m.detector)
-}
-
-// Encode returns the checkpoint as one word of text, or "" for the zero Checkpoint.
-func (c *Checkpoint) Encode() string {
-	if c.model == nil {
-		return ""
-	}
+// EncodeCheckpoint turns what a monitor of the model appended into the text of Sample.Checkpoint.
+func (m Model) EncodeCheckpoint(words []uint64) string {
 	// None of this can fail: a monitor has accepted the model, and the writers are in memory.
-	fresh, _ := c.model.newDetector()
+	fresh, _ := m.open().newDetector()
 	changes := state.Append(nil, fresh)
-	for i, word := range c.words {
+	for i, word := range words {
 		changes[i] ^= word // what never changes packs to nothing
 	}
 	var packed bytes.Buffer
 	packer := zlib.NewWriter(&packed)
-	_ = binary.Write(packer, binary.LittleEndian, append(changes, fingerprint(c.model, fresh)))
+	_ = binary.Write(packer, binary.LittleEndian, append(changes, fingerprint(m.open(), fresh)))
 	_ = packer.Close()
 	return base64.RawURLEncoding.EncodeToString(packed.Bytes())
 }
@@ -66,9 +55,9 @@ func (m *Monitor) resume(text string) {
 }
 
 // fingerprint stands for a model, and for the way in which its detector holds its state.
-func fingerprint(model Model, fresh detector) uint64 {
+func fingerprint(m *model, fresh detector) uint64 {
 	sum := crc32.NewIEEE()
-	fmt.Fprint(sum, model)
+	fmt.Fprint(sum, m.Signals, m.Controls, m.Rate, m.Threshold, m.Gaussian, m.Normals)
 	state.Walk(fresh, func(name string, _ reflect.Value) { fmt.Fprint(sum, name) })
 	return uint64(sum.Sum32())
 }

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -22,7 +25,7 @@ const (
 // Trend is the state behind Status.Drift, to be saved across restarts. It
 // belongs to one model. The zero Trend is that of a model just fitted.
 type Trend struct {
-	// Cross and Power hold, for each feature, the running means of residual
+	// Cross and Power hold, for each signal, the running means of residual
 	// times prediction and of the prediction squared.
 	Cross, Power []float64
 	// Seconds is the driving time behind them.
@@ -43,28 +46,28 @@ func newDrift(of detector) *drift {
 		return nil
 	}
 	model := detector.model
-	n := len(model.Axes)
+	n := len(model.Signals)
 	d := &drift{detector: detector, trend: Trend{Cross: make([]float64, n), Power: make([]float64, n)}}
-	for _, axis := range model.Axes {
+	for _, signal := range model.Normals[0].Signals {
 		variance := 0.0
-		for _, member := range axis.Ensemble {
-			off := member.Gain/axis.Response.Gain - 1
-			variance += off * off / float64(len(axis.Ensemble))
+		for _, member := range signal.Ensemble {
+			off := member.Gain/signal.Response.Gain - 1
+			variance += off * off / float64(len(signal.Ensemble))
 		}
 		// The fit's error, and the trend's own, which scales with its shorter memory.
 		variance *= 1 + float64(model.Samples)/model.Rate/(2*driftMemory)
-		d.warnAt = append(d.warnAt, max(driftWarning, driftSigmas*math.Sqrt(variance), dayFactor(&axis)))
+		d.warnAt = append(d.warnAt, max(driftWarning, driftSigmas*math.Sqrt(variance), dayFactor(&signal)))
 	}
 	return d
 }
 
-// dayFactor is the drift that means nothing in a feature without a command of its own,
+// dayFactor is the drift that means nothing in a signal without a command of its own,
 // such as a current, which differs from day to day.
-func dayFactor(axis *Axis) float64 {
-	if axis.Commanded() {
+func dayFactor(signal *predict.Signal) float64 {
+	if signal.Commanded() {
 		return 0
 	}
-	return axis.Tolerance
+	return signal.Tolerance
 }
 
 func (d *drift) step(dt float64, status *Status) {
@@ -80,7 +83,7 @@ func (d *drift) step(dt float64, status *Status) {
 			continue
 		}
 		response := e.Response
-		if math.Abs(response) < driftShare*d.detector.model.Axes[i].Scale {
+		if math.Abs(response) < driftShare*d.detector.model.Scale(i) {
 			response = 0
 		}
 		d.trend.Cross[i] += weight * (r.Clean*response - d.trend.Cross[i])
@@ -118,9 +121,9 @@ func (m *Monitor) RestoreTrend(saved Trend) error {
 		return errors.New("a gaussian model keeps no trend")
 	}
 	n := len(m.status.Drift)
-	if len(saved.Cross) != n || len(saved.Power) != n || !positive(saved.Seconds) ||
-		!allFinite(saved.Cross) || !allFinite(saved.Power) || slices.Min(saved.Power) < 0 {
-		return fmt.Errorf("the saved trend is damaged, or not that of a model with %d features", n)
+	if len(saved.Cross) != n || len(saved.Power) != n || !stats.Positive(saved.Seconds) ||
+		!stats.AllFinite(saved.Cross) || !stats.AllFinite(saved.Power) || slices.Min(saved.Power) < 0 {
+		return fmt.Errorf("the saved trend is damaged, or not that of a model with %d signals", n)
 	}
 	m.drift.trend = Trend{Cross: slices.Clone(saved.Cross), Power: slices.Clone(saved.Power), Seconds: saved.Seconds}
 	m.drift.report(&m.status)

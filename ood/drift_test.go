@@ -5,18 +5,18 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func TestASinkingGainIsWarnedOfBeforeItTrips(t *testing.T) {
 	model := toyModel(t, ood.DefaultDynamicsOptions().FalseAlarmsPerHour)
 	for seed := range uint64(10) {
-		monitor, work, world := watch(t, model), newShift(10*seed), sim.Nominal()
+		monitor, work, world := watch(t, model), newShift(10*seed), toy.Nominal()
 		var s ood.Sample
 		warned := math.Inf(1)
 		for !monitor.Latch().Tripped && s.Time < 12*3600 {
-			world.Thrust = sim.Nominal().Thrust * (1 - 0.01*s.Time/3600)
+			world.Thrust = toy.Nominal().Thrust * (1 - 0.01*s.Time/3600)
 			work.robot.SetWorld(world)
 			work.next(&s)
 			if status := monitor.Step(s); status.Drifting && !status.Fallback && status.Drift[0] < 0 {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
@@ -34,14 +36,15 @@ type drive struct {
 	predict.Drive
 	mode    string
 	places  []place // by row
+	idle    []bool  // likewise
 	sigmas  []float64
-	cadence Cadence
-	// wild bounds each command and then each control. Wilds counts the readings beyond.
+	cadence fitted.Cadence
+	// wild bounds each command. Wilds counts the readings beyond.
 	wild  []float64
 	wilds int
 }
 
-func newDrive(e *excerpt, rate float64, cadence Cadence) *drive {
+func newDrive(e *excerpt, rate float64, cadence fitted.Cadence) *drive {
 	usable := e.usable()
 	d := &drive{Drive: predict.Drive{Rate: rate}, mode: e.mode, sigmas: roughSigmas(usable), cadence: cadence, wild: wildBounds(usable)}
 	gate, skipped, broken, first := d.gate(), 0.0, true, true
@@ -50,12 +53,13 @@ func newDrive(e *excerpt, rate float64, cadence Cadence) *drive {
 			d.wilds++
 		}
 		a := gate(*s, !follows)
-		if broken, first = broken || a.resync, first || at.first; a.suspend {
+		broken, first = broken || a.resync, first || at.first
+		if a.suspend {
 			skipped += a.dt
 			return
 		}
 		d.Rows = append(d.Rows, predict.Row{Reading: s.reading(), Interval: a.dt + skipped, Broken: broken, First: first})
-		d.places = append(d.places, at)
+		d.places, d.idle = append(d.places, at), append(d.idle, s.idle())
 		skipped, broken, first = 0, false, false
 	})
 	return d
@@ -81,24 +85,22 @@ func (d *drive) gate() func(s Sample, first bool) admission {
 }
 
 func (d *drive) isWild(s *Sample) bool {
-	beyond := func(commands, bounds []float64) bool {
-		return !slices.EqualFunc(commands, bounds, func(u, bound float64) bool { return math.Abs(u) <= bound })
-	}
-	n := len(s.Values)
-	return beyond(s.Command, d.wild[:len(s.Command)]) || beyond(s.Controls, d.wild[n:])
+	within := func(u, bound float64) bool { return math.Abs(u) <= bound }
+	return !slices.EqualFunc(s.Command, d.wild[:min(len(s.Command), len(d.wild))], within)
 }
 
 // wildBounds finds where a command is a glitch, such as a joystick's raw counts.
 func wildBounds(samples []Sample) []float64 {
-	n := len(samples[0].Values)
-	bounds := make([]float64, n+len(samples[0].Controls))
+	bounds := make([]float64, len(samples[0].Command))
 	for j := range bounds {
 		var commands, readings []float64
 		for _, s := range samples {
-			if j >= n && s.Controls[j-n] != 0 {
-				commands = append(commands, math.Abs(s.Controls[j-n]))
-			} else if j < len(s.Command) && s.Command[j] != 0 {
-				commands, readings = append(commands, math.Abs(s.Command[j])), append(readings, math.Abs(s.Values[j]))
+			if s.Command[j] == 0 {
+				continue
+			}
+			commands = append(commands, math.Abs(s.Command[j]))
+			if j < len(s.Values) {
+				readings = append(readings, math.Abs(s.Values[j]))
 			}
 		}
 		reached := float64(controlFactor)
@@ -110,41 +112,50 @@ func wildBounds(samples []Sample) []float64 {
 	return bounds
 }
 
-// outline gives a model the scales and ranges of the signals, and so chooses its inputs.
-func (d *drive) outline(features []string, signals Signals, constant []bool) predict.Model {
-	n, controls := len(features), len(signals.Controls())
-	m := predict.Model{Rate: d.Rate, Axes: make([]Axis, n), Correction: Correction{Scales: make([]float64, 2*n+controls)}}
-	rows := slices.DeleteFunc(slices.Clone(d.Rows), func(r predict.Row) bool {
-		s := Sample{Command: r.Command, Controls: r.Controls}
-		return s.hasCommands() && !s.commanded()
-	})
-	commands := len(d.Rows) > 0 && (d.Rows[0].Command != nil || controls > 0)
-	scales, fastest := m.Correction.Scales, 0.0
-	for i, name := range features {
-		axis, values := &m.Axes[i], stats.Column(rows, func(r *predict.Row) float64 { return r.Values[i] })
-		axis.Scale, axis.Constant = scaleOf(values), constant[i]
-		if commands && d.Rows[0].Command != nil && !axis.Constant {
-			own := stats.Column(rows, func(r *predict.Row) float64 { return r.Command[i] })
-			axis.MinCommand, axis.MaxCommand = min(0, stats.Quantile(own, rareCommands)), max(0, stats.Quantile(own, 1-rareCommands))
+// outline gives a normal the scales and ranges of the signals, and so chooses its inputs.
+func (d *drive) outline(of *model, constant []bool) predict.Model {
+	n, commands := len(of.Signals), len(of.Signals)+len(of.Controls)
+	m, scales := of.complete(evidence.Model{}).Model, make([]float64, commands+n)
+	m.Signals, m.Correction.Scales = make([]predict.Signal, n), scales
+	var rows []predict.Row
+	for k, row := range d.Rows {
+		if !d.idle[k] {
+			rows = append(rows, row)
 		}
-		if scales[i] = max(axis.MaxCommand, -axis.MinCommand); scales[i] <= constantSpread {
-			axis.Offset, axis.MinCommand, axis.MaxCommand, scales[i] = stats.Quantile(values, 0.5), 0, 0, 0
+	}
+	commanded := len(d.Rows) > 0 && d.Rows[0].Command != nil
+	command := func(i int) []float64 { return stats.Column(rows, func(r *predict.Row) float64 { return r.Command[i] }) }
+	var fastest float64
+	for i, signal := range of.Signals {
+		modelled, values := &m.Signals[i], stats.Column(rows, func(r *predict.Row) float64 { return r.Values[i] })
+		modelled.Scale, modelled.Constant = scaleOf(values), constant[i]
+		if commanded && !modelled.Constant {
+			own := command(i)
+			modelled.MinCommand = min(0, stats.Quantile(own, rareCommands))
+			modelled.MaxCommand = max(0, stats.Quantile(own, 1-rareCommands))
 		}
-		if signals.Find(name).Role == RoleVelocity && !axis.Constant {
-			if fastest = max(fastest, axis.Scale); !commands {
-				scales[n+controls+i] = axis.Scale
+		if reach := max(modelled.MaxCommand, -modelled.MinCommand); reach > constantSpread {
+			scales[i] = reach
+		} else {
+			modelled.Offset = stats.Median(values)
+			modelled.MinCommand, modelled.MaxCommand = 0, 0
+		}
+		if signal.Motion && !modelled.Constant {
+			fastest = max(fastest, modelled.Scale)
+			if !commanded {
+				scales[commands+i] = modelled.Scale
 			}
 		}
 	}
-	for j := range controls {
-		scales[n+j] = cmp.Or(scaleOf(stats.Column(rows, func(r *predict.Row) float64 { return r.Controls[j] })), 1)
+	for j := n; j < commands; j++ {
+		scales[j] = cmp.Or(scaleOf(command(j)), 1)
 	}
-	for i, name := range features {
-		// A feature that stayed at zero shows no scale, and borrows that of the robot's speed.
-		if axis := &m.Axes[i]; axis.Constant && signals.Find(name).Role == RoleVelocity {
-			axis.Scale = max(axis.Scale, fastest)
+	for i, signal := range of.Signals {
+		// A signal that stayed at zero shows no scale, and borrows that of the robot's speed.
+		if modelled := &m.Signals[i]; modelled.Constant && signal.Motion {
+			modelled.Scale = max(modelled.Scale, fastest)
 		}
-		m.Axes[i].Scale = cmp.Or(m.Axes[i].Scale, 1)
+		m.Signals[i].Scale = cmp.Or(m.Signals[i].Scale, 1)
 	}
 	return m
 }

@@ -6,43 +6,72 @@ import (
 	"strings"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
-// dynamicsDetector runs a detector for each normal of a Dynamics model.
+// These bound the memory and the time that a model file can ask for.
+const (
+	maxRate    = 100_000
+	maxNormals = 32
+)
+
+// dynamicsDetector asks whether the robot responds to its commands as it did. It predicts each
+// signal from the commands alone, and alarms when a sequential test finds a lasting change in
+// the residual. It does so for each normal of a model.
 type dynamicsDetector struct {
-	model   *Dynamics `state:"-"`
+	model   *model `state:"-"`
 	normals []normalDetector
 	chosen  int                            // the normal that the robot is judged by
 	proven  float64                        // seconds of driving that a current normal has fitted
-	notices [][evidence.Rounded + 1]string // by feature, worded ahead so that a step does not allocate
+	notices [][evidence.Rounded + 1]string // by signal, worded ahead so that a step does not allocate
 
-	signatures []signature // by feature
+	signatures []signature // by signal
 	remembered float64     // the evidence that they account for
 	lateness   lateness
 }
 
 type normalDetector struct {
 	*evidence.Detector
-	Normal `state:"-"`
+	fitted.Normal `state:"-"`
 	match
 	evidence   float64
-	yardsticks []float64 // a size for each feature that all normals share
+	yardsticks []float64 // a size for each signal that all normals share
 }
 
-func (d *Dynamics) newDetector() (detector, error) {
-	if err := d.check(); err != nil {
-		return nil, err
+// complete adds to a normal what follows from the rest of the model.
+func (m *model) complete(normal evidence.Model) *evidence.Model {
+	normal.Rate, normal.Positions = m.Rate, positions(m.Signals, m.Controls)
+	normal.Motion = make([]bool, len(m.Signals))
+	for i, signal := range m.Signals {
+		normal.Motion[i] = signal.Motion
 	}
-	detector := &dynamicsDetector{model: d, signatures: make([]signature, len(d.Features)), lateness: newLateness(d.Info())}
-	for _, normal := range d.Normals() {
-		watcher, err := d.watch(normal.model(d.Rate))
+	return &normal
+}
+
+// watch returns the detector of one normal.
+func (m *model) watch(normal *evidence.Model) (*evidence.Detector, error) {
+	return evidence.New(m.complete(*normal), Names(m.Signals))
+}
+
+func newDynamicsDetector(m *model) (detector, error) {
+	if m.Rate > maxRate {
+		return nil, fmt.Errorf("the model's rate of %g readings a second is above %d", m.Rate, maxRate)
+	}
+	if n := len(m.Normals); n < 1 || n > maxNormals {
+		return nil, fmt.Errorf("the model has %d normals, and may have %d: fit a new one on all the logs", n, maxNormals)
+	}
+	n := len(m.Signals)
+	detector := &dynamicsDetector{model: m, signatures: make([]signature, n), lateness: newLateness(n, m.Rate)}
+	for _, normal := range m.Normals {
+		watcher, err := m.watch(&normal.Model)
 		if err != nil {
 			return nil, err
 		}
 		detector.normals = append(detector.normals, normalDetector{Detector: watcher, Normal: normal})
 		detector.normals[len(detector.normals)-1].yardsticks = detector.normals[0].Typical
 	}
-	for _, name := range d.Features {
+	for _, name := range Names(m.Signals) {
 		const consequence = ", so its vibration is not watched: fit again if that is to stay"
 		detector.notices = append(detector.notices, [...]string{
 			evidence.Filtered: "the signal " + name + " has changed: it is smoother, as behind a new filter" + consequence,
@@ -71,15 +100,15 @@ func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *St
 	for i := range n.Expected {
 		e, r := &n.Expected[i], &n.Residuals[i]
 		status.Predictions[i], status.Residuals[i], status.Noise[i] = e.Value, r.Raw, r.Noise
-		if status.Ignorance[i] = math.Sqrt(e.Doubt*e.Doubt + e.Slack*e.Slack); !finite(status.Ignorance[i]) {
+		if status.Ignorance[i] = math.Sqrt(e.Doubt*e.Doubt + e.Slack*e.Slack); !stats.Finite(status.Ignorance[i]) {
 			status.Score = math.NaN() // a command so large that the prediction overflowed
 		}
 	}
 	if !suspended {
 		d.lateness.step(s.Values, dt, n.Detector, status.Evidence)
 	}
-	feature, change := n.Sensor()
-	status.Notice = d.notices[feature][change]
+	signal, change := n.Sensor()
+	status.Notice = d.notices[signal][change]
 }
 
 func (d *dynamicsDetector) resync() {
@@ -107,26 +136,20 @@ func (d *dynamicsDetector) excuse() bool {
 
 func (d *dynamicsDetector) window() int { return d.current().Window() }
 
-func (d *dynamicsDetector) explain(status *Status) (string, Symptom) {
+func (d *dynamicsDetector) explain(status *Status) (Cause, Symptom) {
 	found := d.current().Explain(status.Shares)
-	status.Culprit = d.model.Features[found.Feature]
-	return d.cause(found), d.symptom(found)
-}
-
-func (d *dynamicsDetector) cause(found evidence.Finding) string {
-	name := d.model.Features[found.Feature]
-	cause := name + " " + found.Change.String()
+	signal := d.model.Signals[found.Signal]
+	cause := Cause{Signal: signal.Name, Text: signal.Name + " " + found.Change.String()}
 	switch {
-	case d.current().Axes[found.Feature].Scale == 0 || found.Size == 0: // a version-1 model keeps its words
-		return cause
+	case found.Size == 0:
 	case found.Change.OfVibration():
-		return fmt.Sprintf("%s: %.2g times normal", cause, found.Size)
+		cause.Text += fmt.Sprintf(": %.2g times normal", found.Size)
+	case found.Size < 0:
+		cause.Size, cause.Text = found.Size, cause.Text+": "+quantity(-found.Size, signal.Unit)+" below normal"
+	default:
+		cause.Size, cause.Text = found.Size, cause.Text+": "+quantity(found.Size, signal.Unit)+" above normal"
 	}
-	size, side := quantity(math.Abs(found.Size), d.model.Signals.Find(name).Unit), "above"
-	if found.Size < 0 {
-		side = "below"
-	}
-	return fmt.Sprintf("%s: %s %s normal", cause, size, side)
+	return cause, d.symptom(found)
 }
 
 // quantity rounds a number other than zero to two digits, without an exponent, and adds its unit.

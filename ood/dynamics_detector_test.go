@@ -34,7 +34,7 @@ func TestDynamicsNamesEachKindOfChange(t *testing.T) {
 				c.change(r)
 				seconds, status := untilAlarm(monitor, r.drive(60))
 				delays = append(delays, seconds)
-				if slices.ContainsFunc(c.causes, func(cause string) bool { return strings.Contains(status.Cause, cause) }) {
+				if slices.ContainsFunc(c.causes, func(cause string) bool { return strings.Contains(status.Cause.Text, cause) }) {
 					named++
 				}
 			}
@@ -54,7 +54,8 @@ func TestDynamicsSeesAVeerWhileDrivingStraight(t *testing.T) {
 	for _, s := range samples {
 		s.Values[1] -= 0.15
 	}
-	if _, status := untilAlarm(monitor, samples); !regexp.MustCompile(`^wz is lower than the commands explain: 0\.1[0-6] below normal$`).MatchString(status.Cause) {
+	want := regexp.MustCompile(`^wz is lower than the commands explain: 0\.1[0-6] below normal$`)
+	if _, status := untilAlarm(monitor, samples); !want.MatchString(status.Cause.Text) {
 		t.Errorf("cause %q", status.Cause)
 	}
 }
@@ -119,7 +120,8 @@ func TestMotionWithoutACommandAlarms(t *testing.T) {
 	for _, s := range samples {
 		clear(s.Command)
 	}
-	if seconds, status := untilAlarm(monitor, samples); seconds > 5 || !strings.HasPrefix(status.Cause, "vx is higher than the commands explain") {
+	if seconds, status := untilAlarm(monitor, samples); seconds > 5 ||
+		!strings.HasPrefix(status.Cause.Text, "vx is higher than the commands explain") {
 		t.Errorf("after %g s: %q", seconds, status.Cause)
 	}
 }
@@ -254,15 +256,16 @@ func TestAResetDoesNotLowerTheFlagOnARobotThatIsStillStuck(t *testing.T) {
 	}
 }
 
-func TestSevereNamesAFeatureBeforeAnyTestTrips(t *testing.T) {
-	model := roverModel(t)
-	for i := range model.Axes {
-		model.Axes[i].Limits = slices.Repeat([]float64{1e9}, 7)
-	}
+func TestSevereNamesASignalBeforeAnyTestTrips(t *testing.T) {
+	model := changed(roverModel(t), func(m *numbers) {
+		for i := range m.Normals[0].Signals {
+			m.Normals[0].Signals[i].Limits = slices.Repeat([]float64{1e9}, 6)
+		}
+	})
 	for cause, gain := range map[string]float64{"vx is lower than the commands explain": 0, "vx is higher than the commands explain": 2} {
 		r, monitor := newRover(10), watch(t, model, func(o *ood.Options) { o.SevereScore = 10 })
 		r.target, r.hold, r.gain = [2]float64{0.4, 0}, math.MaxInt, gain
-		if _, status := untilAlarm(monitor, r.drive(10)); !status.Stop || !strings.HasPrefix(status.Cause, cause) {
+		if _, status := untilAlarm(monitor, r.drive(10)); !status.Stop || !strings.HasPrefix(status.Cause.Text, cause) {
 			t.Errorf("gain %g gave %+v", gain, status)
 		}
 	}

@@ -20,17 +20,18 @@ const (
 )
 
 // checkEcho refuses odometry that is computed from the commands, which would
-// fit perfectly and never alarm. Where other features remain, it marks and names the echoes.
-func (d *drive) checkEcho(m *predict.Model, of *Dynamics) (notices []string, err error) {
+// fit perfectly and never alarm. Where other signals remain, it marks and names the echoes.
+func (d *drive) checkEcho(m *predict.Model, of *model) (notices []string, err error) {
 	measured := 0
-	for i, name := range of.Features {
-		axis, judged := &m.Axes[i], false
-		if axis.Commanded() {
-			axis.Echo, judged = d.echoes(i, max(axis.MaxCommand, -axis.MinCommand))
+	for i, signal := range of.Signals {
+		modelled, judged := &m.Signals[i], false
+		if modelled.Commanded() {
+			modelled.Echo, judged = d.echoes(i, max(modelled.MaxCommand, -modelled.MinCommand))
 		}
-		if axis.Echo {
-			notices = append(notices, name+" only echoes its command (open_loop), so it will show no change of the floor")
-		} else if judged || (of.Signals.Find(name).Role == RoleMeasured && !axis.Constant) {
+		if modelled.Echo {
+			notices = append(notices,
+				signal.Name+" only echoes its command (open_loop), so it will show no change of the floor")
+		} else if judged || (!signal.Motion && !modelled.Constant) {
 			measured++
 		}
 	}
@@ -41,7 +42,7 @@ func (d *drive) checkEcho(m *predict.Model, of *Dynamics) (notices []string, err
 	return notices, nil
 }
 
-// echoes reports whether a feature repeats its commands, and whether it was
+// echoes reports whether a signal repeats its commands, and whether it was
 // commanded enough to tell.
 func (d *drive) echoes(i int, reach float64) (echo, judged bool) {
 	var all, matched, steady, steadyMatched float64

@@ -3,14 +3,29 @@ package ood_test
 import (
 	"fmt"
 	"log"
+	"math/rand/v2"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func Example() {
-	robot := newRover(1)
-	training := ood.Log{Features: []string{"vx", "wz"}, Runs: []ood.Run{{Samples: robot.drive(300)}}}
-	model, _, err := ood.FitDynamics(training, ood.DefaultDynamicsOptions())
+	// drive simulates a robot that reaches a share of each command, at 20 readings a second.
+	random := rand.New(rand.NewPCG(1, 2))
+	var now, command, speed float64
+	drive := func(seconds int, share float64) (samples []ood.Sample) {
+		for k := range 20 * seconds {
+			if k%50 == 0 {
+				command = random.Float64()
+			}
+			now += 0.05
+			speed += 0.3 * (share*command - speed)
+			reading := speed + 0.01*random.NormFloat64()
+			samples = append(samples, ood.Sample{Time: now, Values: []float64{reading}, Command: []float64{command}})
+		}
+		return samples
+	}
+
+	model, _, err := ood.FitDynamics(ood.NewLog(ood.Velocities("vx"), drive(300, 1)), ood.DefaultDynamicsOptions())
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -18,17 +33,12 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-
-	for _, sample := range robot.drive(30) {
-		monitor.Step(sample)
+	for _, share := range []float64{1, 0.7} { // onto a carpet
+		for _, sample := range drive(30, share) {
+			monitor.Step(sample)
+		}
+		fmt.Println(monitor.Status().State, monitor.Status().Fallback)
 	}
-	fmt.Println(monitor.Status().State, monitor.Status().Fallback)
-
-	robot.gain = 0.7 // onto a carpet
-	for _, sample := range robot.drive(30) {
-		monitor.Step(sample)
-	}
-	fmt.Println(monitor.Status().State, monitor.Status().Fallback)
 	// Output:
 	// normal false
 	// alarm true

@@ -2,7 +2,6 @@ package ood
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 )
@@ -16,55 +15,6 @@ const (
 	stretchSeconds  = 30.0
 	stretchReadings = 3000
 )
-
-// place says where a sample stands in a log.
-type place struct {
-	// number counts the samples of the whole log, and run its runs.
-	number, run int
-	// first marks the start of a run, or of another mode.
-	first bool
-}
-
-// each passes every sample of the log to visit, which keeps none of its slices. It
-// fails on one that no method can fit, naming it.
-func (l Log) each(visit func(Sample, place)) error {
-	if len(l.Features) == 0 {
-		return errors.New("the log has no features")
-	}
-	var at place
-	var mode string
-	for _, stream := range l.streams() {
-		var bad error
-		count := 0
-		err := stream.Read(func(s Sample, first bool) {
-			if count++; bad != nil {
-				return
-			}
-			if bad = l.checkSample(s); bad != nil {
-				bad = fmt.Errorf("%s, reading %d: %w", stream.Name, count, bad)
-				return
-			}
-			if at.first = first || count == 1 || s.Mode != mode; at.first {
-				at.run++
-			}
-			at.number, mode = at.number+1, s.Mode
-			visit(s, at)
-		})
-		if err := cmp.Or(err, bad); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// streams returns the Runs as streams, and then the Streams.
-func (l Log) streams() []Stream {
-	var streams []Stream
-	for _, run := range l.Runs {
-		streams = append(streams, run.Stream())
-	}
-	return append(streams, l.Streams...)
-}
 
 // stretch is a series of samples from one run. Its place is that of the first.
 type stretch struct {
@@ -89,8 +39,14 @@ type excerpt struct {
 // excerpts reads a log once. A mode's excerpt is all of it, unless it is long.
 func (l Log) excerpts() ([]*excerpt, error) {
 	var all []*excerpt
-	limit := min(excerptReadings, excerptValues/max(1, len(l.Features)))
+	limit := min(excerptReadings, excerptValues/max(1, len(l.Signals)))
+	// Every reading must have commands if any has.
+	with, without := len(l.Controls) > 0, ""
 	err := l.each(func(s Sample, at place) {
+		if !s.Inhibited && s.Command == nil {
+			without = cmp.Or(without, at.stream+" has none")
+		}
+		with = with || !s.Inhibited && s.Command != nil
 		k := slices.IndexFunc(all, func(e *excerpt) bool { return e.mode == s.Mode })
 		if k < 0 {
 			k, all = len(all), append(all, &excerpt{mode: s.Mode, stride: 1})
@@ -99,6 +55,9 @@ func (l Log) excerpts() ([]*excerpt, error) {
 	})
 	for _, e := range all {
 		e.close(limit)
+	}
+	if err == nil && with && without != "" {
+		err = fmt.Errorf("%w: %s", ErrCommands, without)
 	}
 	return all, err
 }
@@ -109,9 +68,9 @@ func (e *excerpt) add(s Sample, at place, limit int) {
 		e.open, e.start, e.length, e.idle = stretch{place: at, index: e.open.index}, s.Time, 0, true
 	}
 	e.length++
-	e.idle = e.idle && (s.Inhibited || (s.hasCommands() && !s.commanded()))
+	e.idle = e.idle && (s.Inhibited || s.idle())
 	if e.open.index%e.stride == 0 {
-		e.open.samples = append(e.open.samples, s.clone())
+		e.open.samples = append(e.open.samples, s.Clone())
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
@@ -17,10 +18,16 @@ const (
 	minRate = 0.5
 	// An uncommanded velocity below this share of the largest is a simulator's rounding.
 	negligibleShare = 1e-3
+	// constantSpread is the range within which a signal is constant. No sensor
+	// resolves less in any usual unit; only rounding does.
+	constantSpread = 1e-9
 )
 
 // ErrCommands is FitDynamics's error for a log without enough commands.
 var ErrCommands = errors.New("the dynamics method needs commands")
+
+var errEveryConstant = errors.New("the readings never move, since every signal is constant: " +
+	"check that the sensor works, and record a log in which the robot moves")
 
 // DynamicsOptions are the settings of FitDynamics.
 type DynamicsOptions struct {
@@ -37,37 +44,34 @@ func DefaultDynamicsOptions() DynamicsOptions {
 	return DynamicsOptions{FalseAlarmsPerHour: 1.0 / 40}
 }
 
-// FitDynamics fits how every feature follows the commands, with one normal for each
+// FitDynamics fits how every signal follows the commands, with one normal for each
 // Sample.Mode, and calibrates the alarm on driving that the predictions being judged were
-// not fitted to. Without commands the velocities explain the other features. Parked and
-// inhibited readings count for nothing. A constant feature is dropped with a notice, unless
+// not fitted to. Without commands the velocities explain the other signals. Parked and
+// inhibited readings count for nothing. A constant signal is dropped with a notice, unless
 // its Signal says to keep it. It fails on a log with too little driving, or whose readings
 // only echo the commands. It reads the log four times, in bounded memory, and the same log
 // always gives the same model.
-func FitDynamics(log Log, options DynamicsOptions) (model *Dynamics, notices []string, err error) {
-	if !positive(options.FalseAlarmsPerHour) {
-		return nil, nil, fmt.Errorf("false alarms per hour must be positive and finite, not %g", options.FalseAlarmsPerHour)
+func FitDynamics(log Log, options DynamicsOptions) (_ Model, notices []string, err error) {
+	if rate := options.FalseAlarmsPerHour; !stats.Positive(rate) {
+		return Model{}, nil, fmt.Errorf("false alarms per hour must be positive and finite, not %g", rate)
 	}
 	t, err := newTraining(log)
 	if err != nil {
-		return nil, nil, err
+		return Model{}, nil, err
 	}
-	if err := t.chooseFeatures(); err != nil {
-		return nil, nil, err
+	if err := t.chooseSignals(); err != nil {
+		return Model{}, nil, err
 	}
-	model = &Dynamics{Features: t.log.Features, Rate: t.rate, Cadence: t.cadence, Signals: t.log.Signals.fitted(t.log.Features)}
-	if model.Stillness, err = t.log.stillness(model.Features); err != nil {
-		return nil, nil, err
+	m := newModel(t.log)
+	m.Rate, m.Cadence = t.rate, t.cadence
+	if m.Stillness, err = t.log.stillness(); err != nil {
+		return Model{}, nil, err
 	}
-	normals, err := t.fit(model, options)
-	if err != nil {
-		return nil, nil, err
+	if m.Normals, err = t.fit(m, options); err != nil {
+		return Model{}, nil, err
 	}
-	model.SetNormals(normals)
-	if err := model.Validate(); err != nil {
-		return nil, nil, err
-	}
-	return model, t.notices, nil
+	sealed, err := m.seal()
+	return sealed, t.notices, err
 }
 
 // training is a log that has been read once.
@@ -75,13 +79,13 @@ type training struct {
 	log      Log
 	excerpts []*excerpt
 	rate     float64
-	cadence  Cadence
+	cadence  fitted.Cadence
 	notices  []string
 }
 
 func newTraining(log Log) (t *training, err error) {
 	t = &training{log: log}
-	if t.excerpts, err = log.withCommands().excerpts(); err != nil {
+	if t.excerpts, err = log.excerpts(); err != nil {
 		return nil, err
 	}
 	if len(t.excerpts) == 0 {
@@ -110,53 +114,81 @@ func inMode(mode string, err error) error {
 	return fmt.Errorf("mode %s: %w", mode, err)
 }
 
-// constants marks the features that never varied, and those of them that were commanded to.
-func (l Log) constants(samples []Sample) (constant, disobedient []bool) {
-	sizes, fastest := make([]float64, len(l.Features)), 0.0
-	for i, name := range l.Features {
-		values := stats.Column(samples, func(s *Sample) float64 { return s.Values[i] })
-		constant = append(constant, slices.Max(values)-slices.Min(values) <= constantSpread)
-		disobedient = append(disobedient, slices.ContainsFunc(samples, func(s Sample) bool { return s.Command != nil && math.Abs(s.Command[i]) > constantSpread }))
-		if sizes[i] = math.Inf(1); l.Signals.Find(name).Role == RoleVelocity {
-			sizes[i] = scaleOf(values)
+// isConstant reports whether a signal never varied.
+func isConstant(samples []Sample, i int) bool {
+	values := stats.Column(samples, func(s *Sample) float64 { return s.Values[i] })
+	return slices.Max(values)-slices.Min(values) <= constantSpread
+}
+
+func droppedNotice(name string, value float64) string {
+	return fmt.Sprintf("dropped %s: it is constant at %.3g", name, value)
+}
+
+// constants marks the signals that never varied, and those that were ever commanded.
+func (l Log) constants(samples []Sample) (constant, commanded []bool) {
+	sizes, fastest := make([]float64, len(l.Signals)), 0.0
+	for i, signal := range l.Signals {
+		commanded = append(commanded, slices.ContainsFunc(samples, func(s Sample) bool {
+			return s.Command != nil && math.Abs(s.Command[i]) > constantSpread
+		}))
+		if signal.Motion {
+			sizes[i] = scaleOf(stats.Column(samples, func(s *Sample) float64 { return s.Values[i] }))
 			fastest = max(fastest, sizes[i])
 		}
 	}
-	for i := range constant {
-		constant[i] = constant[i] || (!disobedient[i] && sizes[i] < negligibleShare*fastest)
-		disobedient[i] = disobedient[i] && constant[i]
+	for i, signal := range l.Signals {
+		negligible := signal.Motion && !commanded[i] && sizes[i] < negligibleShare*fastest
+		constant = append(constant, negligible || isConstant(samples, i))
 	}
-	return constant, disobedient
+	return constant, commanded
 }
 
-// chooseFeatures drops the constant features that are not worth watching.
-func (t *training) chooseFeatures() error {
+// isDead reports whether some signals were commanded, and all of those stayed at zero but for a glitch.
+func isDead(samples []Sample, commanded []bool) bool {
+	for i := range commanded {
+		var readings []float64
+		for _, s := range samples {
+			if commanded[i] && s.Command[i] != 0 {
+				readings = append(readings, s.Values[i])
+			}
+		}
+		if low, high := stats.Quantile(readings, 1-largeShare), stats.Quantile(readings, largeShare); low != 0 || high != 0 {
+			return false
+		}
+	}
+	return slices.Contains(commanded, true)
+}
+
+// chooseSignals drops the constant signals that are not worth watching.
+func (t *training) chooseSignals() (err error) {
 	var samples []Sample
 	for _, e := range t.excerpts {
 		samples = append(samples, e.usable()...)
 	}
-	constant, disobedient := t.log.constants(samples)
+	constant, commanded := t.log.constants(samples)
+	if isDead(samples, commanded) {
+		return errors.New("the readings never move, though the robot is told to: check that its sensor works")
+	}
+	var kept []string
+	var indices []int
+	for i, signal := range t.log.Signals {
+		value := samples[0].Values[i]
+		if constant[i] && (commanded[i] || !signal.KeepConstant) {
+			t.notices = append(t.notices, droppedNotice(signal.Name, value))
+			continue
+		}
+		if constant[i] {
+			t.notices = append(t.notices,
+				fmt.Sprintf("%s is constant at %.3g, so it is watched only for leaving that value", signal.Name, value))
+		}
+		kept, indices = append(kept, signal.Name), append(indices, i)
+	}
 	if !slices.Contains(constant, false) {
 		return errEveryConstant
 	}
-	var kept []string
-	for i, name := range t.log.Features {
-		value := samples[0].Values[i]
-		switch {
-		case !constant[i]:
-			kept = append(kept, name)
-		case disobedient[i] || !t.log.Signals.Find(name).KeepConstant:
-			t.notices = append(t.notices, droppedNotice(name, value))
-		default:
-			kept = append(kept, name)
-			t.notices = append(t.notices, fmt.Sprintf("%s is constant at %.3g, so it is watched only for leaving that value", name, value))
-		}
-	}
-	indices, _ := t.log.indices(kept)
 	for _, e := range t.excerpts {
-		e.each(func(s *Sample, _ place, _ bool) { *s = s.pick(indices, len(t.log.Features), Sample{}) })
+		e.each(func(s *Sample, _ place, _ bool) { *s = s.pick(indices, len(t.log.Signals), Sample{}) })
 	}
-	var err error
 	t.log, err = t.log.Select(kept)
 	return err
 }
@@ -169,7 +201,7 @@ type candidate struct {
 }
 
 // fit returns a normal for each mode, and adds them to the model's totals.
-func (t *training) fit(model *Dynamics, options DynamicsOptions) ([]Normal, error) {
+func (t *training) fit(model *model, options DynamicsOptions) ([]fitted.Normal, error) {
 	var candidates []*candidate
 	for _, e := range t.excerpts {
 		c, err := t.fitExcerpt(e, model, options)
@@ -183,24 +215,25 @@ func (t *training) fit(model *Dynamics, options DynamicsOptions) ([]Normal, erro
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
-	var normals []Normal
+	var normals []fitted.Normal
 	for _, c := range candidates {
 		if c.held.Readings == 0 || c.own.Readings == 0 {
 			return nil, inMode(c.mode, errors.New("too few readings follow each other without a break"))
 		}
 		// Each hour is driven in one mode, so the worst mode's rate holds for all.
 		budget, total := evidence.Calibrate(&c.Model, &c.held, &c.own, options.FalseAlarmsPerHour, c.WholeRuns), &model.Budget
-		*total = Budget{PerHour: budget.PerHour, Low: max(total.Low, budget.Low), High: max(total.High, budget.High), Extrapolated: total.Extrapolated || budget.Extrapolated}
+		total.PerHour, total.Extrapolated = budget.PerHour, total.Extrapolated || budget.Extrapolated
+		total.Low, total.High = max(total.Low, budget.Low), max(total.High, budget.High)
 		model.Samples, model.Threshold = model.Samples+c.own.Readings, max(model.Threshold, c.Threshold)
-		normals = append(normals, newNormal(c.mode, &c.Model))
+		normals = append(normals, fitted.Normal{Mode: c.mode, Model: c.Model})
 	}
 	return normals, nil
 }
 
-func (t *training) fitExcerpt(e *excerpt, model *Dynamics, options DynamicsOptions) (*candidate, error) {
+func (t *training) fitExcerpt(e *excerpt, model *model, options DynamicsOptions) (*candidate, error) {
 	constant, _ := t.log.constants(e.usable())
 	d := newDrive(e, model.Rate, model.Cadence)
-	outline := d.outline(model.Features, model.Signals, constant)
+	outline := d.outline(model, constant)
 	if err := d.cut(&outline); err != nil {
 		return nil, err
 	}
@@ -213,18 +246,18 @@ func (t *training) fitExcerpt(e *excerpt, model *Dynamics, options DynamicsOptio
 	}
 	t.notices = append(t.notices, echoes...)
 	whole, folds := predict.Fit(&d.Drive, outline)
-	for i, axis := range whole.Axes {
-		if axis.Response.Gain < 0 {
-			t.notices = append(t.notices, model.Features[i]+" moves against its command: check the sensor's mounting")
+	for i, signal := range whole.Signals {
+		if signal.Response.Gain < 0 {
+			t.notices = append(t.notices, model.Signals[i].Name+" moves against its command: check the sensor's mounting")
 		}
 	}
-	fitted, err := evidence.Fit(&d.Drive, whole, folds, model.Features, options.IgnoreVibration)
-	return &candidate{drive: d, Fitted: fitted}, err
+	spreads, err := evidence.Fit(&d.Drive, whole, folds, Names(model.Signals), options.IgnoreVibration)
+	return &candidate{drive: d, Fitted: spreads}, err
 }
 
 // tally reads the whole log, and records how high each candidate's tests rise: as the
 // models that never saw each fold judge it, or as the finished model does.
-func (t *training) tally(model *Dynamics, candidates []*candidate, held bool) error {
+func (t *training) tally(model *model, candidates []*candidate, held bool) error {
 	var c *candidate
 	var gate func(Sample, bool) admission
 	var record *evidence.Tally

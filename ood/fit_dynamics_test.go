@@ -8,25 +8,29 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func TestFitRecoversTheToysResponse(t *testing.T) {
 	// v' = 0.125 v + 0.625 a is a gain of 5/7 and a time constant of 0.25 / ln 8.
-	got := toyModel(t, 1).Axes[0].Response
+	got := fitted.Open(toyModel(t, 1)).Normals[0].Signals[0].Response
 	if math.Abs(got.Gain-5.0/7) > 0.002 || got.Delay > 0.01 || math.Abs(got.TimeConstant-0.25/math.Log(8)) > 0.01 || got.Slew != 0 {
 		t.Errorf("got %+v", got)
 	}
 }
 
-func expectRover(t *testing.T, model *ood.Dynamics) {
+func expectRover(t *testing.T, model ood.Model) {
 	t.Helper()
 	for i, slew := range []float64{1.2 / 0.95, 4 / 0.95} {
-		axis := model.Axes[i]
-		got := axis.Response
-		if math.Abs(got.Gain-0.95) > 0.01 || math.Abs(got.Delay-0.15) > 0.03 || math.Abs(got.Slew/slew-1) > 0.1 || axis.Noise.Base > 0.02 {
-			t.Errorf("%s: %+v with noise %+v", model.Features[i], got, axis.Noise)
+		signal := fitted.Open(model).Normals[0].Signals[i]
+		got := signal.Response
+		if math.Abs(got.Gain-0.95) > 0.01 || math.Abs(got.Delay-0.15) > 0.03 || math.Abs(got.Slew/slew-1) > 0.1 ||
+			signal.Noise.Base > 0.02 {
+			t.Errorf("%s: %+v with noise %+v", model.Info().Signals[i].Name, got, signal.Noise)
 		}
 	}
 }
@@ -54,17 +58,17 @@ func TestFitCountsNeitherParkedNorInhibitedTime(t *testing.T) {
 	samples = append(samples, r.drive(750)...)
 	model := fitDynamics(t, logOf(samples), 0.025)
 	expectRover(t, model)
-	if seconds := float64(model.Samples) / model.Rate; seconds < 220 || seconds > 302 {
+	if seconds := float64(model.Info().Samples) / model.Info().Rate; seconds < 220 || seconds > 302 {
 		t.Errorf("counted %g s of driving, of at most 300", seconds)
 	}
 }
 
 func TestFitIsRepeatableAndLeavesTheLogAlone(t *testing.T) {
 	log := logOf(newRover(1).drive(60))
-	if diff := cmp.Diff(fitDynamics(t, log, 1), fitDynamics(t, log, 1)); diff != "" {
+	if diff := cmp.Diff(fitDynamics(t, log, 1), fitDynamics(t, log, 1), opened); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff(logOf(newRover(1).drive(60)), log); diff != "" {
+	if diff := cmp.Diff(newRover(1).drive(60), firstRun(t, log), cmpopts.IgnoreUnexported(ood.Sample{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -91,14 +95,15 @@ func TestFitDynamicsNotices(t *testing.T) {
 	}
 }
 
-func TestAFeatureThatIsNeverCommandedIsWatchedForItsLevel(t *testing.T) {
+func TestASignalThatIsNeverCommandedIsWatchedForItsLevel(t *testing.T) {
 	noise := newRover(3).random
 	sway := func(level float64) ood.Log {
 		return edited(func(_ int, s *ood.Sample) { s.Command[1], s.Values[1] = 0, level+0.02*noise.NormFloat64() })
 	}
 	model := fitDynamics(t, sway(0.3), 0.025)
-	expectQuiet(t, watch(t, model), sway(0.3).Runs[0].Samples)
-	if _, status := untilAlarm(watch(t, model), sway(0.4).Runs[0].Samples); !strings.HasPrefix(status.Cause, "wz is higher") {
+	expectQuiet(t, watch(t, model), firstRun(t, sway(0.3)))
+	if _, status := untilAlarm(watch(t, model), firstRun(t, sway(0.4))); !strings.HasPrefix(status.Cause.Text,
+		"wz is higher") {
 		t.Errorf("cause %q", status.Cause)
 	}
 }
@@ -109,7 +114,7 @@ func TestFitDynamicsRefuses(t *testing.T) {
 		name, want string
 		log        ood.Log
 	}{
-		{"commands that end", "needs commands: drive has none", edited(func(k int, s *ood.Sample) {
+		{"commands that end", "needs commands: the log has none", edited(func(k int, s *ood.Sample) {
 			if k > 500 {
 				s.Command = nil
 			}
@@ -169,12 +174,12 @@ func TestAnyLogGivesAnErrorOrAModelThatScoresIt(t *testing.T) {
 			continue
 		}
 		fitted++
-		log, err := logOf(samples).Select(model.Features)
+		log, err := logOf(samples).Select(ood.Names(model.Info().Signals))
 		if err != nil {
 			t.Fatal(err)
 		}
 		monitor := watch(t, model)
-		for _, s := range log.Runs[0].Samples {
+		for _, s := range firstRun(t, log) {
 			if status := monitor.Step(s); !status.Fallback && !(status.Score >= 0 && status.Evidence <= 1) {
 				t.Fatalf("seed %d: %+v", seed, status)
 			}
@@ -186,21 +191,19 @@ func TestAnyLogGivesAnErrorOrAModelThatScoresIt(t *testing.T) {
 }
 
 func TestValidateNamesTheDamageToADynamicsModel(t *testing.T) {
-	for want, damage := range map[string]func(*ood.Dynamics){
-		"1 axes for 2":     func(d *ood.Dynamics) { d.Axes = d.Axes[:1] },
-		"rate":             func(d *ood.Dynamics) { d.Rate = 1e9 },
-		"wz: a response":   func(d *ood.Dynamics) { d.Axes[1].Response.Delay = 1e6 },
-		"vx: a response":   func(d *ood.Dynamics) { d.Axes[0].Ensemble = []ood.Response{{}} },
-		"curve":            func(d *ood.Dynamics) { d.Axes[0].Curve.Doubt = nil },
-		"command range":    func(d *ood.Dynamics) { d.Axes[0].MaxCommand = -1 },
-		"horizon":          func(d *ood.Dynamics) { d.Axes[0].Horizon = 0 },
-		"noise and jitter": func(d *ood.Dynamics) { d.Axes[0].Noise.Base = math.Inf(1) },
-		"vibration":        func(d *ood.Dynamics) { d.Axes[0].Vibration.Level = -1 },
-		"every limit":      func(d *ood.Dynamics) { d.Axes[0].Limits = make([]float64, 7) },
-		"covariance":       func(d *ood.Dynamics) { d.Covariance = nil },
+	for want, damage := range map[string]func(*numbers){
+		"describes 1 signals": func(d *numbers) { d.Normals[0].Signals = d.Normals[0].Signals[:1] },
+		"rate":                func(d *numbers) { d.Rate = 1e9 },
+		"wz: a response":      func(d *numbers) { d.Normals[0].Signals[1].Response.Delay = 1e6 },
+		"vx: a response":      func(d *numbers) { d.Normals[0].Signals[0].Ensemble = []response.Response{{}} },
+		"curve":               func(d *numbers) { d.Normals[0].Signals[0].Curve.Doubt = nil },
+		"command range":       func(d *numbers) { d.Normals[0].Signals[0].MaxCommand = -1 },
+		"horizon":             func(d *numbers) { d.Normals[0].Signals[0].Horizon = 0 },
+		"noise and jitter":    func(d *numbers) { d.Normals[0].Signals[0].Noise.Base = math.Inf(1) },
+		"every limit":         func(d *numbers) { d.Normals[0].Signals[0].Limits = make([]float64, 6) },
+		"covariance":          func(d *numbers) { d.Normals[0].Covariance = nil },
 	} {
-		model := roverModel(t)
-		damage(model)
+		model := changed(roverModel(t), damage)
 		if err := model.Validate(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, got %v", want, err)
 		}

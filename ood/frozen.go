@@ -1,23 +1,15 @@
 package ood
 
 import (
+	"cmp"
 	"math"
 	"slices"
-)
 
-// Stillness says where a feature stood still in training. Wherever it never did, a
-// reading that stays the same on a moving robot comes from a frozen sensor.
-type Stillness uint8
-
-// The kinds of stillness. The zero value also stands for a feature of which nothing is known.
-const (
-	StillAnywhere Stillness = iota
-	StillAtZero
-	StillNowhere
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 )
 
 const (
-	// A feature stood still in training if it kept a value for standSeconds, and over
+	// A signal stood still in training if it kept a value for standSeconds, and over
 	// standReadings, which is more than a duplicate or a rounded value does by chance.
 	standSeconds  = 0.5
 	standReadings = 3
@@ -29,7 +21,7 @@ const (
 	saturatedFactor = 1.25
 )
 
-// stand times how long one feature has kept its value.
+// stand times how long one signal has kept its value.
 type stand struct {
 	value    float64
 	seconds  float64
@@ -52,27 +44,23 @@ func (s *stand) outlasts(factor int) bool {
 	return s.seconds >= float64(factor)*standSeconds && s.readings >= factor*standReadings
 }
 
-// stillness is what this stand would show of a feature in training.
-func (s *stand) stillness() Stillness {
+// stillness is what this stand would show of a signal in training.
+func (s *stand) stillness() fitted.Stillness {
 	switch {
 	case !s.outlasts(1):
-		return StillNowhere
+		return fitted.StillNowhere
 	case s.value == 0:
-		return StillAtZero
+		return fitted.StillAtZero
 	}
-	return StillAnywhere
+	return fitted.StillAnywhere
 }
 
-// stillness reads the log, and returns where each of the given features stood still.
-func (l Log) stillness(features []string) ([]Stillness, error) {
-	l, err := l.Select(features)
-	if err != nil {
-		return nil, err
-	}
-	found := slices.Repeat([]Stillness{StillNowhere}, len(l.Features))
-	stands := make([]stand, len(l.Features))
+// stillness reads the log, and returns where each signal stood still.
+func (l Log) stillness() ([]fitted.Stillness, error) {
+	found := slices.Repeat([]fitted.Stillness{fitted.StillNowhere}, len(l.Signals))
+	stands := make([]stand, len(l.Signals))
 	var last float64
-	err = l.each(func(s Sample, at place) {
+	err := l.each(func(s Sample, at place) {
 		dt := math.Abs(s.Time - last)
 		last = s.Time
 		if at.first || s.Inhibited {
@@ -86,32 +74,29 @@ func (l Log) stillness(features []string) ([]Stillness, error) {
 	return found, err
 }
 
-// frost finds the features that have stopped changing on a moving robot.
+// frost finds the signals that have stopped changing on a moving robot.
 type frost struct {
-	usual      []Stillness
+	usual      []fitted.Stillness
 	saturation []float64
 	stands     []stand
 }
 
-func newFrost(info Info) frost {
-	f := frost{stands: make([]stand, len(info.Features))}
-	for i, name := range info.Features {
-		usual := StillAnywhere
+func newFrost(m *model) frost {
+	f := frost{stands: make([]stand, len(m.Signals))}
+	for i, signal := range m.Signals {
+		usual := fitted.StillAnywhere
 		// One joint may rest while the others move.
-		if i < len(info.Stillness) && !info.Signals.Find(name).isPosition() {
-			usual = info.Stillness[i]
+		if i < len(m.Stillness) && signal.Kind != KindPosition {
+			usual = m.Stillness[i]
 		}
-		saturation := math.Inf(1)
-		if info.Scales != nil && info.Scales[i] > 0 {
-			saturation = saturatedFactor * info.Scales[i]
-		}
+		saturation := cmp.Or(saturatedFactor*m.Scale(i), math.Inf(1))
 		f.usual, f.saturation = append(f.usual, usual), append(f.saturation, saturation)
 	}
 	return f
 }
 
 // step takes a sample, and the seconds that the robot has moved since the last. It
-// returns the first feature that is frozen, or -1.
+// returns the first signal that is frozen, or -1.
 func (f *frost) step(s *Sample, moved float64) (frozen int) {
 	frozen = -1
 	for i, value := range slices.Backward(s.Values) {
@@ -125,7 +110,7 @@ func (f *frost) step(s *Sample, moved float64) (frozen int) {
 	return frozen
 }
 
-// saturated reports whether a feature that stands still does so far beyond its size in training.
-func (f *frost) saturated(s *Sample, feature int) bool {
-	return !s.Stuck && math.Abs(s.Values[feature]) > f.saturation[feature]
+// saturated reports whether a signal that stands still does so far beyond its size in training.
+func (f *frost) saturated(s *Sample, signal int) bool {
+	return !s.Stuck && math.Abs(s.Values[signal]) > f.saturation[signal]
 }

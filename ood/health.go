@@ -7,9 +7,9 @@ const (
 	// seconds of the last, are two publishers or a broken clock.
 	repeatedJumps = 3
 	jumpMemory    = 2.0
-	// More than half of coverageSeconds lost is a fault. They are kept in slots.
-	coverageSeconds = 5.0
-	coverageSlots   = 40
+	// More than half of unjudgedSeconds lost is a fault. They are kept in slots.
+	unjudgedSeconds = 5.0
+	unjudgedSlots   = 40
 	// Impossible values raise the flag once they outlast a knock, long before they
 	// can count as a runaway.
 	knockSeconds  = 0.2
@@ -32,18 +32,18 @@ type health struct {
 	// Repeats cannot make the rate too high, nor can a parked robot's equal readings,
 	// taken for repeats, make it too low.
 	all, distinct rateMeter
-	coverage      coverage
+	unjudged      unjudged
 }
 
-func newHealth(info Info, options Options) health {
-	period := 1 / info.Rate
+func newHealth(m *model, options Options) health {
+	period := 1 / m.Rate
 	meter := rateMeter{enough: rateIntervals(period)}
 	h := health{period: period, gap: longestInterval(options.Timeout, period), all: meter, distinct: meter}
 	// One interval must never be enough to clear a fault.
 	h.healthyWindow = max(options.HealthyWindow, h.gap)
 	if options.RateTolerance > 0 {
-		h.slowest = cmp.Or(info.Cadence.Slowest, info.Rate) / options.RateTolerance
-		h.fastest = cmp.Or(info.Cadence.Fastest, info.Rate) * options.RateTolerance
+		h.slowest = cmp.Or(m.Cadence.Slowest, m.Rate) / options.RateTolerance
+		h.fastest = cmp.Or(m.Cadence.Fastest, m.Rate) * options.RateTolerance
 	}
 	return h
 }
@@ -52,7 +52,7 @@ func (h *health) raise(found finding) {
 	h.finding, h.healthy = found, 0
 }
 
-func (h *health) raiseFault(fault Fault) { h.raise(finding{fault: fault, feature: -1}) }
+func (h *health) raiseFault(fault Fault) { h.raise(finding{fault: fault, signal: -1}) }
 
 // observe takes each admission, and why the monitor was blind for it, if it was.
 // Of several faults, the last and most specific stands.
@@ -71,23 +71,23 @@ func (h *health) observe(a admission, blind finding, inhibited bool) {
 		}
 		// Rests under an inhibit must not make up for the driving between them.
 		if !inhibited || blind.fault != FaultNone {
-			h.checkCoverage(a.dt, blind)
+			h.checkUnjudged(a.dt, blind)
 		}
 		h.checkRate(a)
 	}
 	if a.impossible > max(knockReadings, int(knockSeconds/h.period)) {
-		h.raise(finding{fault: FaultImpossible, feature: a.culprit})
+		h.raise(finding{fault: FaultImpossible, signal: a.culprit})
 	}
 }
 
-func (h *health) checkCoverage(dt float64, blind finding) {
+func (h *health) checkUnjudged(dt float64, blind finding) {
 	// Readings are withheld for a moment after any trouble, which is then still to blame.
-	settling := blind.fault == FaultCoverage && h.coverage.lost > dt/2 && h.missed.detail != ""
+	settling := blind.fault == FaultUnjudged && h.unjudged.lost > dt/2 && h.missed.detail != ""
 	if blind.fault != FaultNone && !settling {
 		h.missed = blind
 	}
 	lifted := h.missed.fault == FaultInhibited && blind.fault == FaultNone
-	if h.coverage.add(dt, blind.fault != FaultNone) > coverageSeconds/2 && !lifted {
+	if h.unjudged.add(dt, blind.fault != FaultNone) > unjudgedSeconds/2 && !lifted {
 		h.raise(h.missed)
 	}
 }
@@ -114,24 +114,24 @@ func (h *health) checkRate(a admission) {
 	}
 }
 
-// coverage is a sliding sum of the time that went unscored.
-type coverage struct {
-	slots  [coverageSlots]float64
+// unjudged is a sliding sum of the time that went unscored.
+type unjudged struct {
+	slots  [unjudgedSlots]float64
 	newest int
 	filled float64 // seconds in the newest slot
 	lost   float64
 }
 
 // add notes the last dt seconds, and returns the sum.
-func (c *coverage) add(dt float64, lost bool) float64 {
-	const slot = coverageSeconds / coverageSlots
-	for c.filled = min(c.filled+dt, coverageSeconds); c.filled >= slot; c.filled -= slot {
-		c.newest = (c.newest + 1) % coverageSlots
-		c.lost, c.slots[c.newest] = c.lost-c.slots[c.newest], 0
+func (u *unjudged) add(dt float64, lost bool) float64 {
+	const slot = unjudgedSeconds / unjudgedSlots
+	for u.filled = min(u.filled+dt, unjudgedSeconds); u.filled >= slot; u.filled -= slot {
+		u.newest = (u.newest + 1) % unjudgedSlots
+		u.lost, u.slots[u.newest] = u.lost-u.slots[u.newest], 0
 	}
 	if lost {
-		c.slots[c.newest] += dt
-		c.lost += dt
+		u.slots[u.newest] += dt
+		u.lost += dt
 	}
-	return c.lost
+	return u.lost
 }

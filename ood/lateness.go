@@ -24,7 +24,7 @@ const (
 // lateness tells a base that was late once from one that has changed. A late base does
 // what was predicted a moment ago, and the evidence against it comes all at once.
 type lateness struct {
-	predictions [][]float64 // a ring of the latest ones, for each feature
+	predictions [][]float64 // a ring of the latest ones, for each signal
 	next        int
 	strays      bool // the latest reading fitted none of them
 	// For how many seconds the readings have fitted those, and the evidence has not been quiet.
@@ -33,10 +33,10 @@ type lateness struct {
 	distrust float64
 }
 
-func newLateness(info Info) lateness {
+func newLateness(signals int, rate float64) lateness {
 	l := lateness{distrust: punctualSeconds}
-	for range info.Features {
-		l.predictions = append(l.predictions, make([]float64, 1+int(lateSeconds*info.Rate)))
+	for range signals {
+		l.predictions = append(l.predictions, make([]float64, 1+int(lateSeconds*rate)))
 	}
 	return l
 }

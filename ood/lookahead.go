@@ -10,52 +10,43 @@ import (
 // longestLookahead, in seconds, bounds the work for one reading.
 const longestLookahead = 10.0
 
-// Envelope is a safe set of velocities. The monitor rolls its model forward
-// under the policy's command, and asks for the fallback, without latching, from
-// when the prediction leaves the set until it has stayed inside for a Horizon.
-type Envelope struct {
-	// Min and Max bound each feature. An infinite bound is no bound.
-	Min, Max []float64
-	// Horizon is how far to look, in seconds.
-	Horizon float64
-}
-
-// lookahead watches an Envelope. A nil lookahead never warns.
+// lookahead rolls the model forward under the policy's command. It warns from when the prediction
+// leaves the envelope until it has stayed inside for a horizon. A nil lookahead never warns.
 type lookahead struct {
-	detector *dynamicsDetector
-	envelope Envelope
-	steps    int
-	causes   []string // by feature
+	detector  *dynamicsDetector
+	low, high []float64
+	horizon   float64
+	steps     int
+	causes    []Cause // by signal
 
-	cause    string
+	cause    Cause
 	clearFor float64
 }
 
-func newLookahead(of detector, envelope *Envelope) (*lookahead, error) {
-	if envelope == nil {
+func newLookahead(of detector, o Options) (*lookahead, error) {
+	if !o.LooksAhead() {
 		return nil, nil
 	}
 	detector, ok := of.(*dynamicsDetector)
 	if !ok {
 		return nil, errors.New("the look-ahead needs a dynamics model")
 	}
-	features := detector.model.Features
-	if len(envelope.Min) != len(features) || len(envelope.Max) != len(features) {
-		return nil, fmt.Errorf("the envelope needs a min and a max for each of %v, and has %d and %d", features, len(envelope.Min), len(envelope.Max))
+	names, low, high := Names(detector.model.Signals), slices.Clone(o.EnvelopeMin), slices.Clone(o.EnvelopeMax)
+	if len(low) != len(names) || len(high) != len(names) {
+		return nil, fmt.Errorf("the envelope needs a min and a max for each of %v, and has %d and %d",
+			names, len(low), len(high))
 	}
-	if !(envelope.Horizon > 0 && envelope.Horizon <= longestLookahead) {
-		return nil, fmt.Errorf("the envelope's horizon must be above 0 and at most %g s, not %g", longestLookahead, envelope.Horizon)
+	if !(o.EnvelopeHorizon > 0 && o.EnvelopeHorizon <= longestLookahead) {
+		return nil, fmt.Errorf("the envelope's horizon must be above 0 and at most %g s, not %g",
+			longestLookahead, o.EnvelopeHorizon)
 	}
-	l := &lookahead{
-		detector: detector,
-		envelope: Envelope{Min: slices.Clone(envelope.Min), Max: slices.Clone(envelope.Max), Horizon: envelope.Horizon},
-		steps:    int(math.Ceil(envelope.Horizon * detector.model.Rate)),
-	}
-	for i, name := range features {
-		if !(envelope.Min[i] < envelope.Max[i]) {
-			return nil, fmt.Errorf("the envelope's min for %s must be below its max, not %g and %g", name, envelope.Min[i], envelope.Max[i])
+	l := &lookahead{detector: detector, low: low, high: high, horizon: o.EnvelopeHorizon}
+	l.steps = int(math.Ceil(l.horizon * detector.model.Rate))
+	for i, name := range names {
+		if !(low[i] < high[i]) {
+			return nil, fmt.Errorf("the envelope's min for %s must be below its max, not %g and %g", name, low[i], high[i])
 		}
-		l.causes = append(l.causes, name+" is predicted to leave the envelope")
+		l.causes = append(l.causes, Cause{Signal: name, Text: name + " is predicted to leave the envelope"})
 	}
 	return l, nil
 }
@@ -74,20 +65,21 @@ func (l *lookahead) step(s *Sample, dt float64) {
 		if command != nil {
 			u = command[i]
 		}
-		if normal.Leaves(i, u, normal.Residuals[i].Average, l.steps, l.envelope.Min[i], l.envelope.Max[i]) {
+		if normal.Leaves(i, u, normal.Residuals[i].Average, l.steps, l.low[i], l.high[i]) {
 			l.cause, l.clearFor = l.causes[i], 0
 			return
 		}
 	}
-	if l.clearFor += dt; l.clearFor >= l.envelope.Horizon {
-		l.cause = ""
+	l.clearFor += dt
+	if l.clearFor >= l.horizon {
+		l.cause = Cause{}
 	}
 }
 
-// warning returns the cause of a hand-over, or "".
-func (l *lookahead) warning() string {
+// warning returns the cause of a hand-over, if there is one.
+func (l *lookahead) warning() Cause {
 	if l == nil {
-		return ""
+		return Cause{}
 	}
 	return l.cause
 }

@@ -9,7 +9,8 @@ import (
 )
 
 func belowHalfAMetre(o *ood.Options) {
-	o.Envelope = &ood.Envelope{Min: []float64{-0.2, math.Inf(-1)}, Max: []float64{0.45, math.Inf(1)}, Horizon: 1}
+	o.EnvelopeMin, o.EnvelopeMax = []float64{-0.2, math.Inf(-1)}, []float64{0.45, math.Inf(1)}
+	o.EnvelopeHorizon = 1
 }
 
 func TestLookaheadHandsOverBeforeTheEnvelopeIsLeftAndBackOnceClear(t *testing.T) {
@@ -21,7 +22,7 @@ func TestLookaheadHandsOverBeforeTheEnvelopeIsLeftAndBackOnceClear(t *testing.T)
 			s.Proposed = []float64{speed, 0}
 			if status := monitor.Step(s); status.Fallback {
 				flagged++
-				if status.State != ood.StateAhead || status.Cause != "vx is predicted to leave the envelope" {
+				if status.State != ood.StateAhead || status.Cause.Text != "vx is predicted to leave the envelope" {
 					t.Fatalf("%s: %s", status.State, status.Cause)
 				}
 			}
@@ -66,13 +67,16 @@ func TestAClearLookaheadLeavesTheLatchTripped(t *testing.T) {
 
 func TestBadEnvelopesAreRefused(t *testing.T) {
 	model, low, high := roverModel(t), []float64{-1, -1}, []float64{1, 1}
-	for want, envelope := range map[string]ood.Envelope{
+	for want, envelope := range map[string]struct {
+		Min, Max []float64
+		Horizon  float64
+	}{
 		"a min and a max for each": {Min: low[:1], Max: high, Horizon: 1},
 		"horizon":                  {Min: low, Max: high},
 		"min for wz":               {Min: []float64{-1, math.NaN()}, Max: high, Horizon: 1},
 	} {
 		options := ood.DefaultOptions()
-		options.Envelope = &envelope
+		options.EnvelopeMin, options.EnvelopeMax, options.EnvelopeHorizon = envelope.Min, envelope.Max, envelope.Horizon
 		if _, err := ood.NewMonitor(model, options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, got %v", want, err)
 		}

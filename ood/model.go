@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
@@ -14,22 +15,38 @@ const (
 	MethodDynamics = "dynamics"
 )
 
-// Model is a fitted description of normal driving: a *Gaussian or a *Dynamics.
-// It does not change once fitted, so many monitors may share one.
-type Model interface {
-	Info() Info
-	// Validate names the first thing that makes the model unusable.
-	Validate() error
-	newDetector() (detector, error)
-	gauges() []gauge
+// Model is a fitted description of normal driving. It never changes, so many monitors may
+// share one. The zero Model is none.
+type Model fitted.Sealed[Signal]
+
+// model is what a Model hides.
+type model fitted.Model[Signal]
+
+func (m Model) open() *model { return (*model)(fitted.Open(m)) }
+
+// seal returns the model, if it is usable.
+func (m *model) seal() (Model, error) {
+	if _, err := m.newDetector(); err != nil {
+		return Model{}, err
+	}
+	return Model(fitted.Seal(fitted.Model[Signal](*m))), nil
 }
 
-// Info is what every model says of itself.
+// newModel begins the model of a log's signals.
+func newModel(log Log) *model {
+	m := &model{Signals: slices.Clone(log.Signals), Controls: slices.Clone(log.Controls)}
+	for i := range m.Signals {
+		m.Signals[i].KeepConstant = false
+	}
+	return m
+}
+
+// Info is what a model says of itself.
 type Info struct {
 	Method string
-	// Features gives the order of a sample's entries. A fit may drop constant
-	// features, so there may be fewer than the log had.
-	Features []string
+	// Signals and Controls give the order of a sample's entries. A fit may drop constant
+	// signals, so there may be fewer than the log had.
+	Signals, Controls []Signal
 	// Rate is the training log's, in readings a second.
 	Rate float64
 	// Samples counts the readings that the fit used.
@@ -39,18 +56,42 @@ type Info struct {
 	// Covariance, row-major, is that of Status.Residuals in typical training
 	// conditions. Their mean is zero.
 	Covariance []float64
-	// Signals gives the features' units and roles, and the controls.
-	Signals Signals
+	// Scales holds a large reading of each signal, or zero where the model keeps none.
+	Scales []float64
 	// NeedsCommands says that a sample without its commands cannot be scored.
 	NeedsCommands bool
 	// Modes names the normals of a model that has several.
 	Modes []string
-	// Cadence is how unevenly the training log's readings came.
-	Cadence Cadence
-	// Scales holds a large reading of each feature. It is nil or zero where the model keeps none.
-	Scales []float64
-	// Stillness says where each feature stood still in training. It is nil where that is not known.
-	Stillness []Stillness
+}
+
+// Index returns the place of a signal in a sample, or -1.
+func (i Info) Index(name string) int { return slices.Index(Names(i.Signals), name) }
+
+// Info describes a valid model.
+func (m Model) Info() Info { return m.open().info() }
+
+func (m *model) info() Info {
+	info := Info{
+		Method: MethodGaussian, Signals: slices.Clone(m.Signals), Controls: slices.Clone(m.Controls),
+		Rate: m.Rate, Samples: m.Samples, Threshold: m.Threshold, Covariance: slices.Clone(m.Covariance()),
+	}
+	for i := range m.Signals {
+		info.Scales = append(info.Scales, m.Scale(i))
+	}
+	for _, normal := range m.Normals {
+		info.Method = MethodDynamics
+		info.NeedsCommands = info.NeedsCommands || m.complete(normal.Model).NeedsCommands()
+		if normal.Mode != "" && !slices.Contains(info.Modes, normal.Mode) {
+			info.Modes = append(info.Modes, normal.Mode)
+		}
+	}
+	return info
+}
+
+// Validate names the first thing that makes the model unusable.
+func (m Model) Validate() error {
+	_, err := m.open().newDetector()
+	return err
 }
 
 // detector turns samples into scores and evidence for one Monitor.
@@ -64,37 +105,47 @@ type detector interface {
 	forget()
 	// window is the number of readings that make one full judgement.
 	window() int
-	// explain says which feature carries the evidence and which way it moved, and in what driving.
-	explain(status *Status) (cause string, symptom Symptom)
+	// explain says which signal carries the evidence and which way it moved, and in what driving.
+	explain(status *Status) (Cause, Symptom)
 	// excuse lowers the evidence, and reports true, if a base that was late this once accounts for it.
 	excuse() bool
-	// acquit returns how much a feature's last value speaks against a symptom, as a log-likelihood ratio.
-	acquit(symptom *Symptom, feature int, value float64) float64
+	// acquit returns how much a signal's last value speaks against a symptom, as a log-likelihood ratio.
+	acquit(symptom *Symptom, signal int, value float64) float64
+	// gauges returns, for each signal, what tells from it whether the robot moves.
+	gauges() []gauge
 }
 
-func (i Info) validate() error {
-	if len(i.Features) == 0 {
-		return errors.New("the model has no features")
+func (m *model) newDetector() (detector, error) {
+	if err := m.check(); err != nil {
+		return nil, err
 	}
-	for k, name := range i.Features {
-		if slices.Index(i.Features, name) != k {
-			return fmt.Errorf("the model lists feature %s twice", name)
+	if m.Gaussian != nil {
+		return newGaussianDetector(m)
+	}
+	return newDynamicsDetector(m)
+}
+
+func (m *model) check() error {
+	if m == nil {
+		return errors.New("there is no model")
+	}
+	names, c := Names(slices.Concat(m.Signals, m.Controls)), m.Cadence
+	for k, name := range names {
+		if slices.Index(names, name) != k {
+			return fmt.Errorf("the model has two signals named %s", name)
 		}
 	}
-	if !positive(i.Rate) {
-		return fmt.Errorf("the model's rate must be positive and finite, not %g", i.Rate)
+	switch {
+	case len(m.Signals) == 0:
+		return errors.New("the model has no signals")
+	case !stats.Positive(m.Rate):
+		return fmt.Errorf("the model's rate must be positive and finite, not %g", m.Rate)
+	case !stats.Positive(m.Threshold):
+		return fmt.Errorf("the model's threshold must be positive and finite, not %g", m.Threshold)
+	case m.Stillness != nil && len(m.Stillness) != len(m.Signals):
+		return fmt.Errorf("the model gives the stillness of %d signals, and has %d", len(m.Stillness), len(m.Signals))
+	case !(c.Slowest >= 0 && c.Longest >= 0 && c.Fastest >= c.Slowest && stats.Finite(c.Fastest+c.Longest)):
+		return fmt.Errorf("the model's cadence must be finite and not negative, with its slowest first, not %+v", c)
 	}
-	if !positive(i.Threshold) {
-		return fmt.Errorf("the model's threshold must be positive and finite, not %g", i.Threshold)
-	}
-	if i.Stillness != nil && len(i.Stillness) != len(i.Features) {
-		return fmt.Errorf("the model gives the stillness of %d features, and has %d", len(i.Stillness), len(i.Features))
-	}
-	return i.Cadence.validate()
+	return nil
 }
-
-func finite(x float64) bool { return stats.Finite(x) }
-
-func positive(x float64) bool { return stats.Positive(x) }
-
-func allFinite(values []float64) bool { return stats.AllFinite(values) }

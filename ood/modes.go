@@ -72,7 +72,8 @@ func (d *dynamicsDetector) match(mode string, dt float64) (least float64, uncert
 			continue
 		}
 		least = min(least, n.evidence)
-		if n.surprise+clearMargin < d.current().surprise && (!proven || n.misfit < max(fitSquare, d.current().misfit/fitSquare)) {
+		if n.surprise+clearMargin < d.current().surprise &&
+			(!proven || n.misfit < max(fitSquare, d.current().misfit/fitSquare)) {
 			d.chosen = k
 		}
 	}

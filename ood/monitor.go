@@ -1,9 +1,10 @@
 package ood
 
 import (
-	"errors"
 	"fmt"
 	"math"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // A severe score must last this long, and this many readings, so that a glitch
@@ -17,18 +18,18 @@ const (
 // latch until a Reset; input faults clear after a healthy window. It is not
 // safe for concurrent use.
 type Monitor struct {
-	model     Model
-	options   Options
-	info      Info
-	controls  int
-	period    float64
-	screen    *screen
-	detector  detector
-	sight     sight
-	health    health
-	wording   wording
-	drift     *drift     // nil for a Gaussian model
-	lookahead *lookahead // nil without an envelope
+	model         *model
+	options       Options
+	needsCommands bool
+	period        float64
+	intent        intent
+	screen        *screen
+	detector      detector
+	sight         sight
+	health        health
+	wording       wording
+	drift         *drift     // nil for a Gaussian model
+	lookahead     *lookahead // nil without an envelope
 
 	latch       Latch
 	recovery    recovery
@@ -41,59 +42,57 @@ type Monitor struct {
 
 // NewMonitor checks the model and the options. The monitor asks for the
 // fallback until it has scored a reading.
-func NewMonitor(model Model, options Options) (*Monitor, error) {
-	if model == nil {
-		return nil, errors.New("there is no model")
-	}
-	detector, err := model.newDetector()
+func NewMonitor(of Model, options Options) (*Monitor, error) {
+	detector, err := of.open().newDetector()
 	if err != nil {
 		return nil, err
 	}
-	info := model.Info()
-	if err := options.validate(info.Threshold); err != nil {
+	return newMonitor(of.open(), detector, options)
+}
+
+func newMonitor(model *model, detector detector, options Options) (_ *Monitor, err error) {
+	if err := options.validate(model.Threshold); err != nil {
 		return nil, err
 	}
-	n := len(info.Features)
+	vector := func() []float64 { return make([]float64, len(model.Signals)) }
 	m := &Monitor{
-		model:       model,
-		options:     options,
-		info:        info,
-		controls:    len(info.Signals.Controls()),
-		screen:      newScreen(info.Rate, info.Cadence, info.sigmas(), options.Timeout),
-		sight:       sight{motion: motion{gauges: model.gauges()}, frost: newFrost(info)},
-		wording:     wording{features: info.Features},
-		detector:    detector,
-		health:      newHealth(info, options),
-		period:      1 / info.Rate,
-		drift:       newDrift(detector),
-		severeAfter: max(severeReadings, int(math.Ceil(severeSeconds*info.Rate))),
+		model:         model,
+		options:       options,
+		needsCommands: model.info().NeedsCommands,
+		intent:        intent{positions: positions(model.Signals, model.Controls)},
+		screen:        newScreen(model.Rate, model.Cadence, model.sigmas(), options.Timeout),
+		sight:         sight{motion: motion{gauges: detector.gauges()}, frost: newFrost(model)},
+		wording:       wording{signals: model.Signals},
+		detector:      detector,
+		health:        newHealth(model, options),
+		period:        1 / model.Rate,
+		drift:         newDrift(detector),
+		severeAfter:   max(severeReadings, int(math.Ceil(severeSeconds*model.Rate))),
 		status: Status{
-			Score: math.NaN(), Threshold: info.Threshold,
-			Shares: make([]float64, n), Residuals: make([]float64, n), Drift: make([]float64, n),
-			Noise: make([]float64, n), Ignorance: make([]float64, n), Predictions: make([]float64, n),
+			Score: math.NaN(), Threshold: model.Threshold,
+			Shares: vector(), Residuals: vector(), Drift: vector(),
+			Noise: vector(), Ignorance: vector(), Predictions: vector(),
 		},
 	}
-	m.screen.timeless = info.Method == MethodGaussian
-	if m.lookahead, err = newLookahead(detector, options.Envelope); err != nil {
+	m.screen.timeless = model.Gaussian != nil
+	if m.lookahead, err = newLookahead(detector, options); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
-// sigmas are the residuals' standard deviations, as the screen needs them.
-func (i Info) sigmas() []float64 {
-	sigmas := make([]float64, len(i.Features))
-	for k := range sigmas {
-		sigmas[k] = math.Sqrt(i.Covariance[k*len(sigmas)+k])
-		if i.Scales != nil { // what training showed is possible, however quiet the signal has been since
-			sigmas[k] = max(sigmas[k], i.Scales[k]*impossiblePeaks/impossibleSigmas)
-		}
+// sigmas are the residuals' standard deviations, as the screen needs them. What training
+// showed is possible, however quiet a signal has been since.
+func (m *model) sigmas() []float64 {
+	sigmas := make([]float64, len(m.Signals))
+	for i := range sigmas {
+		sigmas[i] = max(math.Sqrt(m.Covariance()[i*len(sigmas)+i]), m.Scale(i)*impossiblePeaks/impossibleSigmas)
 	}
 	return sigmas
 }
 
 // NeedsCommands reports whether the model predicts from the commands.
-func (m *Monitor) NeedsCommands() bool { return m.info.NeedsCommands }
+func (m *Monitor) NeedsCommands() bool { return m.needsCommands }
 
 // Step scores one sample. It allocates only for a new cause.
 func (m *Monitor) Step(s Sample) Status {
@@ -101,6 +100,7 @@ func (m *Monitor) Step(s Sample) Status {
 		m.release()
 	}
 	m.started = true
+	m.status.Interval, m.status.Elapsed = m.screen.elapse(s.Time)
 	before := m.latch
 	if fault := m.score(&s); fault != FaultNone {
 		m.Fault(fault)
@@ -120,6 +120,7 @@ func (m *Monitor) score(s *Sample) Fault {
 	if fault := m.inspect(s); fault != FaultNone {
 		return fault
 	}
+	m.intent.observe(s)
 	m.sight.look(s, m.status.Fallback)
 	a := m.screen.admit(s)
 	m.inhibited, m.status.Withheld = s.Inhibited, a.suspend
@@ -138,7 +139,7 @@ func (m *Monitor) score(s *Sample) Fault {
 		m.detector.resync()
 	}
 	m.detector.step(*s, a.dt, excused || a.suspend, &m.status)
-	if !finite(m.status.Score) {
+	if !stats.Finite(m.status.Score) {
 		m.detector.resync()
 		return FaultNotFinite
 	}
@@ -163,10 +164,11 @@ func (m *Monitor) watch(s *Sample, a admission) {
 	m.health.observe(a, blind, s.Inhibited)
 	switch frozen := m.sight.frozen(s, a.dt); {
 	case frozen.fault == FaultNone:
-	case !judged || !m.sight.frost.saturated(s, frozen.feature):
+	case !judged || !m.sight.frost.saturated(s, frozen.signal):
 		m.health.raise(frozen)
 	case !m.latch.Tripped:
-		m.latch = Latch{Tripped: true, Cause: m.info.Features[frozen.feature] + " is pinned far beyond its range in training"}
+		m.latch = Latch{Tripped: true}
+		m.latch.Cause.Text = m.model.Signals[frozen.signal].Name + " is pinned far beyond its range in training"
 	}
 	if m.health.fault != FaultNone && (m.sight.active || s.told()) {
 		m.status.Blind = true
@@ -174,13 +176,12 @@ func (m *Monitor) watch(s *Sample, a admission) {
 }
 
 func (m *Monitor) inspect(s *Sample) Fault {
-	n := len(m.status.Shares)
-	optional := func(values []float64) bool { return values == nil || len(values) == n }
-	lacksCommands := m.info.NeedsCommands && (len(s.Controls) != m.controls || (s.Command == nil && m.controls == 0))
-	if len(s.Values) != n || !optional(s.Command) || !optional(s.Proposed) || lacksCommands {
+	n := len(m.model.Signals)
+	commands := len(s.Command) == n+len(m.model.Controls) || s.Command == nil && !m.needsCommands
+	if len(s.Values) != n || !commands || s.Proposed != nil && len(s.Proposed) != n {
 		return FaultMalformed
 	}
-	if !finite(s.Time) || !allFinite(s.Values) || !allFinite(s.Command) || !allFinite(s.Proposed) || !allFinite(s.Controls) {
+	if !stats.Finite(s.Time) || !stats.AllFinite(s.Values) || !stats.AllFinite(s.Command) || !stats.AllFinite(s.Proposed) {
 		return FaultNotFinite
 	}
 	return FaultNone
@@ -224,7 +225,7 @@ func (m *Monitor) trip(s *Sample, severe bool) {
 	}
 	cause, symptom := m.detector.explain(&m.status)
 	if s.Trouble != "" { // a lost topic looks like a runaway
-		cause += "; " + s.Trouble
+		cause.Text += "; " + s.Trouble
 	}
 	m.latch = Latch{Tripped: true, Cause: cause, Symptom: symptom}
 }
@@ -247,7 +248,7 @@ func (m *Monitor) conclude(alarm bool) {
 	status.Awaited, status.Wanted = m.recovery.left()*m.period, m.recovery.wanted
 }
 
-func (m *Monitor) verdict() (State, string) {
+func (m *Monitor) verdict() (State, Cause) {
 	switch {
 	case m.latch.Severe:
 		return StateSevere, m.latch.Cause
@@ -256,19 +257,19 @@ func (m *Monitor) verdict() (State, string) {
 	case m.health.fault != FaultNone:
 		return StateFault, m.wording.of(m.health.finding)
 	case m.recovery.late:
-		return StateRecovering, "the base answered a command late"
+		return StateRecovering, Cause{Text: "the base answered a command late"}
 	case m.recovering():
-		return StateRecovering, "reset"
+		return StateRecovering, Cause{Text: "reset"}
 	case !m.started:
-		return StateStarting, "no reading yet"
+		return StateStarting, Cause{Text: "no reading yet"}
 	case m.sight.hindrance.fault != FaultNone:
 		return StateStarting, m.wording.of(m.sight.hindrance)
-	case m.lookahead.warning() != "":
+	case m.lookahead.warning() != Cause{}:
 		return StateAhead, m.lookahead.warning()
 	case m.inhibited:
-		return StateInhibited, ""
+		return StateInhibited, Cause{}
 	}
-	return StateNormal, ""
+	return StateNormal, Cause{}
 }
 
 // Fault reports what only the caller can see, such as silence on the steady
@@ -302,7 +303,7 @@ func (m *Monitor) release() {
 	if m.latch.Tripped {
 		m.AwaitDriving()
 	}
-	m.latch, m.status.Culprit = Latch{Symptom: m.latch.Symptom}, ""
+	m.latch = Latch{Symptom: m.latch.Symptom}
 	m.forget()
 }
 
@@ -318,7 +319,7 @@ func (m *Monitor) forget() {
 // AwaitDriving raises the flag until a reset has been earned. It is for a monitor that
 // takes over from one that was recovering, and follows the Restore of that one's Latch.
 func (m *Monitor) AwaitDriving() {
-	m.recovery = newRecovery(m.detector.window(), m.latch.Symptom, m.info)
+	m.recovery = newRecovery(m.detector.window(), m.latch.Symptom, m.model)
 }
 
 // Window is the seconds of driving that make one full judgement.

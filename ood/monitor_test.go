@@ -5,15 +5,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // unit scores a reading by its length, at 4 Hz, and alarms at 2 of 3 above 3.
-func unit() *ood.Gaussian {
-	return &ood.Gaussian{
-		Features: []string{"vx", "wz"}, Rate: 4, Samples: 100, Mean: []float64{0, 0},
-		Covariance: []float64{1, 0, 0, 1}, Threshold: 3, Window: 3, Count: 2,
-	}
+func unit() ood.Model {
+	return ood.Model(fitted.Seal(numbers{Signals: ood.Velocities("vx", "wz"), Numbers: fitted.Numbers{
+		Rate: 4, Samples: 100, Threshold: 3,
+		Gaussian: &fitted.Gaussian{Mean: []float64{0, 0}, Covariance: []float64{1, 0, 0, 1}, Window: 3, Count: 2},
+	}}))
 }
 
 // play feeds a monitor one event for each character, a quarter of a second
@@ -62,7 +63,7 @@ func play(t *testing.T, monitor *ood.Monitor, events string) string {
 		if status.Stop || status.Alarm {
 			letter = strings.ToUpper(letter)
 		}
-		if status.Fallback == (letter == "n" || letter == "i") || status.Fallback == (status.Cause == "") {
+		if status.Fallback == (letter == "n" || letter == "i") || status.Fallback == (status.Cause.Text == "") {
 			t.Errorf("state %s has the flag %v and the cause %q", status.State, status.Fallback, status.Cause)
 		}
 		states.WriteString(letter)
@@ -124,8 +125,7 @@ func TestMonitorStories(t *testing.T) {
 }
 
 func TestSevereLastsHalfASecondAtAHighRate(t *testing.T) {
-	model := unit()
-	model.Rate = 20
+	model := changed(unit(), func(m *numbers) { m.Rate = 20 })
 	monitor := watch(t, model, severeAt9)
 	for k := range 12 {
 		status := monitor.Step(ood.Sample{Time: float64(k) / 20, Values: []float64{10, 0}})
@@ -140,8 +140,7 @@ func TestMonitorOfAGaussianTellsDrivingByTheMotionAlone(t *testing.T) {
 		vx, command float64
 		want        ood.State
 	}{{0.4, 0, ood.StateRecovering}, {0, 0.1, ood.StateRecovering}, {-0.6, 0, ood.StateNormal}} {
-		model := unit()
-		model.Signals = ood.Signals{{Name: "wz", Role: ood.RoleMeasured}}
+		model := changed(unit(), func(m *numbers) { m.Signals[1] = ood.Signal{Name: "wz"} })
 		monitor := watch(t, model)
 		monitor.AwaitDriving()
 		for k := range 3 {
@@ -157,10 +156,12 @@ func TestRestoreTripsAndNeverClears(t *testing.T) {
 	monitor := watch(t, unit())
 	for _, c := range []struct{ saved, want ood.Latch }{
 		{ood.Latch{}, ood.Latch{}},
-		{ood.Latch{Tripped: true, Cause: "a"}, ood.Latch{Tripped: true, Cause: "a"}},
-		{ood.Latch{}, ood.Latch{Tripped: true, Cause: "a"}},
-		{ood.Latch{Severe: true, Cause: "b"}, ood.Latch{Tripped: true, Severe: true, Cause: "b"}},
-		{ood.Latch{Tripped: true, Cause: "c"}, ood.Latch{Tripped: true, Severe: true, Cause: "c"}},
+		{ood.Latch{Tripped: true, Cause: ood.Cause{Text: "a"}}, ood.Latch{Tripped: true, Cause: ood.Cause{Text: "a"}}},
+		{ood.Latch{}, ood.Latch{Tripped: true, Cause: ood.Cause{Text: "a"}}},
+		{ood.Latch{Severe: true, Cause: ood.Cause{Text: "b"}},
+			ood.Latch{Tripped: true, Severe: true, Cause: ood.Cause{Text: "b"}}},
+		{ood.Latch{Tripped: true, Cause: ood.Cause{Text: "c"}},
+			ood.Latch{Tripped: true, Severe: true, Cause: ood.Cause{Text: "c"}}},
 	} {
 		if monitor.Restore(c.saved); monitor.Latch() != c.want || monitor.Status().Stop != c.want.Severe {
 			t.Errorf("after %+v the latch is %+v", c.saved, monitor.Latch())
@@ -189,7 +190,8 @@ func TestAReadingThatCannotBeScoredIsAFault(t *testing.T) {
 		}
 		got := monitor.Step(c.sample)
 		monitor.Fault(ood.FaultNone)
-		if monitor.Status().Fault != c.want || !got.Fallback || got.Scored || got.Driving || !math.IsNaN(got.Score) || got.Shares[0] != 0 || got.Cause != c.want.String() {
+		if monitor.Status().Fault != c.want || !got.Fallback || got.Scored || got.Driving || !math.IsNaN(got.Score) ||
+			got.Shares[0] != 0 || got.Cause.Text != c.want.String() {
 			t.Errorf("%+v gave %+v", c.sample, got)
 		}
 	}
@@ -202,8 +204,7 @@ func TestRateIsJudgedAgainstTheModels(t *testing.T) {
 	}{
 		{4, 0.25, 1.5, -1}, {4, 0.375, 1.5, -1}, {4, 0.4, 1.5, 10}, {4, 0.125, 1.5, 10}, {4, 0.125, 2, -1}, {4, 0.01, 0, -1}, {32, 0.25, 1.5, 32},
 	} {
-		model := unit()
-		model.Rate = c.modelRate
+		model := changed(unit(), func(m *numbers) { m.Rate = c.modelRate })
 		monitor, from := watch(t, model, func(o *ood.Options) { o.RateTolerance = c.tolerance }), -1
 		for k := range 100 {
 			faulty := monitor.Step(ood.Sample{Time: float64(k) * c.period, Values: []float64{0, 0}}).Fault == ood.FaultRate
@@ -225,7 +226,9 @@ func TestNewMonitorRefusesBadOptions(t *testing.T) {
 		"healthy window": func(o *ood.Options) { o.HealthyWindow = math.NaN() },
 		"rate tolerance": func(o *ood.Options) { o.RateTolerance = 1 },
 		"severe score":   func(o *ood.Options) { o.SevereScore = 3 },
-		"needs a dynami": func(o *ood.Options) { o.Envelope = &ood.Envelope{} },
+		"needs a dynami": func(o *ood.Options) {
+			o.EnvelopeMin, o.EnvelopeMax, o.EnvelopeHorizon = []float64{0, 0}, []float64{1, 1}, 1
+		},
 	} {
 		options := ood.DefaultOptions()
 		edit(&options)
@@ -233,7 +236,7 @@ func TestNewMonitorRefusesBadOptions(t *testing.T) {
 			t.Errorf("want an error with %q, got %v", want, err)
 		}
 	}
-	for _, model := range []ood.Model{nil, &ood.Gaussian{}} {
+	for _, model := range []ood.Model{{}, ood.Model(fitted.Seal(numbers{}))} {
 		if _, err := ood.NewMonitor(model, ood.DefaultOptions()); err == nil {
 			t.Errorf("took the model %v", model)
 		}

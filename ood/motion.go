@@ -2,8 +2,6 @@ package ood
 
 import (
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
@@ -29,7 +27,7 @@ const (
 	wildScales = 3
 )
 
-// gauge tells from one feature whether the robot moves. One that grows with the speed
+// gauge tells from one signal whether the robot moves. One that grows with the speed
 // shows motion by its level. Any other, such as a position, shows it by changing.
 type gauge struct {
 	byLevel bool
@@ -65,11 +63,11 @@ func (g *gauge) share(size float64) float64 {
 	return size / g.scale
 }
 
-// motion tells from all features whether the robot moves.
+// motion tells from all signals whether the robot moves.
 type motion struct {
 	gauges  []gauge
 	started bool
-	// share is the greatest that any gauge shows, and leader that gauge's feature.
+	// share is the greatest that any gauge shows, and leader that gauge's signal.
 	share  float64
 	leader int
 }
@@ -88,58 +86,54 @@ func (m *motion) moving() bool { return m.share > movingShare }
 
 func (m *motion) creeping() bool { return m.share > creepingShare }
 
-// isRate reports whether a signal is known to read zero at rest.
-func (s Signal) isRate() bool { return s.Role == RoleVelocity || strings.HasSuffix(s.Unit, "/s") }
-
-// isPosition reports whether a signal is known to keep any value at rest.
-func (s Signal) isPosition() bool { return slices.Contains([]string{"m", "rad", "deg"}, s.Unit) }
-
-func (d *Dynamics) gauges() []gauge {
-	smoothing := stats.Approach(smoothingSeconds, d.Rate)
+func (d *dynamicsDetector) gauges() []gauge {
+	m, signals := d.model, d.normals[0].Signals
+	smoothing := stats.Approach(smoothingSeconds, m.Rate)
 	fastest := 0.0
-	for i, name := range d.Features {
-		if d.Signals.Find(name).Role == RoleVelocity {
-			fastest = max(fastest, d.Axes[i].TopSpeed())
+	for i, signal := range m.Signals {
+		if signal.Motion {
+			fastest = max(fastest, signals[i].TopSpeed())
 		}
 	}
-	rests, reaches := predict.SteadyStates(&d.Normals()[0].model(d.Rate).Model)
-	gauges := make([]gauge, len(d.Features))
-	for i, name := range d.Features {
-		signal, axis := d.Signals.Find(name), &d.Axes[i]
-		g := gauge{rest: math.Abs(rests[i]), scale: axis.TopSpeed(), smoothing: smoothing}
-		g.trailing = stats.Approach(trailSeconds, d.Rate)
-		jitter := axis.Jitter.Base * math.Sqrt(smoothing/(2-smoothing))
-		g.noise = noiseSigmas * math.Hypot(axis.Noise.Base, jitter)
+	rests, reaches := predict.SteadyStates(&m.complete(m.Normals[0].Model).Model)
+	gauges := make([]gauge, len(signals))
+	for i, signal := range m.Signals {
+		modelled := &signals[i]
+		g := gauge{rest: math.Abs(rests[i]), scale: modelled.TopSpeed(), smoothing: smoothing}
+		g.trailing = stats.Approach(trailSeconds, m.Rate)
+		jitter := modelled.Jitter.Base * math.Sqrt(smoothing/(2-smoothing))
+		g.noise = noiseSigmas * math.Hypot(modelled.Noise.Base, jitter)
 		follows := reaches[i] > g.scale/2
-		g.byLevel = !signal.isPosition() && (follows || signal.Role == RoleVelocity)
+		g.byLevel = signal.Kind != KindPosition && (follows || signal.Motion)
 		switch {
-		case follows && signal.isRate(): // the model's errors say nothing of what it reads at rest
+		case follows && signal.Kind == KindRate: // the model's errors say nothing of what it reads at rest
 			g.rest, g.noise = 0, min(noiseSigmas*jitter, largestNoise*g.scale)
 		case g.byLevel && follows:
 			g.noise = min(g.noise, largestNoise*g.scale)
 		case g.byLevel: // a velocity that nobody commands may show only its bias, and so no scale
 			g.scale = fastest
 		default:
-			g.noise = noiseSigmas * axis.Jitter.Base
+			g.noise = noiseSigmas * modelled.Jitter.Base
 		}
-		if !signal.isRate() && !axis.Commanded() {
+		if signal.Kind != KindRate && !modelled.Commanded() {
 			g.scale *= indirectFactor
 		}
-		g.scale = max(g.scale, axis.Noise.Base)
+		g.scale = max(g.scale, modelled.Noise.Base)
 		gauges[i] = g
 	}
 	return gauges
 }
 
-func (g *Gaussian) gauges() []gauge {
-	gauges := make([]gauge, len(g.Features))
-	for i, name := range g.Features {
-		sigma := math.Sqrt(g.Covariance[i*len(g.Features)+i])
+func (d *gaussianDetector) gauges() []gauge {
+	m, g := d.model, d.model.Gaussian
+	gauges := make([]gauge, len(m.Signals))
+	for i, signal := range m.Signals {
+		sigma := math.Sqrt(g.Covariance[i*len(m.Signals)+i])
 		gauges[i] = gauge{byLevel: true, noise: gaussianSigmas * sigma, scale: math.Abs(g.Mean[i]) + sigma, smoothing: 1}
-		if !g.Signals.Find(name).isRate() {
+		if signal.Kind != KindRate {
 			gauges[i].byLevel = false
-			gauges[i].smoothing = stats.Approach(smoothingSeconds, g.Rate)
-			gauges[i].trailing = stats.Approach(trailSeconds, g.Rate)
+			gauges[i].smoothing = stats.Approach(smoothingSeconds, m.Rate)
+			gauges[i].trailing = stats.Approach(trailSeconds, m.Rate)
 			gauges[i].scale *= indirectFactor
 		}
 	}

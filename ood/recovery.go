@@ -14,18 +14,19 @@ const enoughProof = 10
 type recovery struct {
 	window, owed int // readings
 	symptom      Symptom
-	feature      int  // the symptom's
+	signal       int  // the symptom's
 	tested       bool // there is one, and the detector can look for it
 	proof        float64
 	wanted       string
 	late         bool // it follows a late answer of the base, and no reset
 }
 
-func newRecovery(window int, symptom Symptom, info Info) recovery {
-	r := recovery{window: window, owed: window, symptom: symptom, feature: slices.Index(info.Features, symptom.Feature)}
-	r.tested = r.feature >= 0 && info.Method != MethodGaussian
+func newRecovery(window int, symptom Symptom, m *model) recovery {
+	r := recovery{window: window, owed: window, symptom: symptom}
+	r.signal = slices.Index(Names(m.Signals), symptom.Signal)
+	r.tested = r.signal >= 0 && m.Gaussian == nil
 	if r.tested {
-		r.wanted = symptom.wanted(info.Signals.Find(symptom.Feature))
+		r.wanted = symptom.wanted(m.Signals[r.signal])
 	} else {
 		r.proof = enoughProof
 	}
@@ -36,7 +37,7 @@ func newRecovery(window int, symptom Symptom, info Info) recovery {
 func (r *recovery) step(d detector, values []float64) {
 	r.owed = max(0, r.owed-1)
 	if r.tested {
-		r.proof = stats.Clamp(r.proof+d.acquit(&r.symptom, r.feature, values[r.feature]), -enoughProof, enoughProof)
+		r.proof = stats.Clamp(r.proof+d.acquit(&r.symptom, r.signal, values[r.signal]), -enoughProof, enoughProof)
 	}
 	if r.left() == 0 {
 		*r = recovery{}

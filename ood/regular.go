@@ -1,42 +1,40 @@
 package ood
 
 import (
-	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/internal/core/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
-// Regular returns the log's rate, and its Runs as a Simulator steps through them:
-// cut wherever their timing would make a Monitor start afresh, and with one sample
-// in each period. A repeated reading is left out, and a lost one has no Values.
-func (l Log) Regular() (rate float64, runs []Run, err error) {
-	rate, cadence, err := l.timing()
+// Regular returns the log's rate, and its runs with exactly one sample in each period. They are cut
+// wherever their timing would make a Monitor start afresh. A repeated reading is left out, and
+// a lost one has no Values.
+func (l Log) Regular() (rate float64, regular [][]Sample, err error) {
+	runs, err := l.Runs()
 	if err != nil {
 		return 0, nil, err
 	}
-	for _, run := range l.Runs {
-		inputs := newScreen(rate, cadence, slices.Repeat([]float64{math.Inf(1)}, len(l.Features)), DefaultOptions().Timeout)
-		var clock predict.Metronome
-		for _, s := range run.Samples {
-			if !finite(s.Time) {
-				continue
-			}
+	rate, cadence, err := timing(runs)
+	if err != nil {
+		return 0, nil, err
+	}
+	for _, run := range runs {
+		inputs := newScreen(rate, cadence, nil, DefaultOptions().Timeout)
+		var clock response.Metronome
+		for _, s := range slices.DeleteFunc(run, func(s Sample) bool { return !stats.Finite(s.Time) }) {
 			switch a := inputs.admit(&s); {
 			case a.skip:
 			case a.resync:
-				runs, clock = append(runs, Run{Name: run.Name, Samples: []Sample{s}}), predict.Metronome{}
+				regular, clock = append(regular, []Sample{s}), response.Metronome{}
 			default:
-				last := &runs[len(runs)-1]
-				for left := clock.Steps(a.dt * rate); left > 0; left-- {
-					tick := s
-					if left > 1 {
-						tick.Values = nil
-					}
-					last.Samples = append(last.Samples, tick)
+				last, lost := &regular[len(regular)-1], s
+				lost.Values = nil
+				if steps := clock.Steps(a.dt * rate); steps > 0 {
+					*last = append(append(*last, slices.Repeat([]Sample{lost}, steps-1)...), s)
 				}
 			}
 		}
 	}
-	return rate, runs, nil
+	return rate, regular, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -58,7 +59,8 @@ func TestQuickerBrakingHidesNoLoss(t *testing.T) {
 			c.slowest, c.rise, c.fall, c.signed = -0.5, 0.3, 2, signed
 			drive := func(seconds float64) []ood.Sample { return velocities(c.drive(seconds)) }
 			model := fitDynamics(t, logOf(drive(120)), defaultBudget)
-			if r := model.Axes[0].Response; r.Signed != signed || math.Abs(r.Slew/0.3-1) > 0.1 || r.Brake < 1 {
+			if r := fitted.Open(model).Normals[0].Signals[0].Response; r.Signed != signed || math.Abs(r.Slew/0.3-1) > 0.1 ||
+				r.Brake < 1 {
 				t.Errorf("signed %t: %+v", signed, r)
 			}
 			monitor := watch(t, model)
@@ -79,8 +81,9 @@ func TestAWildCommandInTheLogIsLeftOut(t *testing.T) {
 				s.Command[1] = 94
 			}
 		})), ood.DefaultDynamicsOptions())
-		if err != nil || math.Abs(model.Axes[1].Response.Gain-1) > 0.05 || !strings.Contains(fmt.Sprint(notices), "20 readings with a wild command") {
-			t.Fatalf("%v, %q, %+v", err, notices, model.Axes[1].Response)
+		if err != nil || math.Abs(fitted.Open(model).Normals[0].Signals[1].Response.Gain-1) > 0.05 ||
+			!strings.Contains(fmt.Sprint(notices), "20 readings with a wild command") {
+			t.Fatalf("%v, %q, %+v", err, notices, fitted.Open(model).Normals[0].Signals[1].Response)
 		}
 		c.turnGain = 0
 		if seconds, _ := untilAlarm(watch(t, model), c.drive(20)); seconds > 10 {
@@ -89,7 +92,7 @@ func TestAWildCommandInTheLogIsLeftOut(t *testing.T) {
 	})
 }
 
-func TestAFeatureThatWasConstantIsWatched(t *testing.T) {
+func TestASignalThatWasConstantIsWatched(t *testing.T) {
 	overSeeds(t, func(t *testing.T, seed uint64) {
 		c := newCart(seed)
 		c.turn = 0
@@ -100,7 +103,8 @@ func TestAFeatureThatWasConstantIsWatched(t *testing.T) {
 		for _, rate := range []float64{0.5, -1.5} {
 			monitor := watch(t, model)
 			expectQuiet(t, monitor, spinning(0, 30))
-			if seconds, status := untilAlarm(monitor, spinning(rate, 5)); seconds > 2 || !strings.HasPrefix(status.Cause, "wz is") {
+			if seconds, status := untilAlarm(monitor, spinning(rate, 5)); seconds > 2 ||
+				!strings.HasPrefix(status.Cause.Text, "wz is") {
 				t.Errorf("a spin of %g: %q after %g s", rate, status.Cause, seconds)
 			}
 		}
@@ -153,7 +157,8 @@ func TestTheCauseGivesTheSignalTheDirectionAndTheSize(t *testing.T) {
 		monitor := watch(t, fitDynamics(t, cartLog(c.drive(240)), defaultBudget))
 		expectQuiet(t, monitor, c.drive(60))
 		c.drag = 0.8
-		if _, status := untilAlarm(monitor, c.drive(30)); !regexp.MustCompile(`^left .*: 0\.[5-9]\d A above normal$`).MatchString(status.Cause) {
+		if _, status := untilAlarm(monitor,
+			c.drive(30)); !regexp.MustCompile(`^left .*: 0\.[5-9]\d A above normal$`).MatchString(status.Cause.Text) {
 			t.Errorf("cause %q", status.Cause)
 		}
 	})
@@ -171,7 +176,8 @@ func TestWithoutCommandsTheVelocitiesExplainTheRest(t *testing.T) {
 		c.fastest, c.turn = 0.3, 0.3
 		expectQuiet(t, monitor, drive(120))
 		c.fastest, c.turn, c.drag = 0.9, 0.8, 0.8
-		if _, status := untilAlarm(monitor, drive(30)); !strings.HasPrefix(status.Cause, "left") || model.Info().NeedsCommands {
+		if _, status := untilAlarm(monitor, drive(30)); !strings.HasPrefix(status.Cause.Text, "left") ||
+			model.Info().NeedsCommands {
 			t.Errorf("cause %q", status.Cause)
 		}
 	})
@@ -233,7 +239,8 @@ func TestAStricterBudgetLowersNoLimit(t *testing.T) {
 	var last []float64
 	for perHour := 1000.0; perHour > 0.01; perHour /= 2.5 {
 		model := fitDynamics(t, log, perHour)
-		limits := slices.Concat(model.Axes[0].Limits, model.Axes[1].Limits, []float64{model.Slow.Limit})
+		limits := slices.Concat(fitted.Open(model).Normals[0].Signals[0].Limits,
+			fitted.Open(model).Normals[0].Signals[1].Limits, []float64{fitted.Open(model).Normals[0].Slow.Limit})
 		if last != nil && !slices.EqualFunc(limits, last, func(now, before float64) bool { return now >= before }) {
 			t.Errorf("at %g an hour the limits are %.1f, after %.1f", perHour, limits, last)
 		}
@@ -273,19 +280,20 @@ func TestALongStreamIsFittedFromAnExcerptAndCalibratedOnAllOfIt(t *testing.T) {
 		return nil
 	}}}
 	model := fitDynamics(t, log, defaultBudget)
-	if diff := cmp.Diff(fitDynamics(t, cartLog(newCart(1).drive(readings/cartRate)), defaultBudget), model); diff != "" {
+	if diff := cmp.Diff(fitDynamics(t, cartLog(newCart(1).drive(readings/cartRate)), defaultBudget), model,
+		opened); diff != "" {
 		t.Errorf("(-held +streamed)\n%s", diff)
 	}
-	if model.Samples < 0.85*readings {
-		t.Errorf("the limits rest on %d readings", model.Samples)
+	if model.Info().Samples < 0.85*readings {
+		t.Errorf("the limits rest on %d readings", model.Info().Samples)
 	}
 	expectQuiet(t, watch(t, model), newCart(2).drive(600))
 }
 
 func TestAStepOfThirtySignalsInTwoModesAllocatesNothing(t *testing.T) {
 	c, log := newCart(1), cartLog()
-	for i := len(log.Features); i < 30; i++ {
-		log.Features = append(log.Features, fmt.Sprint("s", i))
+	for i := len(log.Signals); i < 30; i++ {
+		log.Signals = append(log.Signals, ood.Signal{Name: fmt.Sprint("s", i)})
 	}
 	samples := each(c.drive(80), func(k int, s *ood.Sample) {
 		for i := len(s.Values); i < 30; i++ {
@@ -293,7 +301,7 @@ func TestAStepOfThirtySignalsInTwoModesAllocatesNothing(t *testing.T) {
 		}
 		s.Mode = fmt.Sprint(k / (40 * cartRate))
 	})
-	log.Runs = []ood.Run{{Samples: samples}}
+	log = ood.NewLog(log.Signals, samples)
 	monitor, allocations := watch(t, fitDynamics(t, log, defaultBudget)), math.Inf(1)
 	// The count is the whole process's, and the runtime allocates now and then.
 	for try := 0; try < 10 && allocations > 0; try++ {

@@ -7,6 +7,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -81,10 +84,10 @@ func (r *rover) drive(seconds float64) []ood.Sample {
 }
 
 func logOf(samples []ood.Sample) ood.Log {
-	return ood.Log{Features: []string{"vx", "wz"}, Runs: []ood.Run{{Name: "drive", Samples: samples}}}
+	return ood.NewLog(ood.Velocities("vx", "wz"), samples)
 }
 
-func fitDynamics(tb testing.TB, log ood.Log, perHour float64) *ood.Dynamics {
+func fitDynamics(tb testing.TB, log ood.Log, perHour float64) ood.Model {
 	tb.Helper()
 	model, _, err := ood.FitDynamics(log, ood.DynamicsOptions{FalseAlarmsPerHour: perHour})
 	if err != nil {
@@ -94,18 +97,16 @@ func fitDynamics(tb testing.TB, log ood.Log, perHour float64) *ood.Dynamics {
 }
 
 // roverModel is fitted, with the defaults, to five minutes of a healthy rover.
-func roverModel(tb testing.TB) *ood.Dynamics {
+func roverModel(tb testing.TB) ood.Model {
 	tb.Helper()
 	shared, err := fitRoverOnce()
 	if err != nil {
 		tb.Fatal(err)
 	}
-	model := *shared
-	model.Axes = slices.Clone(model.Axes)
-	return &model
+	return shared
 }
 
-var fitRoverOnce = sync.OnceValues(func() (*ood.Dynamics, error) {
+var fitRoverOnce = sync.OnceValues(func() (ood.Model, error) {
 	model, _, err := ood.FitDynamics(logOf(newRover(1).drive(300)), ood.DefaultDynamicsOptions())
 	return model, err
 })
@@ -142,3 +143,29 @@ func expectQuiet(t *testing.T, monitor *ood.Monitor, samples []ood.Sample) {
 		t.Errorf("alarm after %.2f s: %s", seconds, status.Cause)
 	}
 }
+
+// numbers is what a model hides.
+type numbers = fitted.Model[ood.Signal]
+
+// changed returns a copy of a model that a test has changed, and that may be invalid.
+func changed(model ood.Model, change func(*numbers)) ood.Model {
+	m := *fitted.Open(model)
+	m.Signals, m.Normals = slices.Clone(m.Signals), slices.Clone(m.Normals)
+	for k := range m.Normals {
+		m.Normals[k].Signals = slices.Clone(m.Normals[k].Signals)
+	}
+	change(&m)
+	return ood.Model(fitted.Seal(m))
+}
+
+func firstRun(t *testing.T, log ood.Log) []ood.Sample {
+	t.Helper()
+	runs, err := log.Runs()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return runs[0]
+}
+
+// opened compares models by their numbers.
+var opened = cmp.Transformer("open", fitted.Open[ood.Model, ood.Signal])

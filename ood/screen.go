@@ -3,6 +3,10 @@ package ood
 import (
 	"math"
 	"slices"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -12,10 +16,9 @@ const (
 	// and beyond holeSeconds, which a busy computer adds to any stamp.
 	holePeriods = 2.5
 	holeSeconds = 0.05
-	// Beyond lostPeriods a reading is missing. It is not bridged if a command changed by over
-	// stepShare of its size meanwhile, since nothing shows when that took effect.
+	// Beyond lostPeriods a reading is missing. It is not bridged if a command stepped
+	// meanwhile, since nothing shows when that took effect.
 	lostPeriods = 1.5
-	stepShare   = 0.25
 	// bridgeSeconds is the longest hole in which a command that is the same at both
 	// ends is taken not to have changed.
 	bridgeSeconds = 0.2
@@ -69,7 +72,7 @@ type admission struct {
 	// makes it no evidence.
 	skip, resync, suspend bool
 	// impossible counts the readings in a row that have held an impossible value, and
-	// culprit is the last such feature.
+	// culprit is the last such signal.
 	impossible, culprit int
 }
 
@@ -82,22 +85,25 @@ type screen struct {
 	timeless bool
 	bounds   []bound
 
-	started          bool
-	latest           float64 // the time of the last reading that was not skipped
-	previous         Sample  // the last that was not a repeat
-	command, control []float64
-	usual            float64 // the recent mean interval
-	doubtful         float64 // seconds of readings in a row that were out of step or impossible
-	settling         float64 // seconds until the evidence resumes
-	impossible       int
+	started    bool
+	latest     float64 // the time of the last reading that was not skipped
+	previous   Sample  // the last that was not a repeat
+	command    []float64
+	usual      float64 // the recent mean interval
+	doubtful   float64 // seconds of readings in a row that were out of step or impossible
+	settling   float64 // seconds until the evidence resumes
+	impossible int
+
+	timed       bool
+	first, last float64 // of all readings, for elapse
 }
 
 // bound is the record of one signal's size.
 type bound struct{ floor, peak float64 }
 
-// newScreen takes the standard deviation of each feature's residual. It sets the
+// newScreen takes the standard deviation of each signal's residual. It sets the
 // scale only until the signal has moved, so a fit may give a rough one.
-func newScreen(rate float64, cadence Cadence, sigmas []float64, timeout float64) *screen {
+func newScreen(rate float64, cadence fitted.Cadence, sigmas []float64, timeout float64) *screen {
 	c := &screen{period: 1 / rate, usual: 1 / rate, gap: longestInterval(timeout, 1/rate), longest: cadence.Longest}
 	for _, sigma := range sigmas {
 		c.bounds = append(c.bounds, bound{floor: impossibleSigmas * sigma})
@@ -106,7 +112,27 @@ func newScreen(rate float64, cadence Cadence, sigmas []float64, timeout float64)
 }
 
 // restart makes the next reading the first of a run.
-func (c *screen) restart() { c.started = false }
+func (c *screen) restart() { c.started, c.timed = false, false }
+
+// elapse takes the time of any reading, even one that is not finite. It returns the seconds
+// that the reading stands for, and those since the first of its run.
+func (c *screen) elapse(time float64) (interval, elapsed float64) {
+	step := time - c.last
+	switch {
+	case !stats.Finite(step):
+		step = c.period
+	case !c.timed:
+		c.timed, step = true, c.period
+		c.first, c.last = time, time
+	case step < 0 && step >= -reorderSeconds:
+		step = 0
+	case step < 0 || step > c.gap:
+		c.last, step = time, c.period
+	default:
+		c.last = time
+	}
+	return step, c.last - c.first
+}
 
 func (c *screen) admit(s *Sample) admission {
 	a := admission{order: c.place(s), dt: s.Time - c.latest}
@@ -124,7 +150,7 @@ func (c *screen) admit(s *Sample) admission {
 	a.impossible, a.culprit = c.checkValues(s)
 	c.checkTiming(s, &a)
 	c.started, c.latest = true, s.Time
-	c.command, c.control = append(c.command[:0], s.Command...), append(c.control[:0], s.Controls...)
+	c.command = append(c.command[:0], s.Command...)
 	if c.timeless {
 		a.suspend = a.impossible > 0
 	}
@@ -166,12 +192,12 @@ func (c *screen) checkTiming(s *Sample, a *admission) {
 		interrupt(c.gap)
 	} else if a.dt > hole {
 		c.settling = max(c.settling, period/2)
-		if a.dt > bridgeSeconds || !slices.Equal(s.Command, c.command) || !slices.Equal(s.Controls, c.control) {
+		if a.dt > bridgeSeconds || !slices.Equal(s.Command, c.command) {
 			interrupt(a.dt)
 		}
 	}
 	lost := a.dt > max(lostPeriods*c.period, holeSeconds, c.longest/usualMargin)
-	if lost && (Stepped(c.command, s.Command) || Stepped(c.control, s.Controls)) {
+	if lost && response.Stepped(c.command, s.Command) {
 		interrupt(a.dt)
 	}
 	spoiled := s.Unaligned || a.impossible > 0
@@ -190,13 +216,7 @@ func (c *screen) checkTiming(s *Sample, a *admission) {
 	c.usual += (a.dt - c.usual) / float64(rateIntervals(c.period))
 }
 
-// Stepped reports whether any command changed by so much that the moment of the change matters.
-func Stepped(before, after []float64) bool {
-	near := func(a, b float64) bool { return math.Abs(a-b) <= stepShare*max(math.Abs(a), math.Abs(b)) }
-	return !slices.EqualFunc(before, after, near)
-}
-
-// checkValues returns how many readings in a row have been impossible, up to this one, and a feature that is.
+// checkValues returns how many readings in a row have been impossible, up to this one, and a signal that is.
 func (c *screen) checkValues(s *Sample) (count, culprit int) {
 	share, found := 1.0, false
 	if c.impossible > 0 {
@@ -219,8 +239,8 @@ func (c *screen) checkValues(s *Sample) (count, culprit int) {
 		c.doubtful = 0 // a runaway is no break: the prediction was right all along
 	}
 	c.impossible = 0
-	for i, value := range s.Values {
-		c.bounds[i].peak = max(c.bounds[i].peak, math.Abs(value))
+	for i := range c.bounds {
+		c.bounds[i].peak = max(c.bounds[i].peak, math.Abs(s.Values[i]))
 	}
 	return 0, 0
 }

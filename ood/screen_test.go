@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 )
 
 // Times are multiples of this period, which floating point holds exactly.
@@ -12,7 +16,7 @@ const tick = 1.0 / 16
 
 // probe is a model whose score is the size of its reading. It notes what it is asked.
 type probe struct {
-	info     Info
+	model    model
 	parked   bool
 	letter   byte
 	resyncs  int
@@ -24,18 +28,20 @@ type probe struct {
 }
 
 func newProbe() *probe {
-	return &probe{info: Info{Method: MethodDynamics, Features: []string{"vx", "amps"}, Rate: 1 / tick, Threshold: 1,
-		Covariance: []float64{1.0 / 4096, 0, 0, 1}, Signals: Signals{{Name: "amps", Role: RoleMeasured}, {Name: "brake", Role: RoleControl}}}}
+	return &probe{model: model{
+		Signals: append(Velocities("vx"), Signal{Name: "amps"}), Controls: []Signal{{Name: "brake"}},
+		Numbers: fitted.Numbers{Rate: 1 / tick, Threshold: 1, Normals: []fitted.Normal{{Model: evidence.Model{
+			Model: predict.Model{Signals: make([]predict.Signal, 2),
+				Correction: predict.Correction{Scales: make([]float64, 5)}}, Covariance: []float64{1.0 / 4096, 0, 0, 1},
+		}}}},
+	}}
 }
 
-func (p *probe) Info() Info                     { return p.info }
-func (p *probe) Validate() error                { return nil }
-func (p *probe) newDetector() (detector, error) { return p, nil }
-func (p *probe) resync()                        { p.resyncs++ }
-func (p *probe) forget()                        {}
-func (p *probe) window() int                    { return 3 }
+func (p *probe) resync()     { p.resyncs++ }
+func (p *probe) forget()     {}
+func (p *probe) window() int { return 3 }
 
-func (p *probe) explain(*Status) (string, Symptom) { return "probed", p.symptom }
+func (p *probe) explain(*Status) (Cause, Symptom) { return Cause{Text: "probed"}, p.symptom }
 
 func (p *probe) excuse() bool { return p.wasLate }
 
@@ -77,23 +83,24 @@ type feeder struct {
 
 func newFeeder(t *testing.T, p *probe, options Options) *feeder {
 	t.Helper()
-	monitor, err := NewMonitor(p, options)
+	monitor, err := newMonitor(&p.model, p, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &feeder{probe: p, monitor: monitor, latest: 100, last: Sample{Values: []float64{0, 0}, Command: []float64{0, 0}, Controls: []float64{0}}}
+	return &feeder{probe: p, monitor: monitor, latest: 100,
+		last: Sample{Values: []float64{0, 0}, Command: []float64{0, 0, 0}}}
 }
 
 func (f *feeder) play(events string) string {
 	var letters []byte
-	command, controls := f.last.Command, f.last.Controls
+	command := f.last.Command
 	for _, event := range events {
 		switch event {
 		case 'c':
-			command = []float64{command[0] + 0.125, 0}
+			command = []float64{command[0] + 0.125, 0, command[2]}
 			continue
 		case 'k':
-			controls = []float64{controls[0] + 1}
+			command = []float64{command[0], 0, command[2] + 1}
 			continue
 		}
 		periods, special := map[rune]float64{'b': 0, 'q': 0.25, '<': -1, '{': -8, 'J': -9}[event]
@@ -107,7 +114,7 @@ func (f *feeder) play(events string) string {
 			value = 1
 		}
 		s := Sample{
-			Time: f.latest + periods*tick, Values: []float64{value, 1 - f.last.Values[1]}, Command: command, Controls: controls,
+			Time: f.latest + periods*tick, Values: []float64{value, 1 - f.last.Values[1]}, Command: command,
 			Unaligned: strings.ContainsRune("uUiI", event), Inhibited: event == 'i' || event == 'I',
 		}
 		if event == 'd' {
@@ -169,26 +176,28 @@ func TestScreenGoesByWhatIsUsual(t *testing.T) {
 	lenient.RateTolerance, lenient.Timeout = 0, 60
 	for _, c := range []struct {
 		name   string
-		edit   func(*Info)
+		edit   func(*model)
 		events string
 		want   string // the end of it
 	}{
-		{"bursts as in training", func(i *Info) { i.Cadence.Longest = 6 * tick }, ".c4bbb.c4bbb.", "r.........."},
-		{"the longest such hole", func(i *Info) { i.Cadence.Longest = 6 * tick }, ".6", "r."},
-		{"the longest such burst", func(i *Info) { i.Cadence.Longest = 6 * tick }, ".bbbbb.", "r......"},
-		{"a size that training had", func(i *Info) { i.Scales = []float64{1.25, 0} }, ".W", "r."},
-		{"one that it had not", func(i *Info) { i.Scales = []float64{1.125, 0} }, ".W", "rs"},
-		{"a hole longer than those", func(i *Info) { i.Cadence.Longest = 6 * tick }, ".7", "rR"},
-		{"a slower rate that lasts", func(*Info) {}, strings.Repeat("c4", 20), "........"},
-		{"a faster one", func(*Info) {}, "." + strings.Repeat("q", 30), "........"},
-		{"a fast sensor's jitter", func(i *Info) { i.Rate = 1000 }, ".cq", "r."},
-		{"a jump back, whatever the time-out", func(*Info) {}, ".J", "rR"},
-		{"a slow sensor's ten-reading mean", func(i *Info) { i.Rate = 4 }, "." + strings.Repeat("W", 13), "ssssssssssss."},
-		{"a Gaussian model, which no timing misleads", func(i *Info) { i.Method = MethodGaussian }, ".bbbuudW", "r.....ss"},
-		{"a noisy signal", func(i *Info) { i.Covariance[0] = 1.0 / 64 }, ".W", "r."},
+		{"bursts as in training", func(i *model) { i.Cadence.Longest = 6 * tick }, ".c4bbb.c4bbb.", "r.........."},
+		{"the longest such hole", func(i *model) { i.Cadence.Longest = 6 * tick }, ".6", "r."},
+		{"the longest such burst", func(i *model) { i.Cadence.Longest = 6 * tick }, ".bbbbb.", "r......"},
+		{"a size that training had", func(i *model) { i.Normals[0].Signals[0].Scale = 1.25 }, ".W", "r."},
+		{"one that it had not", func(i *model) { i.Normals[0].Signals[0].Scale = 1.125 }, ".W", "rs"},
+		{"a hole longer than those", func(i *model) { i.Cadence.Longest = 6 * tick }, ".7", "rR"},
+		{"a slower rate that lasts", func(*model) {}, strings.Repeat("c4", 20), "........"},
+		{"a faster one", func(*model) {}, "." + strings.Repeat("q", 30), "........"},
+		{"a fast sensor's jitter", func(i *model) { i.Rate = 1000 }, ".cq", "r."},
+		{"a jump back, whatever the time-out", func(*model) {}, ".J", "rR"},
+		{"a slow sensor's ten-reading mean", func(i *model) { i.Rate = 4 }, "." + strings.Repeat("W", 13), "ssssssssssss."},
+		{"a Gaussian model, which no timing misleads", func(i *model) {
+			i.Gaussian = &fitted.Gaussian{Covariance: i.Covariance()}
+		}, ".bbbuudW", "r.....ss"},
+		{"a noisy signal", func(i *model) { i.Covariance()[0] = 1.0 / 64 }, ".W", "r."},
 	} {
 		p := newProbe()
-		c.edit(&p.info)
+		c.edit(&p.model)
 		if got := newFeeder(t, p, lenient).play(c.events); !strings.HasSuffix(got, c.want) {
 			t.Errorf("%s:\nevents %s\ngot    %s\nwant   %s", c.name, c.events, got, c.want)
 		}
@@ -202,14 +211,14 @@ func TestScreenedInputBecomesAFault(t *testing.T) {
 		want         Fault
 		from         int // reading
 	}{
-		{"half of five seconds", "." + times("u", 41), FaultCoverage, 41},
-		{"in two parts", "." + times("u", 20) + times(".", 30) + times("u", 13), FaultCoverage, 63},
+		{"half of five seconds", "." + times("u", 41), FaultUnjudged, 41},
+		{"in two parts", "." + times("u", 20) + times(".", 30) + times("u", 13), FaultUnjudged, 63},
 		{"but not over a longer time", "." + times(times("u", 30)+times(".", 60), 5), FaultNone, 0},
-		{"holes and the waits after them", "." + times("4.........", 4), FaultCoverage, 35},
+		{"holes and the waits after them", "." + times("4.........", 4), FaultUnjudged, 35},
 		{"an e-stop", "." + times("I", 200), FaultNone, 0},
 		{"one under which the robot drives on", "." + times("i", 200), FaultInhibited, 41},
 		{"a parked robot whose command is unknown", times("U", 200), FaultNone, 0},
-		{"one that is commanded", "c" + times("U", 42), FaultCoverage, 41},
+		{"one that is commanded", "c" + times("U", 42), FaultUnjudged, 41},
 		{"every reading twice or thrice", times(".d.dd", 100), FaultNone, 0},
 		{"every other pair swapped", "." + times("2<..", 100), FaultNone, 0},
 		{"one message for ever", "." + times("d", 10), FaultRate, 10},
@@ -235,7 +244,7 @@ func TestScreenBridgesAFifthOfASecond(t *testing.T) {
 }
 
 func TestScreenedTimeIsForgottenAfterFiveSeconds(t *testing.T) {
-	var c coverage
+	var c unjudged
 	for k := range 41 {
 		if lost := c.add(0.125, k == 0); (lost > 0) != (k < 40) {
 			t.Fatalf("%g s are lost after %d eighths", lost, k)
@@ -263,13 +272,15 @@ func TestMonitorNeedsTheCommandsThatItsModelDoes(t *testing.T) {
 		want              Fault
 	}{
 		{false, two, nil, FaultNone}, {false, nil, nil, FaultMalformed}, {false, two, two[:1], FaultMalformed},
-		{true, nil, two[:1], FaultNone}, {true, two, nil, FaultMalformed},
+		{true, two, two[:1], FaultNone}, {true, nil, two[:1], FaultMalformed}, {true, two, nil, FaultMalformed},
 	} {
 		p := newProbe()
-		if p.info.NeedsCommands = true; !c.controlled {
-			p.info.Signals = nil
+		p.model.Normals[0].Correction.Scales[0] = 1
+		if !c.controlled {
+			p.model.Controls = nil
 		}
-		if got := newFeeder(t, p, DefaultOptions()).monitor.Step(Sample{Values: two, Command: c.command, Controls: c.controls}).Fault; got != c.want {
+		if got := newFeeder(t, p, DefaultOptions()).monitor.Step(Sample{Values: two,
+			Command: slices.Concat(c.command, c.controls)}).Fault; got != c.want {
 			t.Errorf("%+v gave %q", c, got)
 		}
 	}
@@ -281,7 +292,7 @@ func TestScreenNamesTheImpossibleSignal(t *testing.T) {
 	for k := range 5 {
 		status = f.monitor.Step(Sample{Time: float64(k) * tick, Values: []float64{0, float64(min(k, 1) * 61)}})
 	}
-	if status.Cause != "impossible values of amps" || !status.Withheld || !status.Fallback {
+	if status.Cause.Text != "impossible values of amps" || !status.Withheld || !status.Fallback {
 		t.Errorf("%+v", status)
 	}
 }
@@ -325,7 +336,7 @@ func TestMonitorRecoversOnlyOnDrivingThatWasScored(t *testing.T) {
 func TestRateMayBeAnyThatTrainingHad(t *testing.T) {
 	for periods, want := range map[float64]Fault{0.125: FaultRate, 0.2: FaultNone, 5.5: FaultNone, 6.5: FaultRate} {
 		p := newProbe()
-		p.info.Cadence = Cadence{Slowest: 4, Fastest: 64}
+		p.model.Cadence = fitted.Cadence{Slowest: 4, Fastest: 64}
 		f := newFeeder(t, p, DefaultOptions())
 		for k := range 200 {
 			f.monitor.Step(Sample{Time: float64(k) * periods * tick, Values: []float64{0, float64(k % 2)}})

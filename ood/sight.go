@@ -21,11 +21,11 @@ type sight struct {
 	sighted bool
 }
 
-// finding is a fault and what is behind it: a feature or -1, and any words about the topics.
+// finding is a fault and what is behind it: a signal or -1, and any words about the topics.
 type finding struct {
-	fault   Fault
-	feature int
-	detail  string
+	fault  Fault
+	signal int
+	detail string
 }
 
 // look takes each finite sample, before it is screened.
@@ -37,7 +37,7 @@ func (v *sight) look(s *Sample, flagged bool) {
 
 // blindness returns why a reading that should have been judged was not, if so.
 func (v *sight) blindness(s *Sample, withheld, judged bool) finding {
-	byMotion := finding{feature: v.motion.leader, detail: s.Trouble}
+	byMotion := finding{signal: v.motion.leader, detail: s.Trouble}
 	switch {
 	case judged:
 		v.seen = v.seen || v.active
@@ -48,12 +48,12 @@ func (v *sight) blindness(s *Sample, withheld, judged bool) finding {
 			return byMotion
 		}
 	case withheld && !s.Unaligned:
-		return finding{fault: FaultCoverage, feature: -1}
+		return finding{fault: FaultUnjudged, signal: -1}
 	case v.active && (!withheld || s.Trouble != ""):
 		byMotion.fault = FaultUncommanded
 		return byMotion
 	case withheld && (v.active || s.told()):
-		return finding{fault: FaultCoverage, feature: -1, detail: s.Trouble}
+		return finding{fault: FaultUnjudged, signal: -1, detail: s.Trouble}
 	}
 	return finding{}
 }
@@ -63,7 +63,7 @@ func (v *sight) blindness(s *Sample, withheld, judged bool) finding {
 func (v *sight) excuse(blind finding, dt float64) bool {
 	alone := v.sighted
 	v.hindrance, v.sighted = finding{}, blind.fault == FaultNone
-	if v.seen || blind.fault == FaultNone || blind.fault == FaultCoverage {
+	if v.seen || blind.fault == FaultNone || blind.fault == FaultUnjudged {
 		return false
 	}
 	if !alone {
@@ -78,11 +78,11 @@ func (v *sight) frozen(s *Sample, dt float64) finding {
 	if !v.active {
 		dt = 0
 	}
-	feature := v.frost.step(s, dt)
-	if feature < 0 || !v.active && (s.Inhibited || !s.told()) {
+	signal := v.frost.step(s, dt)
+	if signal < 0 || !v.active && (s.Inhibited || !s.told()) {
 		return finding{}
 	}
-	found := finding{fault: FaultFrozen, feature: feature}
+	found := finding{fault: FaultFrozen, signal: signal}
 	if s.Stuck {
 		found.detail = s.Trouble
 	}
@@ -91,28 +91,26 @@ func (v *sight) frozen(s *Sample, dt float64) finding {
 
 // wording keeps the words of the last finding, so that one which lasts does not allocate.
 type wording struct {
-	features []string
-	last     finding
-	text     string
+	signals []Signal
+	last    finding
+	cause   Cause
 }
 
-func (w *wording) of(f finding) string {
-	if f.feature < 0 && f.detail == "" {
-		return f.fault.String()
-	}
+func (w *wording) of(f finding) Cause {
 	if f == w.last {
-		return w.text
+		return w.cause
 	}
-	w.last, w.text = f, f.fault.String()
-	if f.feature >= 0 {
+	w.last, w.cause = f, Cause{Text: f.fault.String()}
+	if f.signal >= 0 {
 		joint := ": "
 		if f.fault == FaultImpossible {
 			joint = " of "
 		}
-		w.text += joint + w.features[f.feature]
+		w.cause.Signal = w.signals[f.signal].Name
+		w.cause.Text += joint + w.cause.Signal
 	}
 	if f.detail != "" {
-		w.text += " (" + f.detail + ")"
+		w.cause.Text += " (" + f.detail + ")"
 	}
-	return w.text
+	return w.cause
 }

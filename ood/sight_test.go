@@ -10,15 +10,17 @@ import (
 
 // onControls makes the commands ones that belong to no one signal, as a throttle does.
 func onControls(samples []ood.Sample) []ood.Sample {
-	return each(samples, func(_ int, s *ood.Sample) { s.Controls, s.Command = s.Command[:2], nil })
+	return each(samples, func(_ int, s *ood.Sample) {
+		s.Command = append(make([]float64, len(s.Values)), s.Command[:2]...)
+	})
 }
 
 // throttledModel watches a cart whose signals have no known role or unit.
-func throttledModel(t *testing.T, c *cart) *ood.Dynamics {
+func throttledModel(t *testing.T, c *cart) ood.Model {
 	log := cartLog(onControls(c.drive(180)))
-	log.Signals = ood.Signals{{Name: "throttle", Role: ood.RoleControl}, {Name: "steering", Role: ood.RoleControl}}
-	for _, name := range log.Features {
-		log.Signals = append(log.Signals, ood.Signal{Name: name, Role: ood.RoleMeasured})
+	log.Controls = []ood.Signal{{Name: "throttle"}, {Name: "steering"}}
+	for i, signal := range log.Signals {
+		log.Signals[i] = ood.Signal{Name: signal.Name}
 	}
 	return fitDynamics(t, log, defaultBudget)
 }
@@ -53,9 +55,11 @@ func TestMotionThatNoThrottleExplainsRaisesTheFlag(t *testing.T) {
 		for name, before := range map[string]float64{"a lost topic": 0.5, "a runaway from rest": 0} {
 			monitor := watch(t, model)
 			expectNoFlag(t, monitor, onControls(slices.Concat(c.keep(5, 0.5, 0.2), c.keep(60, before, 0))))
-			unexplained := each(onControls(c.keep(10, 0.5, 0)), func(_ int, s *ood.Sample) { clear(s.Controls) })
+			unexplained := each(onControls(c.keep(10, 0.5, 0)), func(_ int, s *ood.Sample) { clear(s.Command) })
 			seconds, status := untilFlag(monitor, unexplained)
-			named := slices.ContainsFunc(model.Features, func(f string) bool { return strings.Contains(status.Cause, f) })
+			named := slices.ContainsFunc(ood.Names(model.Info().Signals), func(f string) bool {
+				return strings.Contains(status.Cause.Text, f)
+			})
 			if seconds < 0 || seconds > 3.5 || !named {
 				t.Errorf("%s: the flag rose after %g s, for %q", name, seconds, status.Cause)
 			}
@@ -67,12 +71,13 @@ func TestAFrozenSignalIsNamed(t *testing.T) {
 	overSeeds(t, func(t *testing.T, seed uint64) {
 		c := newCart(seed)
 		model := fitDynamics(t, cartLog(c.drive(180)), defaultBudget)
-		for i, name := range model.Features {
+		for i, name := range ood.Names(model.Info().Signals) {
 			monitor := watch(t, model)
 			expectNoFlag(t, monitor, c.keep(5, 0.5, 0.2))
 			samples := c.keep(5, 0.5, 0.2)
 			each(samples, func(_ int, s *ood.Sample) { s.Values[i] = samples[0].Values[i] })
-			if seconds, status := untilFlag(monitor, samples); seconds < 0 || seconds > 2.1 || !strings.Contains(status.Cause, name) {
+			if seconds, status := untilFlag(monitor, samples); seconds < 0 || seconds > 2.1 ||
+				!strings.Contains(status.Cause.Text, name) {
 				t.Errorf("%s: the flag rose after %g s, for %q", name, seconds, status.Cause)
 			}
 		}
@@ -107,7 +112,7 @@ func TestAParkedRobotMayRepeatItself(t *testing.T) {
 }
 
 // resetAfter alarms a monitor on a faulty cart, parks the cart and resets.
-func resetAfter(t *testing.T, model *ood.Dynamics, c *cart, fault func()) *ood.Monitor {
+func resetAfter(t *testing.T, model ood.Model, c *cart, fault func()) *ood.Monitor {
 	t.Helper()
 	monitor := watch(t, model)
 	expectNoFlag(t, monitor, c.drive(10))

@@ -2,63 +2,57 @@ package ood
 
 import "slices"
 
-// Role is what a signal is to the detector.
-type Role uint8
+// Kind says what a signal reads on a robot at rest, and so what "parked", "silent" and "zero" mean for it.
+type Kind string
 
-// The roles.
+// The kinds of signal.
 const (
-	// RoleVelocity is a feature that says how the robot moves. Where there are
-	// no commands, the velocities explain the other features.
-	RoleVelocity Role = iota
-	// RoleMeasured is any other feature, such as a motor's current.
-	RoleMeasured
-	// RoleControl is a command with no feature of its name, such as a throttle.
-	RoleControl
+	// KindOther is any signal of which none of the others is known.
+	KindOther Kind = ""
+	// KindRate is zero at rest, like a velocity. A command for one lapses to zero when it falls silent.
+	KindRate Kind = "rate"
+	// KindPosition keeps any value at rest. A command for one is held when it falls silent,
+	// and asks for motion only when it changes.
+	KindPosition Kind = "position"
+	// KindEffort is a force, a torque or a current. A robot may need some of it to stand still.
+	KindEffort Kind = "effort"
 )
 
-// Signal is one named quantity. Its Unit is only for people, and may be empty.
+// Signal is one named number that a robot measures, or that it is told.
 type Signal struct {
+	// Unit is only for people, and may be empty.
 	Name, Unit string
-	Role       Role
-	// KeepConstant has FitDynamics watch the feature even if it is constant in the log.
+	Kind       Kind
+	// Motion marks a rate that says how the robot moves, such as a base's velocity or an arm's
+	// joint speed. Where there are no commands, these explain the other signals.
+	Motion bool
+	// KeepConstant has FitDynamics watch the signal even if it is constant in the log.
 	KeepConstant bool
 }
 
-// Signals describes the features of a log or a model, and lists its controls.
-// A feature that it leaves out is a velocity of no known unit.
-type Signals []Signal
-
-// Find returns the description of a feature or a control.
-func (s Signals) Find(name string) Signal {
-	if i := slices.IndexFunc(s, func(signal Signal) bool { return signal.Name == name }); i >= 0 {
-		return s[i]
+// Velocities describes signals that say how a robot moves.
+func Velocities(names ...string) []Signal {
+	signals := make([]Signal, len(names))
+	for i, name := range names {
+		signals[i] = Signal{Name: name, Kind: KindRate, Motion: true}
 	}
-	return Signal{Name: name}
+	return signals
 }
 
-// Controls names the entries of Sample.Controls, in order.
-func (s Signals) Controls() []string {
-	var names []string
-	for _, signal := range s {
-		if signal.Role == RoleControl {
-			names = append(names, signal.Name)
-		}
+// Names lists the names of some signals.
+func Names(signals []Signal) []string {
+	names := make([]string, len(signals))
+	for i, signal := range signals {
+		names[i] = signal.Name
 	}
 	return names
 }
 
-// of returns the description of the given features, and of every control.
-func (s Signals) of(features []string) Signals {
-	return slices.DeleteFunc(slices.Clone(s), func(signal Signal) bool {
-		return signal.Role != RoleControl && !slices.Contains(features, signal.Name)
-	})
-}
-
-// fitted returns what a model of the given features keeps of the description.
-func (s Signals) fitted(features []string) Signals {
-	kept := s.of(features)
-	for k := range kept {
-		kept[k].KeepConstant = false
+// positions marks the entries of Sample.Command that ask for a position.
+func positions(signals, controls []Signal) []bool {
+	var marks []bool
+	for _, signal := range slices.Concat(signals, controls) {
+		marks = append(marks, signal.Kind == KindPosition)
 	}
-	return kept
+	return marks
 }

@@ -31,7 +31,7 @@ const (
 	FaultRate              // readings come much faster or slower than in training
 	FaultTimeJumps         // time went backwards again and again
 	FaultMalformed         // a message or sample lacks what the model needs
-	FaultCoverage          // holes, bursts or delays left under half of five seconds scored
+	FaultUnjudged          // holes, bursts or delays left under half of five seconds scored
 	FaultImpossible        // a signal reads far more than it ever could
 	FaultFrozen            // a signal that never stood still in training does so while the robot moves
 	FaultUncommanded       // the robot moves, and no command that was heard explains it
@@ -50,26 +50,48 @@ func nameOf(value uint8, names ...string) string {
 	return names[value]
 }
 
+// Cause is why the flag is up. The zero Cause is none.
+type Cause struct {
+	// Signal is the one that departed from the model, or that cannot be trusted. It is "" where
+	// none is known to, as for a latch that was read from a file.
+	Signal string
+	// Size is how far that signal lay above its prediction, or zero where that is not the matter.
+	Size float64
+	// Text says all of it in words.
+	Text string
+}
+
+func (c Cause) String() string { return c.Text }
+
+// MarshalText keeps only the words.
+func (c Cause) MarshalText() ([]byte, error) { return []byte(c.Text), nil }
+
+// UnmarshalText takes the words.
+func (c *Cause) UnmarshalText(text []byte) error {
+	*c = Cause{Text: string(text)}
+	return nil
+}
+
 // Latch is the part of a monitor that must outlive its process.
 type Latch struct {
 	Tripped bool
 	// Severe implies Tripped.
 	Severe bool
-	Cause  string
+	Cause  Cause
 	// Symptom stays after a reset, until that is earned.
 	Symptom Symptom `yaml:",omitempty"`
 }
 
 // Status is a monitor's verdict and the numbers behind it. Its slices hold one
-// entry per feature, and the monitor's next Step overwrites them.
+// entry per signal, and the monitor's next Step overwrites them.
 type Status struct {
 	State State
 	// Fallback asks for the cautious policy, and Stop for a standstill.
 	Fallback, Stop bool
 	// Alarm is set by the one Step that trips the latch or makes it severe.
 	Alarm bool
-	// Cause says in words why Fallback is set.
-	Cause string
+	// Cause says why Fallback is set.
+	Cause Cause
 	// Fault is reported even where an alarm outranks it in State.
 	Fault Fault
 	// Awaited is the least seconds of driving still to be scored after a reset.
@@ -77,6 +99,9 @@ type Status struct {
 	// Wanted words the driving that could show the fault again, or is "" for any.
 	Wanted string
 
+	// Interval is the seconds that the reading stands for: those since the last, or one period after
+	// a gap or a jump of the clock. Elapsed is its time less that of the run's first reading.
+	Interval, Elapsed float64
 	// Scored is false before the first reading and for a reading that could not
 	// be scored. Score is then NaN.
 	Scored           bool
@@ -87,12 +112,9 @@ type Status struct {
 	// Blind marks a reading at which the robot may have moved or been told to, and that
 	// the monitor could not judge.
 	Blind bool
-	// Culprit is the feature that departed from the model, while the alarm that this
-	// monitor raised for it stands. An inherited latch has none.
-	Culprit string
 	// Evidence alarms above 1. It does not latch.
 	Evidence float64
-	// Shares split the score among the features, and sum to one.
+	// Shares split the score among the signals, and sum to one.
 	Shares []float64
 	// Residuals are the readings less the model's prediction.
 	Residuals []float64
@@ -107,7 +129,7 @@ type Status struct {
 	Drift []float64
 	// Drifting warns of a drift that will end in an alarm if it goes on.
 	Drifting bool
-	// Predictions are what the features should read.
+	// Predictions are what the signals should read.
 	Predictions []float64
 	// Mode is the normal that the robot is judged by, in a model that has several.
 	// ModeUncertain says that the readings have not yet told it from another.

@@ -23,10 +23,10 @@ const (
 // Symptom is how the fault behind an alarm showed, and in what driving. After a reset it
 // decides which driving could show the fault again. The zero Symptom leaves that to any.
 type Symptom struct {
-	// Feature lay Size above its prediction.
-	Feature string
-	Size    float64
-	// Level is what the commands asked of that feature, Change how fast that was falling,
+	// Signal lay Size above its prediction.
+	Signal string `yaml:"feature"`
+	Size   float64
+	// Level is what the commands asked of that signal, Change how fast that was falling,
 	// and Motion how much the whole robot moved. One that had no part is zero.
 	Level, Change, Motion float64
 	// Braking says that the robot failed to slow down.
@@ -63,18 +63,18 @@ func (s *Symptom) wanted(signal Signal) string {
 	}
 	switch {
 	case s.Braking:
-		return "quick stops from " + s.Feature + " = " + quantity(s.Level, signal.Unit)
-	case signal.Role != RoleVelocity && (s.Change != 0 || s.Level != 0): // nobody can steer by a current
+		return "quick stops from " + s.Signal + " = " + quantity(s.Level, signal.Unit)
+	case !signal.Motion && (s.Change != 0 || s.Level != 0): // nobody can steer by a current
 		return "motion like that before the alarm"
 	case s.Change != 0:
-		return "changes of " + s.Feature
+		return "changes of " + s.Signal
 	case s.Level != 0:
-		return s.Feature + side
+		return s.Signal + side
 	}
 	return ""
 }
 
-// signature sums up one feature's readings, each weighted by the evidence that it added.
+// signature sums up one signal's readings, each weighted by the evidence that it added.
 // Signs are taken along the response, or along its change, so that both directions add up.
 type signature struct {
 	direction, level, alongLevel float64
@@ -96,14 +96,14 @@ func (s *signature) add(weight float64, e *predict.Expectation, r *evidence.Resi
 	mix(&s.motion, e.Motion)
 }
 
-// overruns reports whether the feature was faster than predicted because it slowed too little.
+// overruns reports whether the signal was faster than predicted because it slowed too little.
 func (s *signature) overruns() bool {
 	least := symptomSigmas * s.sigma
 	return s.alongChange > least && s.alongLevel > max(least, s.alongChange/2) && s.change > drivingShare*s.alongChange
 }
 
-func (s *signature) symptom(feature string, change evidence.Change, braking bool) Symptom {
-	symptom, direction := Symptom{Feature: feature, Braking: braking}, math.Copysign(1, s.direction)
+func (s *signature) symptom(signal string, change evidence.Change, braking bool) Symptom {
+	symptom, direction := Symptom{Signal: signal, Braking: braking}, math.Copysign(1, s.direction)
 	switch {
 	case braking:
 		symptom.Size, symptom.Level, symptom.Change = direction*s.alongChange, direction*s.level, direction*s.change
@@ -130,7 +130,7 @@ func (s *signature) symptom(feature string, change evidence.Change, braking bool
 
 // remember adds the latest reading to the signatures, by the share of the evidence that it brought.
 func (d *dynamicsDetector) remember(evidence float64) {
-	if n := d.current(); evidence > d.remembered && finite(evidence) {
+	if n := d.current(); evidence > d.remembered && stats.Finite(evidence) {
 		for i := range d.signatures {
 			d.signatures[i].add(1-d.remembered/evidence, &n.Expected[i], &n.Residuals[i])
 		}
@@ -140,24 +140,24 @@ func (d *dynamicsDetector) remember(evidence float64) {
 
 // symptom describes the fault that a finding names, unless some velocity shows failing brakes.
 func (d *dynamicsDetector) symptom(found evidence.Finding) Symptom {
-	for i, name := range d.model.Features {
-		if d.model.Signals.Find(name).isRate() && d.signatures[i].overruns() {
-			return d.signatures[i].symptom(name, found.Change, true)
+	for i, signal := range d.model.Signals {
+		if signal.Kind == KindRate && d.signatures[i].overruns() {
+			return d.signatures[i].symptom(signal.Name, found.Change, true)
 		}
 	}
-	return d.signatures[found.Feature].symptom(d.model.Features[found.Feature], found.Change, false)
+	return d.signatures[found.Signal].symptom(d.model.Signals[found.Signal].Name, found.Change, false)
 }
 
 // acquit returns the latest reading's log-likelihood ratio for a healthy robot against one
 // that still has the symptom. The residual is taken whole: slack would excuse the fault too.
-func (d *dynamicsDetector) acquit(symptom *Symptom, feature int, value float64) float64 {
+func (d *dynamicsDetector) acquit(symptom *Symptom, signal int, value float64) float64 {
 	n := d.current()
-	e, sigma := &n.Expected[feature], n.Residuals[feature].Sigma
+	e, sigma := &n.Expected[signal], n.Residuals[signal].Sigma
 	if e.Fresh {
 		return 0
 	}
 	fault, residual := symptom.expected(e), value-e.Value
 	ratio := fault * (fault/2 - residual) / (sigma * sigma)
-	smoothing := stats.Approach(n.Axes[feature].Horizon, d.model.Rate)
+	smoothing := stats.Approach(n.Signals[signal].Horizon, d.model.Rate)
 	return smoothing / (2 - smoothing) * stats.Clamp(ratio, -2*largestProof, 2*largestProof)
 }

@@ -6,7 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 )
 
@@ -27,113 +30,130 @@ const (
 // changes none, so it needs no earlier log. The result is quiet on this one, and may miss a
 // fault that looks like it. The log's Sample.Mode may be a new name. Of a log with several
 // modes, it teaches the one in which the evidence is greatest.
-func (d *Dynamics) Teach(log Log) (taught *Dynamics, notices []string, err error) {
-	if err := d.Validate(); err != nil {
-		return nil, nil, err
+func (m Model) Teach(log Log) (_ Model, notices []string, err error) {
+	if err := m.Validate(); err != nil {
+		return Model{}, nil, err
 	}
-	if log, err = log.Select(d.Features); err != nil {
-		return nil, nil, err
+	taught := *m.open()
+	if taught.Gaussian != nil {
+		return Model{}, nil, errors.New("only a dynamics model can be taught: fit a gaussian one again, on all the logs")
 	}
-	log.Signals = d.Signals
-	before, err := d.review(log)
+	if notices, err = taught.teach(log); err != nil {
+		return Model{}, nil, err
+	}
+	sealed, err := taught.seal()
+	return sealed, notices, err
+}
+
+// teach changes the model, but nothing in the slices that it shares with its parent.
+func (m *model) teach(log Log) (notices []string, err error) {
+	if log, err = log.Select(Names(m.Signals)); err != nil {
+		return nil, err
+	}
+	log.Signals, log.Controls = m.Signals, m.Controls
+	before, err := m.review(log)
 	if err == nil && before.severalModes {
 		log = log.inMode(before.mode)
-		before, err = d.review(log)
+		before, err = m.review(log)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	t, err := newTraining(log)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if max(t.rate/d.Rate, d.Rate/t.rate) > teachRateFactor {
-		return nil, nil, fmt.Errorf("the log has %.3g readings a second, and the model %.3g", t.rate, d.Rate)
+	if max(t.rate/m.Rate, m.Rate/t.rate) > teachRateFactor {
+		return nil, fmt.Errorf("the log has %.3g readings a second, and the model %.3g", t.rate, m.Rate)
 	}
-	copied, mode := *d, t.excerpts[0].mode
-	taught = &copied
-	if taught.Stillness, err = d.stillnessWith(log); err != nil {
-		return nil, nil, err
-	}
-	if named := mode == "" || slices.Contains(d.Info().Modes, mode); named && before.evidence <= 1 && before.unfamiliar <= knownShare*before.driving {
-		if !slices.Equal(taught.Stillness, d.Stillness) {
-			return taught, []string{"a signal stands still in the log, so it no longer counts as frozen when it does"}, nil
-		}
-		return taught, []string{"the model already finds the log normal and familiar, so nothing changed"}, nil
-	}
-	if d.Cadence != (Cadence{}) {
-		taught.Cadence = Cadence{min(d.Cadence.Slowest, t.cadence.Slowest), max(d.Cadence.Fastest, t.cadence.Fastest), max(d.Cadence.Longest, t.cadence.Longest)}
-	}
-	normal, err := t.learn(taught, before.driving/d.Rate)
+	stiller, err := m.learnStillness(log)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	for range lessonRounds {
-		taught.SetNormals(append(d.Normals(), normal))
-		after, err := taught.review(log)
-		if err != nil || after.evidence <= 1 {
-			return taught, t.notices, err
-		}
-		normal.Slow.Limit *= lessonMargin * after.evidence
-		for _, axis := range normal.Axes {
-			for k := range axis.Limits {
-				axis.Limits[k] *= lessonMargin * after.evidence
-			}
-		}
+	mode := t.excerpts[0].mode
+	named := mode == "" || slices.Contains(m.info().Modes, mode)
+	switch known := named && before.evidence <= 1 && before.unfamiliar <= knownShare*before.driving; {
+	case known && stiller:
+		return []string{"a signal stands still in the log, so it no longer counts as frozen when it does"}, nil
+	case known:
+		return []string{"the model already finds the log normal and familiar, so nothing changed"}, nil
 	}
-	return nil, nil, errors.New("no normal explains the whole log: it may hold a real fault, or more than one mode")
+	if c := &m.Cadence; *c != (fitted.Cadence{}) {
+		c.Slowest, c.Fastest = min(c.Slowest, t.cadence.Slowest), max(c.Fastest, t.cadence.Fastest)
+		c.Longest = max(c.Longest, t.cadence.Longest)
+	}
+	normal, err := t.learn(m, before.driving/m.Rate)
+	if err != nil {
+		return nil, err
+	}
+	m.Normals = append(slices.Clip(m.Normals), normal)
+	return t.notices, m.quieten(log)
 }
 
-// stillnessWith returns where the features stand still, in training or in a log.
-func (d *Dynamics) stillnessWith(log Log) ([]Stillness, error) {
-	if d.Stillness == nil {
-		return nil, nil
+// quieten raises the last normal's limits until the model does not alarm on a log.
+func (m *model) quieten(log Log) error {
+	normal := &m.Normals[len(m.Normals)-1]
+	for range lessonRounds {
+		after, err := m.review(log)
+		if err != nil || after.evidence <= 1 {
+			return err
+		}
+		normal.Slow.Limit *= lessonMargin * after.evidence
+		for _, signal := range normal.Signals {
+			floats.Scale(lessonMargin*after.evidence, signal.Limits)
+		}
 	}
-	stillness, err := log.stillness(d.Features)
+	return errors.New("no normal explains the whole log: it may hold a real fault, or more than one mode")
+}
+
+// learnStillness adds where the signals stand still in a log, and reports whether that was news.
+func (m *model) learnStillness(log Log) (bool, error) {
+	known := m.Stillness
+	if known == nil {
+		return false, nil
+	}
+	stillness, err := log.stillness()
 	for i := range stillness {
-		stillness[i] = min(stillness[i], d.Stillness[i])
+		stillness[i] = min(stillness[i], known[i])
 	}
-	return stillness, err
+	m.Stillness = stillness
+	return !slices.Equal(known, stillness), err
 }
 
 // learn returns the new normal, and adds it to the model's totals.
-func (t *training) learn(model *Dynamics, seconds float64) (Normal, error) {
-	e := t.excerpts[0]
-	parent, least := Normal{}, math.Inf(1)
-	for _, normal := range model.Normals() {
-		alone := *model
-		alone.SetNormals([]Normal{normal})
+func (t *training) learn(m *model, seconds float64) (fitted.Normal, error) {
+	var parent *evidence.Model
+	least := math.Inf(1)
+	for k, normal := range m.Normals {
+		alone := *m
+		alone.Normals = m.Normals[k : k+1]
 		r, err := alone.review(t.log)
 		if err != nil {
-			return Normal{}, err
+			return fitted.Normal{}, err
 		}
-		if r.evidence < least || parent.Axes == nil {
-			parent, least = normal, r.evidence
+		if r.evidence < least || parent == nil {
+			parent, least = m.complete(normal.Model), r.evidence
 		}
 	}
-	from := parent.model(model.Rate)
-	if seconds >= freshSeconds || !from.Corrected() {
-		ignore := from.Corrected() && from.Slow.Quieter == 0
-		normals, err := t.fit(model, DynamicsOptions{FalseAlarmsPerHour: model.Budget.PerHour, IgnoreVibration: ignore})
+	if seconds >= freshSeconds {
+		normals, err := t.fit(m, DynamicsOptions{m.Budget.PerHour, parent.Slow.Quieter == 0})
 		if err != nil {
-			return Normal{}, err
-		}
-		if seconds < freshSeconds {
-			t.notices = append(t.notices, "a version-1 model cannot be adapted, so the short log was fitted alone, which gives a forgiving normal")
+			return fitted.Normal{}, err
 		}
 		return normals[0], nil
 	}
-	d := newDrive(e, model.Rate, model.Cadence)
-	if !slices.ContainsFunc(d.Rows, func(r predict.Row) bool { return from.Active(&r.Reading) }) {
-		return Normal{}, errors.New("the robot is not driven anywhere in the log")
+	d := newDrive(t.excerpts[0], m.Rate, m.Cadence)
+	if !slices.ContainsFunc(d.Rows, func(r predict.Row) bool { return parent.Active(&r.Reading) }) {
+		return fitted.Normal{}, errors.New("the robot is not driven anywhere in the log")
 	}
-	adapted, err := evidence.Adapt(&d.Drive, from, model.watch)
+	adapted, err := evidence.Adapt(&d.Drive, parent, m.watch)
 	if err != nil {
-		return Normal{}, err
+		return fitted.Normal{}, err
 	}
-	model.Samples, model.Budget.Extrapolated = model.Samples+int(seconds*model.Rate), true
-	t.notices = append(t.notices, fmt.Sprintf("%.0f s of driving are too few to fit, so the nearest normal was copied and adapted to them", seconds))
-	return newNormal(e.mode, adapted), nil
+	m.Samples, m.Budget.Extrapolated = m.Samples+int(seconds*m.Rate), true
+	t.notices = append(t.notices,
+		fmt.Sprintf("%.0f s of driving are too few to fit, so the nearest normal was copied and adapted to them", seconds))
+	return fitted.Normal{Mode: d.mode, Model: *adapted}, nil
 }
 
 // review is what a monitor makes of a log: its greatest evidence, and counts of readings.
@@ -144,8 +164,8 @@ type review struct {
 	severalModes bool
 }
 
-func (d *Dynamics) review(log Log) (r review, err error) {
-	monitor, err := NewMonitor(d, DefaultOptions())
+func (m *model) review(log Log) (r review, err error) {
+	monitor, err := NewMonitor(Model(fitted.Seal(fitted.Model[Signal](*m))), DefaultOptions())
 	if err != nil {
 		return r, err
 	}
@@ -170,13 +190,13 @@ func (d *Dynamics) review(log Log) (r review, err error) {
 	return r, err
 }
 
-// Offsets returns, for each of a normal's features, the least lasting offset of that one
-// alone which ends in an alarm, in typical driving with familiar commands. It follows from
-// the model's numbers, and is +Inf for a feature that serves only to explain the others.
-func (d *Dynamics) Offsets(normal Normal) ([]float64, error) {
-	detector, err := d.watch(normal.model(d.Rate))
-	if err != nil {
-		return nil, err
+// Offsets returns, for each normal and then each signal, the least lasting offset of that signal
+// alone which ends in an alarm, in typical driving with familiar commands. It is +Inf for a
+// signal that serves only to explain the others. A Gaussian model has no normals.
+func (m Model) Offsets() (offsets [][]float64) {
+	for _, normal := range m.open().Normals {
+		detector, _ := m.open().watch(&normal.Model) // the model is valid
+		offsets = append(offsets, detector.Offsets())
 	}
-	return detector.Offsets(), nil
+	return offsets
 }

@@ -10,8 +10,10 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
+	"github.com/ood-monitor/ood_monitor/internal/desk/yamlfile"
 	"github.com/ood-monitor/ood_monitor/internal/lab/adapt"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
@@ -50,20 +52,26 @@ func (cmd *adaptCommand) Run(c *console) error {
 		if err != nil {
 			return err
 		}
-		robot := func(seed uint64) (warehouse.Robot, error) {
-			return (&WarehouseFlags{Robot: cmd.Target}).robot(cmp.Or(cmd.World, "nominal"), seed)
+		target := func(policy warehouse.Follower, seed uint64) (sim.Trial, error) {
+			robot, err := (&WarehouseFlags{Robot: cmd.Target}).robot(cmp.Or(cmd.World, "nominal"), seed)
+			if err != nil {
+				return sim.Trial{}, err
+			}
+			return robot.Trial(policy), nil
 		}
-		return runAdaptation(c, cmd, ranges, adapt.UpdateDrive, adapt.DriveTarget(robot))
+		return runAdaptation(c, cmd, ranges, adapt.UpdateDrive, target)
 	}
 	world, err := loadWorld(cmp.Or(cmd.World, "floor"), cmd.Delay)
 	if err != nil {
 		return err
 	}
-	ranges, err := overlay(train.Around(sim.Nominal()), cmd.Ranges)
+	ranges, err := overlay(train.Around(toy.Nominal()), cmd.Ranges)
 	if err != nil {
 		return err
 	}
-	return runAdaptation(c, cmd, ranges, adapt.UpdateToy, adapt.ToyTarget(world))
+	return runAdaptation(c, cmd, ranges, adapt.UpdateToy, func(policy toy.Policy, seed uint64) (sim.Trial, error) {
+		return toy.NewRobot(world, seed).Trial(policy, nil), nil
+	})
 }
 
 // adaptation is the output of one round from logs.
@@ -76,7 +84,10 @@ type adaptation[R, P any] struct {
 }
 
 func runAdaptation[R train.Task[W, P], W any, P policy](c *console, cmd *adaptCommand, ranges R, update adapt.Update[R], target adapt.Target[P]) error {
-	loop := adapt.Loop[R, W, P]{Update: update, Target: target, Seed: cmd.Seed, Rounds: cmd.Rounds, RollOuts: cmd.RollOuts, Episodes: cmd.Episodes}
+	loop := adapt.Loop[R, W, P]{
+		Update: update, Target: target, Probe: cmd.Robot != "",
+		Seed: cmd.Seed, Rounds: cmd.Rounds, RollOuts: cmd.RollOuts, Episodes: cmd.Episodes,
+	}
 	if len(cmd.Log) > 0 {
 		return adaptToLogs(c, cmd, loop, ranges)
 	}
@@ -138,5 +149,5 @@ func writeAdapted[R any](cmd *adaptCommand, ranges R, p policy) error {
 	if err := writePolicy(cmd.Output, p); err != nil || cmd.WriteRanges == "" {
 		return err
 	}
-	return writeOutput(rangesKind.at(cmd.WriteRanges), func(w io.Writer) error { return sim.WriteYAML(w, ranges) })
+	return writeOutput(rangesKind.at(cmd.WriteRanges), func(w io.Writer) error { return yamlfile.Write(w, ranges) })
 }

@@ -6,14 +6,15 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/adapt"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
 
 func TestAdaptBeatsStaticRangesOnTheToy(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "ranges.yaml")
-	got := succeedJSON[adapt.Result[train.Ranges, sim.Policy]](t, "adapt", "--delay", "3", "--episodes", "200", "--write-ranges", path)
+	got := succeedJSON[adapt.Result[train.Ranges, toy.Policy]](t, "adapt", "--delay", "3", "--episodes", "200",
+		"--write-ranges", path)
 	if !got.Agreed || len(got.Rounds) != 2 || got.Static.Count > 80 || got.Adapted.Count != 200 {
 		t.Errorf("got %+v", got)
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/desk/evaluate"
-	"github.com/ood-monitor/ood_monitor/internal/lab/paired"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/study/paired"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -66,7 +66,9 @@ func (cmd *evaluateCommand) Run(c *console) error {
 		return err
 	}
 	if cmd.Report != "" {
-		if err := writeOutput(evaluateReportKind.at(cmd.Report), func(w io.Writer) error { return result.WriteHTML(w, cmd.Model) }); err != nil {
+		if err := writeOutput(evaluateReportKind.at(cmd.Report), func(w io.Writer) error {
+			return result.WriteHTML(w, cmd.Model)
+		}); err != nil {
 			return err
 		}
 	}
@@ -93,23 +95,24 @@ func (cmd *evaluateCommand) onLogs(c *console, file modelfile.File) (evaluate.Re
 }
 
 func (cmd *evaluateCommand) inSimulation(file modelfile.File) (evaluate.Result, error) {
-	policy, err := sim.LoadPolicy(cmd.Policy)
+	policy, err := toy.LoadPolicy(cmd.Policy)
 	if err != nil {
 		return evaluate.Result{}, err
 	}
 	shifted := slices.Clone(cmd.World)
 	if len(shifted) == 0 {
-		shifted = sim.WorldNames()
+		shifted = toy.WorldNames()
 	}
 	shifted = slices.DeleteFunc(shifted, func(name string) bool { return name == cmd.NominalWorld })
 
 	var conditions []*evaluate.Condition
 	for _, name := range append([]string{cmd.NominalWorld}, shifted...) {
-		world, err := sim.LoadWorld(name)
+		world, err := toy.LoadWorld(name)
 		if err != nil {
 			return evaluate.Result{}, err
 		}
-		trial := sim.Trial{World: world, Policy: policy, Seed: cmd.Seed, Model: file.Model, Monitor: cmd.monitorOptions()}
+		trial := toy.NewRobot(world, cmd.Seed).Trial(policy, nil)
+		trial.Model, trial.Monitor = file.Model, new(cmd.monitorOptions())
 		condition, err := paired.Simulate(name, trial, cmd.Episodes)
 		if err != nil {
 			return evaluate.Result{}, fmt.Errorf("simulating, since there is no --nominal or --shifted log: %w", err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/desk/evaluate"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
 func TestEvaluateCountsLabelledRunsFromTheOnset(t *testing.T) {
@@ -47,7 +48,7 @@ func TestEvaluateInSimulationAgreesWithSimulate(t *testing.T) {
 	}
 
 	text := succeed(t, "evaluate", "--model", "model.yaml", "--episodes", "5").stdout
-	for _, want := range append(sim.WorldNames(), "crashes avoided", "of 25 shifted runs") {
+	for _, want := range append(toy.WorldNames(), "crashes avoided", "of 25 shifted runs") {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in\n%s", want, text)
 		}

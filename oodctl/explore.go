@@ -2,10 +2,11 @@ package main
 
 import (
 	"fmt"
-	"text/tabwriter"
+	"strconv"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 )
 
@@ -22,7 +23,7 @@ type exploreCommand struct {
 // exploration is the output of explore.
 type exploration struct {
 	// Model is the world that the look-ahead predicts with.
-	Model   sim.World   `json:"model"`
+	Model   toy.World   `json:"model"`
 	Without train.Shift `json:"without_lookahead"`
 	With    train.Shift `json:"with_lookahead"`
 }
@@ -43,15 +44,13 @@ func (cmd *exploreCommand) Run(c *console) error {
 	if cmd.JSON {
 		return printJSON(c, result)
 	}
-	c.printf("The look-ahead's model: %v\n\n", result.Model)
-	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "look-ahead\tdrives\tcrashes\ttimeouts\tguarded steps\tpolicy learnt")
-	row := func(name string, s train.Shift) {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d of %d\t%v\n", name, s.Drives, s.Crashes, s.Timeouts, s.GuardedSteps, s.Steps, s.Policy)
+	table := display.NewTable(6, "look-ahead", "drives", "crashes", "timeouts", "guarded steps", "policy learnt")
+	for k, s := range []train.Shift{result.Without, result.With} {
+		table.Add([]string{"off", "on"}[k], strconv.Itoa(s.Drives), strconv.Itoa(s.Crashes), strconv.Itoa(s.Timeouts),
+			fmt.Sprintf("%d of %d", s.GuardedSteps, s.Steps), s.Policy.String())
 	}
-	row("off", result.Without)
-	row("on", result.With)
-	return table.Flush()
+	c.printf("The look-ahead's model: %v\n\n%v", result.Model, table)
+	return nil
 }
 
 func (cmd *exploreCommand) explore() (result exploration, err error) {
@@ -60,7 +59,7 @@ func (cmd *exploreCommand) explore() (result exploration, err error) {
 		return result, err
 	}
 	if cmd.Lookahead != "" {
-		result.Model, err = sim.LoadWorld(cmd.Lookahead)
+		result.Model, err = toy.LoadWorld(cmd.Lookahead)
 	} else {
 		result.Model, err = calibrate.Probe(training.World, cmd.Seed)
 	}

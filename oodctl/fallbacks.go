@@ -2,8 +2,8 @@ package main
 
 import (
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
-	"github.com/ood-monitor/ood_monitor/internal/lab/fallbacks"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
+	"github.com/ood-monitor/ood_monitor/internal/lab/study/fallbacks"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 	"github.com/ood-monitor/ood_monitor/internal/robot/governor"
 )
@@ -66,7 +66,7 @@ func (cmd *fallbacksCommand) study() (fallbacks.Study, error) {
 	if s.Policy, err = warehouse.LoadFollower(cmd.Policy); err != nil {
 		return s, err
 	}
-	if s.Model, err = optionalModel(cmd.Model); err == nil && s.Model == nil {
+	if s.Model, err = optionalModel(cmd.Model); cmd.Model == "" {
 		s.Model, err = fallbacks.Fit(s.Policy, cmd.Days, cmd.Seed)
 	}
 	return s, err

@@ -148,7 +148,7 @@ func (f *fitCommand) askedMethod() (string, error) {
 
 // defaultMethod is dynamics wherever one signal can explain another.
 func defaultMethod(c *console, log ood.Log, layout signal.Layout) string {
-	if layout.HasCommands() || slices.ContainsFunc(log.Signals, func(s ood.Signal) bool { return s.Role == ood.RoleMeasured }) {
+	if len(layout.Commands) > 0 || slices.ContainsFunc(log.Signals, func(s ood.Signal) bool { return !s.Motion }) {
 		return ood.MethodDynamics
 	}
 	c.log.Warn().Msg("the logs have no commands, so the method is gaussian, which only knows unusual velocities: record cmd_vel too")

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
 	"github.com/ood-monitor/ood_monitor/internal/desk/advice"
 	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
@@ -66,7 +67,8 @@ func TestFitTellsOfTheInputFaultsInItsOwnLog(t *testing.T) {
 	}
 	for _, method := range []string{ood.MethodDynamics, ood.MethodGaussian} {
 		got := succeed(t, "fit", "log.csv", "--method", method, "-o", "model.yaml")
-		if strings.Contains(got.stdout, "alarms on the logs themselves") || !strings.Contains(got.stdout, "raise the flag on 99") ||
+		if strings.Contains(got.stdout, "alarms on the logs themselves") ||
+			!strings.Contains(got.stdout, "raise the flag on 99") ||
 			!strings.Contains(got.stderr, "stale input") {
 			t.Errorf("%s: got %+v", method, got)
 		}
@@ -86,7 +88,8 @@ func TestFitRefusesAndKeepsTheOldModel(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := oodctl(append([]string{"fit", "-o", path}, args...)...)
-		if kept, _ := os.ReadFile(path); got.status != exitFailed || !strings.Contains(got.stderr, want) || string(kept) != modelKind.mark {
+		if kept, _ := os.ReadFile(path); got.status != exitFailed || !strings.Contains(got.stderr, want) ||
+			string(kept) != modelKind.mark {
 			t.Errorf("want an error with %q, got %+v, and the file holds %q", want, got, kept)
 		}
 	}
@@ -109,7 +112,8 @@ func TestTheShippedToyModelIsWhatMakeModelWrites(t *testing.T) {
 		t.Fatal(err)
 	}
 	// Another processor rounds differently, and the search then ends a little elsewhere.
-	if diff := cmp.Diff(fresh.Model, shipped.Model, cmpopts.EquateApprox(0.03, 0.01), cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(fitted.Open(fresh.Model), fitted.Open(shipped.Model), cmpopts.EquateApprox(0.03, 0.01),
+		cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("run `make model` (-fresh +shipped):\n%s", diff)
 	}
 }
@@ -150,11 +154,11 @@ func TestWarthogAlarmsOnIceAndNotOnAsphalt(t *testing.T) {
 // slowed writes a bag as CSV, with its velocities 15% lower from onset seconds on.
 func slowed(t *testing.T, bag string, onset float64) string {
 	t.Helper()
-	log, _, err := logs.Load([]string{bag}, logs.DefaultOptions())
+	log, _, err := logs.Open([]string{bag}, nil, logs.DefaultOptions())
 	if err != nil {
 		t.Fatal(err)
 	}
-	samples := log.Runs[0].Samples
+	samples := runsOf(t, log)[0]
 	for _, s := range samples {
 		if s.Time-samples[0].Time >= onset {
 			for i := range s.Values {
@@ -167,7 +171,7 @@ func slowed(t *testing.T, bag string, onset float64) string {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	if err := plaincsv.Write(file, log); err != nil {
+	if err := plaincsv.Write(file, ood.NewLog(log.Signals, samples)); err != nil {
 		t.Fatal(err)
 	}
 	return file.Name()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 	"github.com/ood-monitor/ood_monitor/internal/desk/fleet"
-	"github.com/ood-monitor/ood_monitor/internal/desk/report"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
@@ -83,7 +83,7 @@ func (cmd *fleetCommand) read(c *console, file modelfile.File, robots []fleet.Ro
 	quiet := &console{out: c.out, err: io.Discard, log: c.log.Level(zerolog.WarnLevel)}
 	progress := cmd.CSVFlags.options(c).Progress
 	for i := range robots {
-		robots[i].Read(file.Model.Info(), func(path string, sink report.Sink) error {
+		robots[i].Read(file.Model.Info(), func(path string, sink replay.Sink) error {
 			return cmd.replay(quiet, []string{path}, file, sink)
 		})
 		if progress != nil {

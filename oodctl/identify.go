@@ -9,7 +9,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 	"github.com/ood-monitor/ood_monitor/internal/desk/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
 type identifyCommand struct {
@@ -31,7 +31,7 @@ type IdentifyFlags struct {
 
 // identify reads logs and passes on the warnings, after a prefix.
 func (f *IdentifyFlags) identify(c *console, paths []string, prefix string) (identify.Result, error) {
-	log, _, err := f.load(c, paths, commandsNeeded)
+	log, _, err := f.open(c, paths, nil, nil, commandsNeeded)
 	if err != nil {
 		return identify.Result{}, err
 	}
@@ -39,7 +39,9 @@ func (f *IdentifyFlags) identify(c *console, paths []string, prefix string) (ide
 		if !(*f.Last > 0) {
 			return identify.Result{}, cli.Usagef("--last must be a positive number of seconds, not %g", *f.Last)
 		}
-		log = identify.Last(log, *f.Last)
+		if log, err = identify.Last(log, *f.Last); err != nil {
+			return identify.Result{}, err
+		}
 	}
 	result, err := identify.Identify(log, f.MaxLag)
 	if err != nil {
@@ -55,13 +57,14 @@ func (f *IdentifyFlags) identify(c *console, paths []string, prefix string) (ide
 type identification struct {
 	identify.Result
 	// World is set where a world file was written.
-	World   *sim.World                 `json:"world,omitempty"`
+	World   *toy.World                 `json:"world,omitempty"`
 	Changes map[string]identify.Change `json:"changes,omitempty"`
 }
 
 func (cmd *identifyCommand) Run(c *console) error {
 	inputs := slices.Concat(cmd.Logs, cmd.Baseline)
-	if err := checkOutputs(inputs, worldKind.at(cmd.Output), robotKind.at(cmd.Robot), rangesKind.at(cmd.Ranges)); err != nil {
+	if err := checkOutputs(inputs, worldKind.at(cmd.Output), robotKind.at(cmd.Robot),
+		rangesKind.at(cmd.Ranges)); err != nil {
 		return err
 	}
 	result, err := cmd.identify(c, cmd.Logs, "")
@@ -103,7 +106,7 @@ func (cmd *identifyCommand) write(c *console, found *identification) error {
 	if cmd.Output == "" {
 		return nil
 	}
-	if _, turns := found.Axes["wz"]; turns && cmd.Robot == "" {
+	if _, turns := found.Signals["wz"]; turns && cmd.Robot == "" {
 		c.log.Info().Msg("the toy robot neither turns nor limits its acceleration: --robot FILE writes one that does")
 	}
 	world, err := calibrate.Toy(found.Result)
@@ -127,8 +130,8 @@ func (cmd *identifyCommand) compare(c *console, now identify.Result) (map[string
 
 func (found identification) print(c *console) {
 	c.printf("One step is %.3g s. Intervals are at 90%%.\n", found.Period)
-	for _, name := range slices.Sorted(maps.Keys(found.Axes)) {
-		printAxis(c, name, found.Axes[name])
+	for _, name := range slices.Sorted(maps.Keys(found.Signals)) {
+		printSignal(c, name, found.Signals[name])
 	}
 	if len(found.Skipped)+len(found.Changes) > 0 || found.World != nil {
 		c.printf("\n")
@@ -144,7 +147,7 @@ func (found identification) print(c *console) {
 	}
 }
 
-func printAxis(c *console, name string, a identify.Axis) {
+func printSignal(c *console, name string, a identify.Signal) {
 	c.printf("\n%s, from %d steps\n", name, a.Samples)
 	row := func(label, text string) { c.printf("  %-18s %s\n", label, text) }
 	labels := []string{"steady gain", "delay, s", "time constant, s", "acceleration limit", "braking limit"}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/shareddata"
 )
 
@@ -42,7 +42,7 @@ func TestIdentifyWritesAWorldAndComparesWithABaseline(t *testing.T) {
 			t.Errorf("no %q in\n%s", want, got.stdout)
 		}
 	}
-	if world, err := sim.LoadWorld(path); err != nil || world.Delay != 1 || math.Abs(world.Thrust-2.2) > 0.1 {
+	if world, err := toy.LoadWorld(path); err != nil || world.Delay != 1 || math.Abs(world.Thrust-2.2) > 0.1 {
 		t.Errorf("got %v, %v", world, err)
 	}
 }
@@ -65,8 +65,8 @@ func TestIdentifyFindsAWarehouseBaseAndItsAddedDelay(t *testing.T) {
 	delayed := shareddata.Path(t, "warehouse", "delay.csv")
 	before, after := succeedJSON[identification](t, "identify", delayed, "--end", "30"), succeedJSON[identification](t, "identify", delayed, "--start", "32")
 	for _, name := range []string{"vx", "wz"} {
-		a := before.Axes[name]
-		lag, added := float64(*a.Lag)*before.Period, float64(*after.Axes[name].Lag-*a.Lag)*before.Period
+		a := before.Signals[name]
+		lag, added := float64(*a.Lag)*before.Period, float64(*after.Signals[name].Lag-*a.Lag)*before.Period
 		if math.Abs(*a.Gain / *a.Drag - 1) > 0.02 || lag > 0.061 || math.Abs(added-0.15) > 0.011 {
 			t.Errorf("%s: a steady gain of %g, a lag of %g s, and then %g s more", name, *a.Gain / *a.Drag, lag, added)
 		}
@@ -96,7 +96,8 @@ func TestIdentifyTellsIceFromAnotherDayOnAsphalt(t *testing.T) {
 func TestIdentifyWithstandsATurtleBotsGlitches(t *testing.T) {
 	got := succeedJSON[identification](t, "identify", shareddata.Path(t, "bags", "db3_tb3_humble", "rosbag2_2025_11_25-14_27_38"))
 	for _, name := range []string{"vx", "wz"} {
-		if a := got.Axes[name]; *a.Lag < 2 || *a.Lag > 6 || *a.Response < 0.8 || *a.Response > 1 || a.HeldOut.ManyStep > a.HeldOut.Unchanged {
+		if a := got.Signals[name]; *a.Lag < 2 || *a.Lag > 6 || *a.Response < 0.8 || *a.Response > 1 ||
+			a.HeldOut.ManyStep > a.HeldOut.Unchanged {
 			t.Errorf("%s: %+v", name, a)
 		}
 	}

@@ -2,10 +2,9 @@ package main
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
 )
@@ -29,36 +28,36 @@ func (cmd *inspectCommand) Run(c *console) error {
 			Topics []logs.TopicSummary `json:"topics"`
 		}{topics})
 	}
-	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "topic\ttype\tcount\trate (Hz)\tgaps > %g s\tlongest (s)\tmeans\n", signal.DefaultTimeout.Seconds())
+	gaps := fmt.Sprintf("gaps > %g s", signal.DefaultTimeout.Seconds())
+	table := display.NewTable(7, "topic", "type", "count", "rate (Hz)", gaps, "longest (s)", "means")
+	fields := display.NewTable(3, "source", "mean", "unit")
 	for _, t := range topics {
-		timing := "-\t-\t-"
+		rate, gaps, longest := "-", "-", "-"
 		if t.Rate > 0 {
-			timing = fmt.Sprintf("%.1f\t%d\t%.3f", t.Rate, t.Gaps, t.LongestGap)
+			rate, gaps, longest = fmt.Sprintf("%.1f", t.Rate), fmt.Sprint(t.Gaps), fmt.Sprintf("%.3f", t.LongestGap)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", printable(t.Name), printable(t.Type), t.Count, timing, describeValues(t))
-	}
-	if cmd.Fields {
-		fmt.Fprint(table, "\nsource\tmean\tunit\n")
-	}
-	for _, t := range topics {
+		table.Add(t.Name, t.Type, fmt.Sprint(t.Count), rate, gaps, longest, describeValues(t))
 		for _, f := range t.Fields {
 			mean := "-"
 			if f.Mean != nil {
 				mean = fmt.Sprintf("%.6g", *f.Mean)
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\n", printable(f.Source), mean, printable(f.Unit))
+			fields.Add(f.Source, mean, f.Unit)
 		}
 	}
-	return table.Flush()
+	c.printf("%v", table)
+	if cmd.Fields {
+		c.printf("\n%v", fields)
+	}
+	return nil
 }
 
 // describeValues gives a topic's means that are not zero, and its bad messages.
 func describeValues(t logs.TopicSummary) string {
 	var parts []string
-	for _, axis := range signal.Axes() {
-		if mean := t.Mean[axis]; mean != 0 {
-			parts = append(parts, fmt.Sprintf("%s %.4g", axis, mean))
+	for _, modelled := range signal.StandardNames() {
+		if mean := t.Mean[modelled]; mean != 0 {
+			parts = append(parts, fmt.Sprintf("%s %.4g", modelled, mean))
 		}
 	}
 	if len(parts) == 0 && len(t.Mean) > 0 {
@@ -72,6 +71,3 @@ func describeValues(t logs.TopicSummary) string {
 	}
 	return strings.Join(parts, ", ")
 }
-
-// printable escapes what a damaged name could do to a table or a terminal.
-func printable(name string) string { return strings.Trim(strconv.Quote(name), `"`) }

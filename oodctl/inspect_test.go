@@ -9,9 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 func TestInspectGivesRatesGapsAndMeans(t *testing.T) {
@@ -30,7 +30,7 @@ func TestInspectGivesRatesGapsAndMeans(t *testing.T) {
 		t.Error(diff)
 	}
 	text := strings.Join(strings.Fields(succeed(t, "inspect", path).stdout), " ")
-	if !strings.Contains(text, `/odom nav_msgs/msg/Odometry 3 0.5 1 3.750 vx 3, wz 0.5, 1 not finite /scan\x1b[2J`) {
+	if !strings.Contains(text, "/odom nav_msgs/msg/Odometry 3 0.5 1 3.750 vx 3, wz 0.5, 1 not finite /scan\ufffd[2J") {
 		t.Errorf("got %s", text)
 	}
 }

@@ -22,12 +22,12 @@ type LogFlags struct {
 	Feature        map[string]string `group:"Reading logs" mapsep:"," placeholder:"AXIS=TOPIC" help:"Take one velocity from another topic, as in wz=/imu. Repeatable."`
 	Axes           []string          `group:"Reading logs" placeholder:"AXIS" help:"Velocities to fit on, of vx vy vz wx wy wz (default: all)."`
 	Inhibit        []string          `group:"Reading logs" placeholder:"TOPIC" help:"Bool topics, such as an e-stop, that mask the readings while true."`
-	Policies       []string          `group:"Reading logs" placeholder:"TOPIC" help:"Command topics whose disagreement is a feature."`
+	Policies       []string          `group:"Reading logs" placeholder:"TOPIC" help:"Command topics whose disagreement is a signal."`
 	Frame          string            `group:"Reading logs" placeholder:"NAME" help:"Frame that the velocities should be in (default: the model's)."`
 	Signal         []string          `group:"Reading logs" sep:"none" placeholder:"NAME=TOPIC:PATH" help:"Watch a field too, as in current=/joint_states:effort[left]; in a CSV file COLUMN or NAME=COLUMN; or auto, for all that suit. Repeatable."`
 	Command        []string          `group:"Reading logs" sep:"none" placeholder:"NAME=TOPIC:PATH" help:"The same, for something that is asked of the robot. Repeatable."`
 	CmdTimeout     *float64          `group:"Reading logs" placeholder:"SECONDS" help:"Silence after which the command counts as zero; 0 or inf for a base that holds it (default: the model's, or what a fit finds, or 0.5)."`
-	FeatureTimeout *float64          `group:"Reading logs" placeholder:"SECONDS" help:"Silence after which a feature's topic is stale (default: the model's, or 0.5)."`
+	FeatureTimeout *float64          `group:"Reading logs" placeholder:"SECONDS" help:"Silence after which a signal's topic is stale (default: the model's, or 0.5)."`
 	InhibitTimeout *float64          `group:"Reading logs" placeholder:"SECONDS" help:"Silence after which an inhibit lapses (default: the model's, or 0.5)."`
 	Start          float64           `group:"Reading logs" placeholder:"SECONDS" help:"Skip this much of each run."`
 	End            float64           `group:"Reading logs" placeholder:"SECONDS" help:"Stop this long after each run's first reading."`
@@ -48,11 +48,6 @@ func (f *LogFlags) open(c *console, paths []string, modes map[string]string, mod
 	return logs.Open(paths, model, o)
 }
 
-// load reads logs into memory, and returns the layout that it chose.
-func (f *LogFlags) load(c *console, paths []string, needCommands bool) (ood.Log, signal.Layout, error) {
-	return logs.Load(paths, f.options(c, needCommands))
-}
-
 func (f *LogFlags) options(c *console, needCommands bool) logs.Options {
 	timeout := func(seconds *float64) time.Duration {
 		switch {
@@ -68,7 +63,8 @@ func (f *LogFlags) options(c *console, needCommands bool) logs.Options {
 	o.Inhibit, o.Policies, o.Frame = f.Inhibit, f.Policies, f.Frame
 	o.Start, o.End, o.NeedCommands = f.Start, f.End, needCommands
 	o.Signals, o.Commands = f.Signal, f.Command
-	o.Timeouts = signal.Timeouts{Command: timeout(f.CmdTimeout), Feature: timeout(f.FeatureTimeout), Inhibit: timeout(f.InhibitTimeout)}
+	o.Timeouts = signal.Timeouts{Command: timeout(f.CmdTimeout), Signal: timeout(f.FeatureTimeout),
+		Inhibit: timeout(f.InhibitTimeout)}
 	return o
 }
 

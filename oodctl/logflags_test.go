@@ -22,7 +22,7 @@ func TestLogFlagsBecomeOptions(t *testing.T) {
 			Readings: "/o", Command: "/c", Features: map[string]string{"wz": "/imu", "vx": "/lidar"}, Axes: []string{"vx", "wz"},
 			Inhibit: []string{"/e"}, Policies: []string{"/a", "/b"}, Frame: "base", Start: 4, End: 5,
 			Columns: map[string]string{"vx": "a,b"}, TimeUnit: time.Microsecond,
-			Timeouts: signal.Timeouts{Command: signal.Never, Feature: 2 * time.Second, Inhibit: 3 * time.Second},
+			Timeouts: signal.Timeouts{Command: signal.Never, Signal: 2 * time.Second, Inhibit: 3 * time.Second},
 		},
 		"--cmd-timeout 0 --signal a=/j:effort[x,y] --signal auto --command b --msg-path x:y": {
 			Timeouts: signal.Timeouts{Command: signal.Never}, Signals: []string{"a=/j:effort[x,y]", "auto"}, Commands: []string{"b"}, MsgPath: []string{"x", "y"},

@@ -8,6 +8,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/neural"
+	"github.com/ood-monitor/ood_monitor/internal/lab/study/warning"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
 
@@ -67,7 +68,7 @@ type neuralCompareCommand struct {
 // heat is one entry of the output of neural compare.
 type heat struct {
 	World string `json:"world"`
-	neural.Heat
+	warning.Heat
 }
 
 func (cmd *neuralCompareCommand) Run(c *console) error {
@@ -82,7 +83,7 @@ func (cmd *neuralCompareCommand) Run(c *console) error {
 	for i, name := range []string{"world", "crashes", "errors covered", "dynamics alarm", "uncertainty alarm", "uncertainty first"} {
 		table.Columns = append(table.Columns, display.Column{Name: name, Numeric: i > 0})
 	}
-	alarms := func(w neural.Warnings) string {
+	alarms := func(w warning.Warnings) string {
 		if w.Delay == nil {
 			return "0"
 		}
@@ -111,7 +112,7 @@ func (cmd *neuralCompareCommand) compare() (heats []heat, err error) {
 	if err != nil {
 		return nil, err
 	}
-	contest, err := neural.NewContest(policy, healthy, cmd.Episodes)
+	contest, err := warning.NewContest(policy, healthy, cmd.Episodes)
 	if err != nil {
 		return nil, err
 	}

@@ -40,6 +40,9 @@ func writeOutput(out output, write func(io.Writer) error) error {
 }
 
 func writeSimulatedLog(path string, log ood.Log) error {
+	if path == "" {
+		return nil
+	}
 	mark := plaincsv.Column{Name: plaincsv.Simulated, Cell: func(int) string { return "" }}
 	return writeOutput(simulatedLogKind.at(path), func(w io.Writer) error { return plaincsv.Write(w, log, mark) })
 }

@@ -66,9 +66,11 @@ func TestNoOutputReplacesALogOfAnyFormat(t *testing.T) {
 	}
 	for name, content := range logs {
 		for _, err := range []error{
-			checkOutputs(nil, scoresKind.at(name)), writeOutput(modelKind.at(name), writing(nil)), writeSimulatedLog(name, ood.Log{}),
+			checkOutputs(nil, scoresKind.at(name)), writeOutput(modelKind.at(name), writing(nil)),
+			writeSimulatedLog(name, ood.Log{}),
 		} {
-			if now, _ := os.ReadFile(name); err == nil || !strings.Contains(err.Error(), "name another output") || string(now) != content {
+			if now, _ := os.ReadFile(name); err == nil || !strings.Contains(err.Error(), "name another output") ||
+				string(now) != content {
 				t.Errorf("%s: got %v", name, err)
 			}
 		}
@@ -138,7 +140,8 @@ func TestTeachKeepsTheParentsParametersBesideThoseOfTheFileItReplaces(t *testing
 	succeed(t, "simulate", "--episodes", "20", "-o", "run.csv")
 	succeed(t, "fit", "run.csv", "-o", "model.yaml")
 	model, _ := os.ReadFile("model.yaml")
-	bagtest.SaveIn(t, ".", "model.yaml", fmt.Appendf(nil, "%s    severe_score: 15.0\n    envelope: {horizon: 2.0}\n", model))
+	bagtest.SaveIn(t, ".", "model.yaml",
+		fmt.Appendf(nil, "%s    severe_score: 15.0\n    envelope: {horizon: 2.0}\n", model))
 	bagtest.SaveIn(t, ".", "taught.yaml", fmt.Appendf(nil, "%s    shadow: true\n    envelope.horizon: 3.0\n"+
 		"ood_mux:\n  ros__parameters:\n    limit: {speed: 0.1}\n", model))
 	succeed(t, "teach", "model.yaml", "run.csv", "-o", "taught.yaml")
@@ -147,7 +150,8 @@ func TestTeachKeepsTheParentsParametersBesideThoseOfTheFileItReplaces(t *testing
 	if err := errors.Join(err, errValues); err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]string{"severe_score": "15.0", "envelope.horizon": "2.0", "shadow": "true", "limit.speed": "0.1"} {
+	for name, want := range map[string]string{"severe_score": "15.0", "envelope.horizon": "2.0", "shadow": "true",
+		"limit.speed": "0.1"} {
 		if got := param.Format(values[name]); got != want {
 			t.Errorf("%s is %s, want %s", name, got, want)
 		}

@@ -5,8 +5,7 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 	"github.com/ood-monitor/ood_monitor/internal/core/display"
-	"github.com/ood-monitor/ood_monitor/internal/lab/collect"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/desk/plan"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
@@ -33,7 +32,7 @@ func (cmd *planCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	plan, err := collect.New(file.Model, collect.Limits{
+	drive, err := plan.New(file.Model, plan.Limits{
 		Forward: cmd.MaxSpeed, Reverse: cmd.MaxReverse, Sideways: cmd.MaxSideways, Turn: cmd.MaxTurn,
 		Length: cmd.Space[0], Width: cmd.Space[1], Seconds: cmd.Seconds,
 	})
@@ -41,28 +40,28 @@ func (cmd *planCommand) Run(c *console) error {
 		return err
 	}
 	if cmd.Output != "" {
-		if err := writeOutput(planKind.at(cmd.Output), plan.Encode); err != nil {
+		if err := writeOutput(planKind.at(cmd.Output), drive.Encode); err != nil {
 			return err
 		}
 	}
 	if cmd.JSON {
-		return printJSON(c, plan)
+		return printJSON(c, drive)
 	}
-	c.printf("%s of the commands within these limits are unfamiliar.\n", display.Percent(plan.Unfamiliar))
-	if len(plan.Manoeuvres) > 0 {
+	c.printf("%s of the commands within these limits are unfamiliar.\n", display.Percent(drive.Unfamiliar))
+	if len(drive.Manoeuvres) > 0 {
 		c.printf("Start in the middle, facing along the length, and record. Positions are dead reckoning:\n")
-		c.printf("keep a hand on the stop, and steer back if the robot strays.\n\n%v", manoeuvreTable(plan))
+		c.printf("keep a hand on the stop, and steer back if the robot strays.\n\n%v", manoeuvreTable(drive))
 	}
 	return nil
 }
 
-func manoeuvreTable(plan collect.Plan) display.Table {
+func manoeuvreTable(drive plan.Plan) display.Table {
 	var table display.Table
 	for _, name := range []string{"at, s", "hold, s", "vx", "vy", "wz", "ends ahead, m", "left, m", "facing", "then"} {
 		table.Columns = append(table.Columns, display.Column{Name: name, Numeric: name != "then"})
 	}
 	var time float64
-	for _, m := range plan.Manoeuvres {
+	for _, m := range drive.Manoeuvres {
 		var sideways, then string
 		if m.EndsLeg {
 			then = "go back to the start"
@@ -77,34 +76,4 @@ func manoeuvreTable(plan collect.Plan) display.Table {
 		time += m.Seconds
 	}
 	return table.WithoutBlankColumns()
-}
-
-// rehearse is simulate --plan.
-func (cmd *simulateCommand) rehearse(c *console) error {
-	if cmd.Output == "" || cmd.Model != "" || cmd.JSON {
-		return cli.Usagef("--plan only records a log: it needs -o, and takes neither --model nor --json")
-	}
-	plan, err := collect.Load(cmd.Plan)
-	if err != nil {
-		return err
-	}
-	robot, err := cmd.plant()
-	if err != nil {
-		return err
-	}
-	log, err := plan.Rehearse(robot)
-	if err != nil {
-		return err
-	}
-	c.printf("%s\n", display.Counted(len(plan.Manoeuvres), "manoeuvre"))
-	return cmd.write(log)
-}
-
-func (cmd *simulateCommand) plant() (sim.Plant, error) {
-	if cmd.Robot != toyRobot {
-		trial, err := cmd.warehouseTrial(&cmd.TrialFlags)
-		return trial.Robot, err
-	}
-	world, err := loadWorld(cmd.World, cmd.Delay)
-	return sim.NewRobot(world, cmd.Seed), err
 }

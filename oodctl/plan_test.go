@@ -15,7 +15,7 @@ func TestPlanWritesManoeuvresThatSimulateRehearses(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 	succeed(t, "simulate", "--robot", robot, "--plan", plan, "-o", log)
-	if got := succeedJSON[identification](t, "identify", log).Axes["vx"].Samples; got < 150 || got > 200 {
+	if got := succeedJSON[identification](t, "identify", log).Signals["vx"].Samples; got < 150 || got > 200 {
 		t.Errorf("the rehearsal has %d readings", got)
 	}
 	refuses(t, map[string][]string{

@@ -9,51 +9,54 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/lab/bridge"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
 	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
-// followPage runs the oodctl commands in a page's sh blocks, in an empty folder
-// that prepare may fill, and that it leaves current. Each must print what its comment says after "prints:".
-// It returns the other lines.
+// followPage runs the oodctl commands in a page's sh blocks, in an empty folder that prepare may fill,
+// and that it leaves current. Each line of a text block must have been printed by the sh block before it.
+// It returns the other commands.
 func followPage(t *testing.T, name string, prepare ...func()) (others []string) {
 	t.Helper()
 	page, err := os.ReadFile(filepath.Join("..", "docs", name))
 	if err != nil {
 		t.Fatal(err)
 	}
-	var script string
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		script += block[1]
-	}
-	if script == "" {
-		t.Fatalf("%s has no commands", name)
-	}
-	return follow(t, script, prepare...)
+	return follow(t, string(page), prepare...)
 }
 
-func follow(t *testing.T, script string, prepare ...func()) (others []string) {
+func follow(t *testing.T, page string, prepare ...func()) (others []string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for _, fill := range prepare {
 		fill()
 	}
-	for line := range strings.Lines(script) {
-		command, want, _ := strings.Cut(strings.TrimSpace(line), "# prints: ")
-		args, isOodctl := strings.CutPrefix(command, "oodctl ")
-		if !isOodctl {
-			others = append(others, command)
-			continue
+	squeezed := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	var printed string
+	for _, block := range regexp.MustCompile("(?s)```(sh|text)\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		if block[1] == "sh" {
+			printed = ""
 		}
-		got := succeed(t, strings.Fields(args)...).stdout
-		if !strings.Contains(strings.Join(strings.Fields(got), " "), want) {
-			t.Errorf("%s: no %q in\n%s", command, want, got)
+		for line := range strings.Lines(block[2]) {
+			args, isOodctl := strings.CutPrefix(strings.TrimSpace(line), "oodctl ")
+			switch {
+			case block[1] == "text" && !strings.Contains(squeezed(printed), squeezed(strings.ReplaceAll(line, "...", ""))):
+				t.Errorf("no %q in\n%s", line, printed)
+			case block[1] == "text":
+			case isOodctl:
+				printed += succeed(t, strings.Fields(args)...).stdout
+			default:
+				others = append(others, strings.TrimSpace(line))
+			}
 		}
+	}
+	if printed == "" && others == nil {
+		t.Fatal("the page has no commands")
 	}
 	return others
 }
@@ -95,18 +98,11 @@ func deployQuietly(t *testing.T, goals int, lines ...string) {
 }
 
 func TestTheLoopClosesOnTheToy(t *testing.T) {
-	follow(t, `oodctl simulate --world nominal --seed 100 -o nominal.csv
-		oodctl fit nominal.csv -o model.yaml
-		oodctl simulate --world floor --model model.yaml --episodes 1 -o alarm.csv  # prints: alarms 1
-		oodctl identify alarm.csv --baseline nominal.csv -o world.yaml  # prints: one step more delay
-		oodctl train --strategy both --log alarm.csv --seed 1 -o policy.yaml  # prints: delay 0 to 2
-		oodctl stress --world world.yaml --policy policy.yaml --parameter delay  # prints: delay 2 200
-		oodctl simulate --world floor --policy policy.yaml --seed 200 -o floor.csv
-		oodctl fit floor.csv -o floor_model.yaml
-		oodctl simulate --world floor --policy policy.yaml --model floor_model.yaml  # prints: crashes 0
-		oodctl simulate --world drifted_floor --policy policy.yaml --model floor_model.yaml  # prints: alarms 200
-		oodctl stress --world world.yaml --policy policy.yaml --model floor_model.yaml --episodes 5
-		oodctl simulate --world floor --policy tight --lookahead world.yaml  # prints: crashes 0`)
+	page, err := os.ReadFile("testdata/toy_loop.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	follow(t, string(page))
 
 	t.Run("the nodes run what it made without an alarm", func(t *testing.T) {
 		deployQuietly(t, 4, "mux_node",
@@ -115,7 +111,8 @@ func TestTheLoopClosesOnTheToy(t *testing.T) {
 	})
 
 	t.Run("a node's own black box trains as well", func(t *testing.T) {
-		mode, _ := deploy(t, "mux_node --ros-args -p cautious_source:=topic -p zero_veto:=false -p limit.linear_speed:=1.5 -p limit.linear_acceleration:=1e6",
+		mode, _ := deploy(t, "mux_node --ros-args -p cautious_source:=topic -p zero_veto:=false -p "+
+			"limit.linear_speed:=1.5 -p limit.linear_acceleration:=1e6",
 			"ood_monitor_node --ros-args --params-file model.yaml -p state_file:='' -p episode_topic:=episode -p black_box.directory:=alarms",
 			"sim_bridge --ros-args -p world:=nominal -p world_schedule:=['36:floor']")
 		boxes, _ := filepath.Glob("alarms/*.csv")

@@ -34,7 +34,8 @@ func alarmsFrom(t *testing.T, log, model string, onset float64) (alarms, runs in
 
 func TestARealCarThatDrivesWithItsCommandsZeroedIsFlagged(t *testing.T) {
 	t.Parallel()
-	model := fitTo(t, shareddata.Path(t, "robots/dart/train.csv"), "--signal", "auto", "--command", "throttle", "--command", "steering")
+	model := fitTo(t, shareddata.Path(t, "robots/dart/train.csv"), "--signal", "auto", "--command", "throttle",
+		"--command", "steering")
 	rows := readScores(t, shareddata.Path(t, "robots/dart/normal.csv"))
 	text := strings.Join(rows[0], ",") + "\n"
 	for _, row := range rows[1:] {
@@ -143,27 +144,27 @@ func TestWarehouseModesFittedOrTaught(t *testing.T) {
 func TestShortClipsOfATurtleBot(t *testing.T) {
 	t.Parallel()
 	bags, _ := filepath.Glob(shareddata.Path(t, "bags", "db3_tb3_humble", "rosbag2_*[0-9]"))
-	log, _, err := logs.Load(bags, logs.DefaultOptions())
+	log, _, err := logs.Open(bags, nil, logs.DefaultOptions())
 	if err != nil {
 		t.Fatal(err)
 	}
 	var clips [][]ood.Sample
-	for _, run := range log.Runs {
-		clips = append(clips, slices.DeleteFunc(slices.Collect(slices.Chunk(run.Samples, 500)), func(c []ood.Sample) bool { return len(c) < 400 })...)
+	for _, run := range runsOf(t, log) {
+		clips = append(clips, slices.DeleteFunc(slices.Collect(slices.Chunk(run, 500)),
+			func(c []ood.Sample) bool { return len(c) < 400 })...)
 	}
 	pairs, alarms := 0, map[float64]int{}
 	for k, clip := range clips {
-		log.Runs = []ood.Run{{Samples: clip}}
-		model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
+		model, _, err := ood.FitDynamics(ood.NewLog(log.Signals, clip), ood.DefaultDynamicsOptions())
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, sibling := range slices.Delete(slices.Clone(clips), k, k+1) {
-			log.Runs, pairs = []ood.Run{{Samples: sibling}}, pairs+1
-			selected, _ := log.Select(model.Features)
+			pairs++
+			selected, _ := ood.NewLog(log.Signals, sibling).Select(ood.Names(model.Info().Signals))
 			for _, speed := range []float64{1, 0.5} {
 				monitor, _ := ood.NewMonitor(model, ood.DefaultOptions())
-				for n, s := range selected.Runs[0].Samples {
+				for n, s := range runsOf(t, selected)[0] {
 					if n > 150 {
 						s.Values = []float64{speed * s.Values[0], speed * s.Values[1]}
 					}
@@ -204,7 +205,7 @@ func TestAFilterOnTheWarthogIsANotice(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	log, _, err := logs.Load([]string{shareddata.Path(t, "warthog", "asphalt_test.csv")}, logs.DefaultOptions())
+	log, _, err := logs.Open([]string{shareddata.Path(t, "warthog", "asphalt_test.csv")}, nil, logs.DefaultOptions())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -213,11 +214,11 @@ func TestAFilterOnTheWarthogIsANotice(t *testing.T) {
 		"filter": func(now, last float64) float64 { return (now + last) / 2 }, "rounded": func(now, _ float64) float64 { return math.Round(10*now) / 10 },
 	} {
 		noticed := 0
-		for _, run := range log.Runs {
+		for _, run := range runsOf(t, log) {
 			monitor, _ := ood.NewMonitor(file.Model, ood.DefaultOptions())
 			notice := ""
-			for k, s := range run.Samples {
-				last := run.Samples[max(0, k-1)].Values
+			for k, s := range run {
+				last := run[max(0, k-1)].Values
 				s.Values = []float64{sensor(s.Values[0], last[0]), sensor(s.Values[1], last[1])}
 				notice = max(notice, monitor.Step(s).Notice)
 			}
@@ -291,4 +292,13 @@ func TestTeachKeepsWhatItMustCatch(t *testing.T) {
 		"cannot name a mode":    {"teach", model, carpet, "-o", taught, "--mode=-"},
 		"NAME=LOG":              {"fit", "--mode", carpet, "-o", taught},
 	})
+}
+
+func runsOf(t *testing.T, log ood.Log) [][]ood.Sample {
+	t.Helper()
+	runs, err := log.Runs()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return runs
 }

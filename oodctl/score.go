@@ -5,8 +5,7 @@ import (
 	"io"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
-	"github.com/ood-monitor/ood_monitor/internal/core/signal"
-	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/internal/desk/report"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
@@ -29,7 +28,7 @@ type ScoringFlags struct {
 	RateTolerance float64 `group:"Input faults, as the node's parameters" default:"1.5" help:"Factor by which the rate may differ from the model's; 0 for any."`
 
 	SevereScore     float64   `group:"Stopping and looking ahead, as the node's parameters" placeholder:"SCORE" help:"Score that, sustained, stops the robot (default: none)."`
-	EnvelopeMin     []float64 `group:"Stopping and looking ahead, as the node's parameters" placeholder:"VALUE" help:"Lowest safe value of each of the model's features, as in --envelope-min=-0.5,-inf."`
+	EnvelopeMin     []float64 `group:"Stopping and looking ahead, as the node's parameters" placeholder:"VALUE" help:"Lowest safe value of each of the model's signals, as in --envelope-min=-0.5,-inf."`
 	EnvelopeMax     []float64 `group:"Stopping and looking ahead, as the node's parameters" placeholder:"VALUE" help:"Highest safe value of each."`
 	EnvelopeHorizon float64   `group:"Stopping and looking ahead, as the node's parameters" default:"1" help:"Seconds to look ahead."`
 	Proposed        string    `group:"Stopping and looking ahead, as the node's parameters" placeholder:"TOPIC" help:"Topic of the policy's commands, to look ahead with (default: those that the base got)."`
@@ -37,13 +36,10 @@ type ScoringFlags struct {
 }
 
 func (f *ScoringFlags) monitorOptions() ood.Options {
-	options := ood.DefaultOptions()
-	options.Timeout, options.HealthyWindow, options.RateTolerance = f.Timeout, f.HealthyWindow, f.RateTolerance
-	options.SevereScore = f.SevereScore
-	if len(f.EnvelopeMin)+len(f.EnvelopeMax) > 0 {
-		options.Envelope = &ood.Envelope{Min: f.EnvelopeMin, Max: f.EnvelopeMax, Horizon: f.EnvelopeHorizon}
+	return ood.Options{
+		Timeout: f.Timeout, HealthyWindow: f.HealthyWindow, RateTolerance: f.RateTolerance, SevereScore: f.SevereScore,
+		EnvelopeMin: f.EnvelopeMin, EnvelopeMax: f.EnvelopeMax, EnvelopeHorizon: f.EnvelopeHorizon,
 	}
-	return options
 }
 
 // readModel loads a model, and checks the flags against it.
@@ -57,22 +53,10 @@ func (f *ScoringFlags) readModel(path string) (modelfile.File, error) {
 }
 
 // replay streams logs through a monitor of the model, into the sinks.
-func (f *ScoringFlags) replay(c *console, paths []string, file modelfile.File, sinks ...report.Sink) error {
-	scorer := report.NewScorer(file.Model, f.monitorOptions(), sinks...)
+func (f *ScoringFlags) replay(c *console, paths []string, file modelfile.File, sinks ...replay.Sink) error {
 	options := f.options(c, file.Model.Info().NeedsCommands)
 	options.Proposed = f.Proposed
-	file.Layout.Timeouts = file.Layout.Timeouts.Or(signal.Timeouts{Feature: signal.Timeout(f.Timeout)}) // as in the node
-	var status ood.Status                                                                               // out here, which saves an allocation a reading
-	return logs.Stream(paths, file.Layout, options, func(r *logs.Reading) error {
-		if r.First {
-			if err := scorer.StartRun(report.Origin{Name: r.Run, Log: r.Path, Start: r.Wall}); err != nil {
-				return err
-			}
-		}
-		status = r.Step(scorer.Monitor())
-		scorer.Add(&r.Sample, &status)
-		return nil
-	})
+	return replay.New(file.Model, f.monitorOptions(), sinks...).Logs(paths, file.Layout, options)
 }
 
 func (cmd *scoreCommand) Run(c *console) error {
@@ -106,7 +90,7 @@ func (cmd *scoreCommand) Run(c *console) error {
 }
 
 // score replays the logs into the sinks, and into the CSV file if there is one.
-func (cmd *scoreCommand) score(c *console, file modelfile.File, sinks ...report.Sink) error {
+func (cmd *scoreCommand) score(c *console, file modelfile.File, sinks ...replay.Sink) error {
 	return writeOutput(scoresKind.at(cmd.Output), func(w io.Writer) error {
 		if w == nil {
 			return cmd.replay(c, cmd.Logs, file, sinks...)

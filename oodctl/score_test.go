@@ -13,8 +13,9 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/desk/report"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/modeltest"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/shareddata"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
@@ -37,13 +38,10 @@ type scoredRun struct {
 func inScoringFolder(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	err := modelfile.Write("model.yaml", modelfile.File{
-		Model: &ood.Gaussian{
-			Features: []string{"vx"}, Rate: 4, Samples: 100,
-			Mean: []float64{1}, Covariance: []float64{0.01}, Threshold: 3, Window: 2, Count: 2,
-		},
-		Layout: signal.Layout{Features: []signal.Feature{{Name: "vx"}}},
-	})
+	model := modeltest.Unit(4, 2, 2, "vx")
+	gaussian := fitted.Open(model).Gaussian
+	gaussian.Mean[0], gaussian.Covariance[0] = 1, 0.01
+	err := modelfile.Write("model.yaml", modelfile.File{Model: model})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -141,7 +139,8 @@ func TestFailOnAlarmNamesAnInhibitUnderWhichTheRobotDroveOn(t *testing.T) {
 	inScoringFolder(t, map[string]string{"stuck.csv": log})
 	got := oodctl("score", "stuck.csv", "--model", "model.yaml", "--fail-on-alarm")
 	for _, said := range []string{got.stdout, got.stderr} {
-		if got.status != exitFailed || !strings.Contains(said, "blind") || !strings.Contains(said, "motion under an inhibit: vx") {
+		if got.status != exitFailed || !strings.Contains(said, "blind") ||
+			!strings.Contains(said, "motion under an inhibit: vx") {
 			t.Errorf("got %+v", got)
 		}
 	}

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
-	"github.com/ood-monitor/ood_monitor/internal/lab/guard"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/neural"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 	"github.com/ood-monitor/ood_monitor/internal/robot/governor"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -31,35 +33,31 @@ type SafeSetFlags struct {
 	MaxSpeed float64 `group:"Look-ahead" default:"1" help:"Fastest safe velocity on each axis, in m/s."`
 }
 
-func (f *SafeSetFlags) lookahead(model sim.World) *sim.Lookahead {
-	return &sim.Lookahead{Model: model, Horizon: f.Horizon, Margin: f.Margin, MaxSpeed: f.MaxSpeed}
+func (f *SafeSetFlags) lookahead(model toy.World) *toy.Lookahead {
+	return &toy.Lookahead{Model: model, Horizon: f.Horizon, Margin: f.Margin, MaxSpeed: f.MaxSpeed}
 }
 
-func (f *TrialFlags) trial() (trial sim.Trial, err error) {
-	trial.Seed = f.Seed
-	if trial.World, err = loadWorld(f.World, f.Delay); err != nil {
-		return trial, err
-	}
-	if trial.Policy, err = sim.LoadPolicy(f.Policy); err != nil {
-		return trial, err
-	}
-	if trial.Model, err = optionalModel(f.Model); err != nil {
-		return trial, err
-	}
+// toy returns the toy's world and policy, and what makes the trial of those in any world.
+func (f *TrialFlags) toy() (world toy.World, policy toy.Policy, trial func(toy.World) sim.Trial, err error) {
+	world, worldErr := loadWorld(f.World, f.Delay)
+	policy, policyErr := toy.LoadPolicy(f.Policy)
+	model, modelErr := optionalModel(f.Model)
+	var lookahead *toy.Lookahead
 	if f.Lookahead != "" {
-		model, err := sim.LoadWorld(f.Lookahead)
-		if err != nil {
-			return trial, err
-		}
-		trial.Lookahead = f.lookahead(model)
+		lookahead = f.lookahead(toy.World{})
+		lookahead.Model, err = toy.LoadWorld(f.Lookahead)
 	}
-	return trial, nil
+	return world, policy, func(world toy.World) sim.Trial {
+		t := toy.NewRobot(world, f.Seed).Trial(policy, lookahead)
+		t.Model = model
+		return t
+	}, cmp.Or(worldErr, policyErr, modelErr, err)
 }
 
-// optionalModel returns nil for an empty path.
+// optionalModel returns the zero model for an empty path.
 func optionalModel(path string) (ood.Model, error) {
 	if path == "" {
-		return nil, nil
+		return ood.Model{}, nil
 	}
 	file, err := modelfile.Read(path)
 	return file.Model, err
@@ -78,34 +76,33 @@ type WarehouseFlags struct {
 	Governor bool      `group:"Differential drive" help:"After the --model's alarm, let the governor set the speed in place of 0.2 m/s."`
 }
 
-func (f *WarehouseFlags) warehouseTrial(shared *TrialFlags) (trial warehouse.Trial, err error) {
+// load checks the flags, and returns the policy and the model.
+func (f *WarehouseFlags) load(shared *TrialFlags) (warehouse.Policy, ood.Model, error) {
+	policy, policyErr := neural.Load(shared.Policy)
+	model, modelErr := optionalModel(shared.Model)
+	var err error
 	switch {
 	case shared.Delay != nil || shared.Lookahead != "":
-		return trial, cli.Usagef("--delay and --lookahead are for the toy robot")
+		err = cli.Usagef("--delay and --lookahead are for the toy robot")
 	case f.Robot != mujocoRobot && (shared.World != "nominal" || f.ChangeAt != nil || f.Governor):
-		return trial, cli.Usagef("--world, --change-at and --governor do not apply to a robot file")
+		err = cli.Usagef("--world, --change-at and --governor do not apply to a robot file")
 	case f.Governor && shared.Model == "":
-		return trial, cli.Usagef("--governor needs --model")
+		err = cli.Usagef("--governor needs --model")
 	}
-	if trial.Robot, err = f.robot(shared.World, shared.Seed); err != nil {
-		return trial, err
-	}
-	if trial.Policy, err = neural.Load(shared.Policy); err != nil {
-		return trial, err
-	}
-	model, err := optionalModel(shared.Model)
-	if err != nil || model == nil {
-		return trial, err
-	}
-	config := guard.Config{Model: model}
-	if f.Governor {
-		config.GroundSpeed, config.Governor = mujoco.GroundSpeed, governor.DefaultConfig()
-	}
-	trial.Guard = guard.New(config)
-	return trial, nil
+	return policy, model, cmp.Or(err, policyErr, modelErr)
 }
 
-func (f *WarehouseFlags) robot(world string, seed uint64) (warehouse.Robot, error) {
+// trial puts the monitor and the mux between a policy and a robot.
+func (f *WarehouseFlags) trial(robot *warehouse.Robot, policy warehouse.Policy, model ood.Model) sim.Trial {
+	trial, guard := robot.Trial(policy), &warehouse.Guard{Robot: robot}
+	if f.Governor {
+		guard.GroundSpeed, guard.Governor = mujoco.GroundSpeed, governor.DefaultConfig()
+	}
+	trial.Model, trial.Guard = model, guard
+	return trial
+}
+
+func (f *WarehouseFlags) robot(world string, seed uint64) (*warehouse.Robot, error) {
 	if f.Robot != mujocoRobot {
 		identified, err := warehouse.LoadIdentified(f.Robot)
 		if err != nil {
@@ -120,7 +117,11 @@ func (f *WarehouseFlags) robot(world string, seed uint64) (warehouse.Robot, erro
 	if change.World, err = mujoco.LoadWorld(world); err != nil {
 		return nil, err
 	}
-	return mujoco.New(seed, change)
+	base, err := mujoco.New(seed, change)
+	if err != nil {
+		return nil, err
+	}
+	return warehouse.NewRobot(base), nil
 }
 
 // changeAt reads --change-at.
@@ -136,8 +137,8 @@ func changeAt(times []float64) (mujoco.Change, error) {
 }
 
 // loadWorld loads a world, and replaces its delay if one is given.
-func loadWorld(nameOrPath string, delay *int) (sim.World, error) {
-	world, err := sim.LoadWorld(nameOrPath)
+func loadWorld(nameOrPath string, delay *int) (toy.World, error) {
+	world, err := toy.LoadWorld(nameOrPath)
 	if err != nil {
 		return world, err
 	}

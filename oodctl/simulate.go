@@ -3,11 +3,13 @@ package main
 import (
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
+	"github.com/ood-monitor/ood_monitor/internal/desk/plan"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
-	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 type simulateCommand struct {
@@ -25,102 +27,91 @@ func (cmd *simulateCommand) Run(c *console) error {
 	if err := checkOutputs(inputs, simulatedLogKind.at(cmd.Output)); err != nil {
 		return err
 	}
+	trial, robot, policy, err := cmd.setUp()
+	if err != nil {
+		return err
+	}
 	if cmd.Plan != "" {
-		return cmd.rehearse(c)
-	}
-	if cmd.Robot != toyRobot {
-		return cmd.driveWarehouse(c)
-	}
-	if cmd.ChangeAt != nil || cmd.Governor {
-		return cli.Usagef("--change-at and --governor need --robot mujoco")
-	}
-	trial, err := cmd.trial()
-	if err != nil {
-		return err
-	}
-	trial.Record = cmd.Output != ""
-	if cmd.Excite != nil {
-		trial.Excitation = &sim.Excitation{Hold: *cmd.Excite, Steps: cmd.Steps}
-	}
-	episodes, err := trial.Run(cmd.Episodes)
-	if err != nil {
-		return err
-	}
-	if err := cmd.write(sim.Log(episodes)); err != nil {
-		return err
-	}
-	if cmd.JSON {
-		return printJSON(c, sim.Summarize(episodes))
-	}
-	cmd.printEpisodes(c, trial, episodes)
-	return nil
-}
-
-func (cmd *simulateCommand) write(log ood.Log) error {
-	if cmd.Output == "" {
-		return nil
-	}
-	return writeSimulatedLog(cmd.Output, log)
-}
-
-func (cmd *simulateCommand) driveWarehouse(c *console) error {
-	trial, err := cmd.warehouseTrial(&cmd.TrialFlags)
-	if err != nil {
-		return err
+		return cmd.rehearse(c, trial.Robot)
 	}
 	trial.Record = cmd.Output != ""
 	if cmd.Excite != nil {
 		if *cmd.Excite < 1 || cmd.Steps < 1 {
 			return cli.Usagef("--excite and --steps must be at least 1, not %d and %d", *cmd.Excite, cmd.Steps)
 		}
-		trial.Policy, trial.OpenFloor = warehouse.NewRandom(*cmd.Excite, cmd.Seed), float64(cmd.Steps)/trial.Robot.Rate()
+		trial = trial.Excited(*cmd.Excite, cmd.Steps, cmd.Seed)
 	}
 	episodes, err := trial.Run(cmd.Episodes)
 	if err != nil {
 		return err
 	}
-	if err := cmd.write(trial.Log(episodes)); err != nil {
+	if err := writeSimulatedLog(cmd.Output, trial.Log(episodes)); err != nil {
 		return err
 	}
-	s := warehouse.Summarize(episodes)
 	if cmd.JSON {
-		return printJSON(c, s)
+		return printJSON(c, sim.Summarize(episodes))
 	}
-	c.printf("robot     %v\n", trial.Robot)
-	cmd.printOutcomes(c, fmt.Sprint(trial.Policy), s)
-	if trial.Guard != nil {
-		c.printf("alarms    %d\n", s.Alarms)
-	}
+	c.printf("%s\n", robot)
+	cmd.printEpisodes(c, policy, episodes)
 	return nil
 }
 
-func (cmd *simulateCommand) printOutcomes(c *console, policy string, s sim.Summary) {
-	if cmd.Excite != nil {
-		c.printf("commands  random, each held for %d steps\nepisodes  %d of %d steps\n", *cmd.Excite, s.Episodes, cmd.Steps)
-		return
+// setUp returns the trial, a line about its robot, and the words for its policy.
+func (cmd *simulateCommand) setUp() (_ sim.Trial, robot, policy string, err error) {
+	if cmd.Robot == toyRobot {
+		if cmd.ChangeAt != nil || cmd.Governor {
+			return sim.Trial{}, "", "", cli.Usagef("--change-at and --governor need --robot mujoco")
+		}
+		world, policy, trial, err := cmd.toy()
+		return trial(world), fmt.Sprint("world     ", world), policy.String(), err
 	}
-	c.printf("policy    %s\n", policy)
-	c.printf("goals     %d of %d (95%% interval %s)\n", s.Goals, s.Episodes, percentSpan(stats.Wilson(s.Goals, s.Episodes)))
-	c.printf("crashes   %d\ntimeouts  %d\nsteps     %.1f on average\n", s.Crashes, s.Timeouts, s.MeanSteps)
+	follower, model, err := cmd.load(&cmd.TrialFlags)
+	if err != nil {
+		return sim.Trial{}, "", "", err
+	}
+	base, err := cmd.robot(cmd.World, cmd.Seed)
+	if err != nil {
+		return sim.Trial{}, "", "", err
+	}
+	return cmd.trial(base, follower, model), fmt.Sprint("robot     ", base), fmt.Sprint(follower), nil
 }
 
-func (cmd *simulateCommand) printEpisodes(c *console, trial sim.Trial, episodes []sim.Episode) {
+func (cmd *simulateCommand) rehearse(c *console, robot sim.Robot) error {
+	if cmd.Output == "" || cmd.Model != "" || cmd.JSON {
+		return cli.Usagef("--plan only records a log: it needs -o, and takes neither --model nor --json")
+	}
+	drive, err := plan.Load(cmd.Plan)
+	if err != nil {
+		return err
+	}
+	legs, err := drive.Legs(robot.Signals()[1].Name, robot.Rate())
+	if err != nil {
+		return err
+	}
+	c.printf("%s\n", display.Counted(len(drive.Manoeuvres), "manoeuvre"))
+	return writeSimulatedLog(cmd.Output, sim.Rehearse(robot, legs))
+}
+
+func (cmd *simulateCommand) printEpisodes(c *console, policy string, episodes []sim.Episode) {
 	s := sim.Summarize(episodes)
-	c.printf("world     %v\n", trial.World)
-	cmd.printOutcomes(c, trial.Policy.String(), s)
-	if trial.Lookahead != nil {
+	if cmd.Excite != nil {
+		c.printf("commands  random, each held for %d steps\nepisodes  %d of %d steps\n", *cmd.Excite, s.Episodes, cmd.Steps)
+	} else {
+		c.printf("policy    %s\n", policy)
+		c.printf("goals     %d of %d (95%% interval %s)\n", s.Goals, s.Episodes,
+			percentSpan(stats.Wilson(s.Goals, s.Episodes)))
+		c.printf("crashes   %d\ntimeouts  %d\nsteps     %.1f on average\n", s.Crashes, s.Timeouts, s.MeanSteps)
+	}
+	if cmd.Lookahead != "" {
 		c.printf("guarded   %d steps in all\n", s.GuardedSteps)
 	}
-	if trial.Model == nil {
+	if cmd.Model == "" {
 		return
 	}
 	c.printf("alarms    %d", s.Alarms)
 	if s.Alarms > 0 {
-		var steps int
-		for _, e := range episodes {
-			steps += e.AlarmStep
-		}
-		c.printf(", at step %.1f on average", float64(steps)/float64(s.Alarms))
+		seconds := floats.Sum(stats.Column(episodes, func(e *sim.Episode) float64 { return e.AlarmTime }))
+		c.printf(", after %.1f s on average", seconds/float64(s.Alarms))
 	}
 	c.printf("\n")
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
@@ -53,7 +54,9 @@ func TestScoringASimulatedLogGivesTheSameAlarms(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		episodes, err := sim.Trial{World: sim.Floor(), Policy: sim.Tight(), Seed: 3, Model: file.Model}.Run(50)
+		trial := toy.NewRobot(toy.Floor(), 3).Trial(toy.Tight(), nil)
+		trial.Model = file.Model
+		episodes, err := trial.Run(50)
 		if err != nil || sim.Summarize(episodes).Alarms == 0 {
 			t.Fatalf("%v: no alarms, %v", fit, err)
 		}
@@ -64,8 +67,8 @@ func TestScoringASimulatedLogGivesTheSameAlarms(t *testing.T) {
 			}
 		}](t, "score", log, "--model", model)
 		for i, e := range episodes {
-			if at := scored.Runs[i].AlarmTime; (at != nil) != e.Alarmed || e.Alarmed && *at != float64(e.AlarmStep)*sim.Period {
-				t.Errorf("%v: episode %d alarmed (%t) at step %d, but its log does otherwise", fit, i, e.Alarmed, e.AlarmStep)
+			if at := scored.Runs[i].AlarmTime; (at != nil) != e.Alarmed || e.Alarmed && *at != e.AlarmTime {
+				t.Errorf("%v: episode %d alarmed (%t) at %g s, but its log does otherwise", fit, i, e.Alarmed, e.AlarmTime)
 			}
 		}
 	}
@@ -91,7 +94,8 @@ func TestDelayOfZeroReplacesTheFloors(t *testing.T) {
 }
 
 func TestLookaheadFlagGuardsTheTightPolicy(t *testing.T) {
-	want, err := sim.Trial{World: sim.Floor(), Policy: sim.Tight(), Seed: 1, Lookahead: sim.NewLookahead(sim.Floor())}.Run(200)
+	lookahead := &toy.Lookahead{Model: toy.Floor(), Horizon: 0.5, Margin: 0.1, MaxSpeed: 1}
+	want, err := toy.NewRobot(toy.Floor(), 1).Trial(toy.Tight(), lookahead).Run(200)
 	got := succeedJSON[sim.Summary](t, "simulate", "--world", "floor", "--lookahead", "floor")
 	if err != nil || got != sim.Summarize(want) || got.Goals < 198 || got.GuardedSteps == 0 {
 		t.Errorf("got %+v, %v", got, err)
@@ -118,7 +122,7 @@ func TestSimulateNamesWhatItCannotDo(t *testing.T) {
 		"cautious":     {"simulate", "--policy", "bold"},
 		"delay is -1":  {"simulate", "--delay=-1"},
 		"episodes":     {"simulate", "--episodes", "0"},
-		"hold":         {"simulate", "--excite", "0"},
+		"--excite":     {"simulate", "--excite", "0"},
 		"missing.yaml": {"simulate", "--model", "missing.yaml"},
 		"margin":       {"simulate", "--lookahead", "floor", "--margin", "3"},
 		"overwrite":    {"simulate", "--policy", policy, "-o", policy},

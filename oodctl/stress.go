@@ -3,14 +3,16 @@ package main
 import (
 	"fmt"
 	"slices"
-	"text/tabwriter"
+	"strconv"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/lab/program"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
-	"github.com/ood-monitor/ood_monitor/internal/lab/stress"
+	"github.com/ood-monitor/ood_monitor/internal/lab/study/stress"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
 
@@ -26,8 +28,8 @@ type stressCommand struct {
 
 // stressResult is the output of stress. World and Policy are the toy's.
 type stressResult struct {
-	World  *sim.World     `json:"world,omitempty"`
-	Policy *sim.Policy    `json:"policy,omitempty"`
+	World  *toy.World     `json:"world,omitempty"`
+	Policy *toy.Policy    `json:"policy,omitempty"`
 	Points []stress.Point `json:"points"`
 }
 
@@ -38,12 +40,12 @@ func (cmd *stressCommand) Run(c *console) error {
 	if cmd.Program != "" {
 		return cli.Usagef("--program needs a --robot file, which identify --robot writes")
 	}
-	trial, err := cmd.trial()
+	world, policy, trial, err := cmd.toy()
 	if err != nil {
 		return err
 	}
-	heading := fmt.Sprintf("world   %v\npolicy  %v", trial.World, trial.Policy)
-	return cmd.report(c, stress.Toy(trial), heading, stressResult{World: &trial.World, Policy: &trial.Policy})
+	heading := fmt.Sprintf("world   %v\npolicy  %v", world, policy)
+	return cmd.report(c, stress.Toy(world, trial), heading, stressResult{World: &world, Policy: &policy})
 }
 
 func (cmd *stressCommand) stressDrive(c *console) error {
@@ -54,7 +56,8 @@ func (cmd *stressCommand) stressDrive(c *console) error {
 	if err != nil {
 		return err
 	}
-	trial, err := (&WarehouseFlags{Robot: cmd.Robot}).warehouseTrial(&cmd.TrialFlags)
+	flags := WarehouseFlags{Robot: cmd.Robot}
+	policy, model, err := flags.load(&cmd.TrialFlags)
 	if err != nil {
 		return err
 	}
@@ -62,16 +65,18 @@ func (cmd *stressCommand) stressDrive(c *console) error {
 		if cmd.ProgramTimeout <= 0 {
 			return cli.Usagef("--program-timeout must be positive, not %v", cmd.ProgramTimeout)
 		}
-		policy := &program.Policy{Line: cmd.Program, Timeout: cmd.ProgramTimeout, Stderr: c.err}
-		defer policy.Close()
-		trial.Policy = policy
+		own := &program.Policy{Line: cmd.Program, Timeout: cmd.ProgramTimeout, Stderr: c.err}
+		defer own.Close()
+		policy = own
 	}
-	subject := stress.Drive{Robot: robot, Policy: trial.Policy, Guard: trial.Guard, Seed: cmd.Seed}
-	return cmd.report(c, subject, fmt.Sprintf("robot   %v\npolicy  %v", robot, trial.Policy), stressResult{})
+	subject := stress.Drive(robot, func(changed warehouse.Identified) sim.Trial {
+		return flags.trial(changed.Robot(cmd.Seed), policy, model)
+	})
+	return cmd.report(c, subject, fmt.Sprintf("robot   %v\npolicy  %v", robot, policy), stressResult{})
 }
 
 func (cmd *stressCommand) report(c *console, subject stress.Subject, heading string, result stressResult) error {
-	sweeps, err := cmd.choose(subject.Sweeps())
+	sweeps, err := cmd.choose(subject.Sweeps)
 	if err != nil {
 		return err
 	}
@@ -87,7 +92,8 @@ func (cmd *stressCommand) report(c *console, subject stress.Subject, heading str
 		return printJSON(c, result)
 	}
 	c.printf("%s\n%d episodes a row, with 95%% intervals\n\n", heading, cmd.Episodes)
-	return printStress(c, result.Points, cmd.Episodes)
+	c.printf("%v", stressTable(result.Points, cmd.Episodes))
+	return nil
 }
 
 // choose narrows the sweeps to what the flags ask for.
@@ -112,28 +118,26 @@ func (cmd *stressCommand) choose(sweeps []stress.Sweep) ([]stress.Sweep, error) 
 	return sweeps[i : i+1], nil
 }
 
-func printStress(c *console, points []stress.Point, episodes int) error {
+func stressTable(points []stress.Point, episodes int) display.Table {
 	rate := func(r stats.Rate) string {
 		if r.Of < episodes {
 			return fmt.Sprintf("%3d of %d (%s)", r.Count, r.Of, percentSpan(r.Interval))
 		}
 		return fmt.Sprintf("%3d (%s)", r.Count, percentSpan(r.Interval))
 	}
-	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "parameter\tvalue\tgoals")
-	if points[0].Monitor != nil {
-		fmt.Fprint(table, "\talarms\tfailures caught in time\tunnoticed\tgoals with the monitor\tverdict")
+	names := []string{
+		"parameter", "value", "goals", "alarms", "failures caught in time", "unnoticed", "goals with the monitor", "verdict",
 	}
+	table := display.NewTable(len(names), names...)
 	for _, p := range points {
-		fmt.Fprintf(table, "\n%s\t%.3g\t%s", p.Parameter, p.Value, rate(p.Goals))
+		watched := make([]string, 5)
 		if m := p.Monitor; m != nil {
-			inTime := "-"
+			watched = []string{rate(m.Alarms), "-", strconv.Itoa(m.Unnoticed.Count), rate(m.Goals), m.Verdict}
 			if m.InTime.Of > 0 {
-				inTime = fmt.Sprintf("%d of %d (%s)", m.InTime.Count, m.InTime.Of, percentSpan(m.InTime.Interval))
+				watched[1] = fmt.Sprintf("%d of %d (%s)", m.InTime.Count, m.InTime.Of, percentSpan(m.InTime.Interval))
 			}
-			fmt.Fprintf(table, "\t%s\t%s\t%d\t%s\t%s", rate(m.Alarms), inTime, m.Unnoticed.Count, rate(m.Goals), m.Verdict)
 		}
+		table.Add(append([]string{p.Parameter, fmt.Sprintf("%.3g", p.Value), rate(p.Goals)}, watched...)...)
 	}
-	fmt.Fprintln(table)
-	return table.Flush()
+	return table.WithoutBlankColumns()
 }

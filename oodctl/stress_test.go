@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func TestStressShowsWhereTheAlarmHelps(t *testing.T) {
@@ -41,9 +41,10 @@ func TestStressNamesWhatItCannotDo(t *testing.T) {
 func robotFile(t *testing.T, brake float64) string {
 	t.Helper()
 	robot := warehouse.Identified{
-		Rate: 10, ForwardNoise: 0.01, TurnNoise: 0.01,
-		Forward: ood.Response{Gain: 1, Delay: 0.02, TimeConstant: 0.05, Slew: 1.5, Brake: brake},
-		Turn:    ood.Response{Gain: 1, Delay: 0.02, TimeConstant: 0.1},
+		Rate: 10,
+		Forward: warehouse.Velocity{Noise: 0.01,
+			Response: response.Response{Gain: 1, Delay: 0.02, TimeConstant: 0.05, Slew: 1.5, Brake: brake}},
+		Turn: warehouse.Velocity{Noise: 0.01, Response: response.Response{Gain: 1, Delay: 0.02, TimeConstant: 0.1}},
 	}
 	path := filepath.Join(t.TempDir(), "robot.yaml")
 	if err := writeOutput(policyKind.at(path), robot.Encode); err != nil {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/desk/advice"
 	"github.com/ood-monitor/ood_monitor/internal/desk/report"
-	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
@@ -43,20 +42,16 @@ func (cmd *teachCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	parent, ok := old.Model.(*ood.Dynamics)
-	if !ok {
-		return errors.New("only a dynamics model can be taught: fit a gaussian one again, on all the logs")
-	}
 	modes := map[string]string{}
 	for _, path := range cmd.Logs {
 		modes[path] = cmd.Mode
 	}
-	log, _, err := cmd.open(c, cmd.Logs, modes, &old.Layout, parent.Info().NeedsCommands)
+	log, _, err := cmd.open(c, cmd.Logs, modes, &old.Layout, old.Model.Info().NeedsCommands)
 	if err != nil {
 		return err
 	}
 	stop := c.working("teaching")
-	model, notices, err := parent.Teach(log)
+	model, notices, err := old.Model.Teach(log)
 	if stop(); err != nil {
 		return err
 	}
@@ -117,9 +112,5 @@ func (cmd *diffCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	diff, err := advice.Compare(old, fresh)
-	if err != nil {
-		return err
-	}
-	return printResult(c, diff, cmd.JSON)
+	return printResult(c, advice.Compare(old, fresh), cmd.JSON)
 }

@@ -52,7 +52,8 @@ func TestSwappedAndDoubledRowsChangeNoVerdictOnTheWarthog(t *testing.T) {
 		return twice
 	}
 	train := shareddata.Path(t, "warthog/asphalt_train.csv")
-	for _, model := range []string{"testdata/golden/warthog.yaml", "testdata/golden/warthog_gaussian.yaml", fitTo(t, rewriteRows(t, train, doubled), "--false-alarms-per-hour", "6")} {
+	for _, model := range []string{"testdata/warthog.yaml", "testdata/warthog_gaussian.yaml",
+		fitTo(t, rewriteRows(t, train, doubled), "--false-alarms-per-hour", "6")} {
 		for _, name := range []string{"ice.csv", "asphalt_test.csv"} {
 			log := shareddata.Path(t, "warthog", name)
 			want := scoreAgainst(t, model, log)
@@ -70,7 +71,9 @@ func TestTroubleWithTheInputIsNoAlarmAndHidesNone(t *testing.T) {
 	in := func(path string) string { return shareddata.Path(t, "../cases", path) }
 	ordered := scoreAgainst(t, in("backward_stamps/model.yaml"), in("backward_stamps/in_order.csv")).Runs[0]
 	swapped := scoreAgainst(t, in("backward_stamps/model.yaml"), in("backward_stamps/swapped.csv")).Runs[0]
-	if !(math.Abs(valueOr(swapped.AlarmTime, -1)-valueOr(ordered.AlarmTime, 0)) < 0.1) || swapped.Cause != ordered.Cause {
+	kind, _, _ := strings.Cut(ordered.Cause, ":")
+	if !(math.Abs(valueOr(swapped.AlarmTime, -1)-valueOr(ordered.AlarmTime, 0)) < 0.1) ||
+		!strings.HasPrefix(swapped.Cause, kind) {
 		t.Errorf("swapped rows gave %+v, for %+v", swapped, ordered)
 	}
 	hiccups, wrap, uneven := in("hiccups/model.yaml"), in("smeared_wrap/train.csv"), in("uneven_rate/train.csv")

@@ -3,11 +3,12 @@ package main
 import (
 	"fmt"
 	"io"
-	"text/tabwriter"
+	"strconv"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
@@ -72,7 +73,7 @@ func (cmd *trainCommand) Run(c *console) error {
 	if cmd.Robot != "" {
 		return cmd.trainDrive(c)
 	}
-	var identified sim.World
+	var identified toy.World
 	ranges, err := overlay(train.DefaultRanges(), cmd.Ranges)
 	if err != nil {
 		return err
@@ -124,16 +125,16 @@ func runTraining[R train.Task[W, P], W any, P policy](c *console, cmd *trainComm
 	return printTraining(c, result.Outcome, cmd.Confidence)
 }
 
-func (cmd *trainCommand) identifiedWorld(c *console) (sim.World, error) {
+func (cmd *trainCommand) identifiedWorld(c *console) (toy.World, error) {
 	switch {
 	case cmd.World != "":
-		return sim.LoadWorld(cmd.World)
+		return toy.LoadWorld(cmd.World)
 	case len(cmd.Log) == 0:
-		return sim.World{}, cli.Usagef("this strategy trains in the robot's own world: give --log or --world")
+		return toy.World{}, cli.Usagef("this strategy trains in the robot's own world: give --log or --world")
 	}
 	result, err := cmd.identify(c, cmd.Log, "")
 	if err != nil {
-		return sim.World{}, err
+		return toy.World{}, err
 	}
 	return calibrate.Toy(result)
 }
@@ -147,10 +148,11 @@ func printTraining[W, P any](c *console, r train.Outcome[W, P], confidence float
 	if len(r.Rounds) == 0 {
 		return nil
 	}
-	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "\nworlds\tgap\t%.4g%% bound\toptimism\tcandidate\n", 100*confidence)
+	table := display.NewTable(5, "worlds", "gap", fmt.Sprintf("%.4g%% bound", 100*confidence), "optimism", "candidate")
 	for _, round := range r.Rounds {
-		fmt.Fprintf(table, "%d\t%.2f\t%.2f\t%.2f\t%v\n", round.Worlds, round.Gap, round.Bound, round.Optimism, round.Policy)
+		table.Add(strconv.Itoa(round.Worlds), fmt.Sprintf("%.2f", round.Gap), fmt.Sprintf("%.2f", round.Bound),
+			fmt.Sprintf("%.2f", round.Optimism), fmt.Sprint(round.Policy))
 	}
-	return table.Flush()
+	c.printf("\n%v", table)
+	return nil
 }

@@ -7,13 +7,16 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 )
 
 func TestTrainWritesThePolicyThatItReports(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "policy.yaml")
-	got := succeedJSON[train.Result[train.Ranges, sim.World, sim.Policy]](t, "train", "--strategy", "calibrate", "--seed", "2", "--log", excitedLog(t, "floor"), "-o", path)
-	if written, err := sim.LoadPolicy(path); err != nil || written != got.Policy || got.Ranges.Delay != (train.Range{1, 1}) {
+	got := succeedJSON[train.Result[train.Ranges, toy.World, toy.Policy]](t, "train", "--strategy", "calibrate",
+		"--seed", "2", "--log", excitedLog(t, "floor"), "-o", path)
+	if written, err := toy.LoadPolicy(path); err != nil || written != got.Policy ||
+		got.Ranges.Delay != (train.Range{1, 1}) {
 		t.Errorf("reported %+v, and wrote %v, %v", got, written, err)
 	}
 	if floor := succeedJSON[sim.Summary](t, "simulate", "--world", "floor", "--policy", path); floor.Goals < 190 {

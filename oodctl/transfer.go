@@ -1,18 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
+	"github.com/ood-monitor/ood_monitor/internal/lab/study/transfer"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
-	"github.com/ood-monitor/ood_monitor/internal/lab/transfer"
 )
 
 type transferCommand struct {
@@ -34,8 +33,8 @@ func (cmd *transferCommand) Run(c *console) error {
 		strategies = train.Strategies()
 	}
 	terminal := io.Discard
-	if file, ok := c.err.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		terminal = file
+	if c.onTerminal() {
+		terminal = c.err
 	}
 	bar := progressbar.NewOptions(len(strategies)*cmd.Seeds, progressbar.OptionSetWriter(terminal), progressbar.OptionClearOnFinish())
 	result := transferResult{Episodes: transfer.Episodes, Seeds: cmd.Seeds}
@@ -54,26 +53,20 @@ func (cmd *transferCommand) Run(c *console) error {
 
 func (r transferResult) print(c *console) error {
 	c.printf("Goals out of %d on the floor: the mean of %d seeds, and its 95%% interval.\n\n", r.Episodes, r.Seeds)
-	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "strategy")
+	names := []string{"strategy"}
 	for _, cell := range r.Strategies[0].Cells {
-		fmt.Fprintf(table, "\tdelay %d", cell.Delay)
+		names = append(names, fmt.Sprint("delay ", cell.Delay))
 	}
-	fmt.Fprintln(table, "\tFixTheRobot course")
+	table := display.NewTable(len(names)+1, append(names, "FixTheRobot course")...)
 	for _, row := range r.Strategies {
-		fmt.Fprint(table, row.Strategy)
+		cells := []string{string(row.Strategy)}
 		for _, cell := range row.Cells {
-			fmt.Fprintf(table, "\t%3.0f (%.0f-%.0f)", cell.Mean, math.Floor(cell.Interval.Low), math.Ceil(cell.Interval.High))
+			low, high := math.Floor(cell.Interval.Low), math.Ceil(cell.Interval.High)
+			cells = append(cells, fmt.Sprintf("%3.0f (%.0f-%.0f)", cell.Mean, low, high))
 		}
-		course := "-"
-		if row.Course != nil {
-			course = joined(row.Course, "/")
-		}
-		fmt.Fprintf(table, "\t%s\n", course)
+		table.Add(append(cells, cmp.Or(joined(row.Course, "/"), "-"))...)
 	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
+	c.printf("%v", table)
 	c.printf("\nDifferences inside the intervals are noise. Level with the best, but for noise:\n")
 	for delay := 1; delay <= transfer.MaxDelay; delay++ {
 		c.printf("  delay %d: %s\n", delay, joined(transfer.Leaders(r.Strategies, delay), ", "))

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // recordDrive returns a bag of a differential drive at 10 Hz. Its speed loops hide

@@ -1,6 +1,5 @@
-// Command compare prints how oodctl, its last release, a numpy prototype and
-// scikit-learn's detectors find the changes in the same robots' logs, at matched
-// false alarms and at their own thresholds. Its output is Markdown.
+// Command compare prints how oodctl and scikit-learn's detectors find the changes in the same
+// robots' logs, at matched false alarms and at their own thresholds. Its output is Markdown.
 package main
 
 import (
@@ -14,12 +13,10 @@ import (
 )
 
 type flags struct {
-	Oodctl    string `default:"bin/oodctl" help:"The oodctl to judge."`
-	Released  string `help:"The released oodctl (default: built from the checkout's history)."`
-	Python    string `default:"python3" env:"PYTHON" help:"A Python that has scikit-learn, SciPy and pandas."`
-	Prototype string `default:"../shared/prototype.py" help:"The numpy prototype. It is left out where it is absent."`
-	Data      string `default:"../shared/data" help:"The recordings. Without them, only the toy robot is compared."`
-	NoPeers   bool   `help:"Leave out scikit-learn's detectors, which take most of the time."`
+	Oodctl  string `default:"bin/oodctl" help:"The oodctl to judge."`
+	Python  string `default:"python3" env:"PYTHON" help:"A Python that has scikit-learn, SciPy and pandas."`
+	Data    string `default:"../shared/data" help:"The recordings. Without them, only the toy robot is compared."`
+	NoPeers bool   `help:"Leave out scikit-learn's detectors, which take most of the time."`
 }
 
 func main() {
@@ -53,27 +50,12 @@ func run(f flags, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if f.Released == "" {
-		if f.Released, err = buildReleased(folder); err != nil {
-			return err
-		}
-	}
-	ours, released, numpy := detector{name: "ood_monitor"}, detector{name: "last release"}, detector{name: "prototype"}
+	ours := detector{name: "ood_monitor"}
 	var peers peers
 	for _, r := range robots {
 		fmt.Fprintln(os.Stderr, r.name)
-		if err := ours.addBuild(r, oodctl{f.Oodctl, folder, false}); err != nil {
+		if err := ours.addBuild(r, oodctl{f.Oodctl, folder}); err != nil {
 			return err
-		}
-		if err := released.addBuild(r, oodctl{f.Released, folder, true}); err != nil {
-			return err
-		}
-		if exists(f.Prototype) {
-			evidence, err := prototype(f.Python, f.Prototype, r)
-			if err != nil {
-				return err
-			}
-			numpy.add(r, evidence)
 		}
 		if !f.NoPeers {
 			if err := peers.add(f.Python, r); err != nil {
@@ -81,12 +63,8 @@ func run(f flags, out io.Writer) error {
 			}
 		}
 	}
-	detectors := []detector{ours, released}
-	if numpy.matched != nil {
-		detectors = append(detectors, numpy)
-	}
 	best, settings := peers.best(robots)
-	printTables(out, robots, append(detectors, best...))
+	printTables(out, robots, append([]detector{ours}, best...))
 	_, err = fmt.Fprint(out, settings)
 	return err
 }

@@ -27,10 +27,12 @@ func caught(count, of int) alarms { return alarms{of, make([]float64, count)} }
 
 func TestEachRobotCountsAlikeHoweverManyShiftsAndClipsItHas(t *testing.T) {
 	one := outcome{caught(1, 4), caught(7, 10)}
-	if got, want := pool(one).interval, stats.Wilson(7, 10); math.Abs(got.Low-want.Low)+math.Abs(got.High-want.High) > 1e-12 {
+	if got, want := pool(one).interval, stats.Wilson(7,
+		10); math.Abs(got.Low-want.Low)+math.Abs(got.High-want.High) > 1e-12 {
 		t.Errorf("one shift has the interval %v, want %v", got, want)
 	}
-	if got := pool(one, outcome{caught(0, 6), caught(0, 100), caught(1, 1)}); math.Abs(got.caught-0.6) > 1e-12 || got.falseAlarms != stats.NewRate(1, 10) {
+	if got := pool(one, outcome{caught(0, 6), caught(0, 100), caught(1, 1)}); math.Abs(got.caught-0.6) > 1e-12 ||
+		got.falseAlarms != stats.NewRate(1, 10) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -12,9 +12,6 @@ import (
 	"strconv"
 )
 
-// releasedCommit is the last release, which knew only velocities.
-const releasedCommit = "cbd7e8b"
-
 // output runs a program in a folder, and returns what it prints.
 func output(folder string, input []byte, program string, args ...string) ([]byte, error) {
 	var complaints bytes.Buffer
@@ -27,37 +24,13 @@ func output(folder string, input []byte, program string, args ...string) ([]byte
 	return printed, nil
 }
 
-// buildReleased builds the released oodctl from the checkout's history.
-func buildReleased(scratch string) (string, error) {
-	source, program := filepath.Join(scratch, "released"), filepath.Join(scratch, "oodctl")
-	archive, err := output("", nil, "git", "archive", "--prefix=released/", releasedCommit)
-	if err == nil {
-		_, err = output(scratch, archive, "tar", "-x")
-	}
-	if err == nil {
-		_, err = output(source, nil, "go", "build", "-o", program, "./oodctl")
-	}
-	if err != nil {
-		return "", fmt.Errorf("building the release, for want of --released: %w", err)
-	}
-	return program, nil
-}
-
 // oodctl is a build of the program, run as a user would.
 type oodctl struct {
 	program, scratch string
-	released         bool
 }
 
-// flags tell a fit of the robot's columns. The release takes no other signals, and
-// a throttle and a steering angle only as the commands of vx and wz.
-func (o oodctl) flags(r robot) (flags []string) {
-	if o.released {
-		for i, control := range r.controls()[:min(len(r.controls()), 2)] {
-			flags = append(flags, "--column", []string{"cmd_vx=", "cmd_wz="}[i]+control)
-		}
-		return flags
-	}
+// flags tell a fit of the robot's columns.
+func (r robot) flags() (flags []string) {
 	for _, name := range r.Signals {
 		flags = append(flags, "--signal", name)
 	}
@@ -71,15 +44,13 @@ func (o oodctl) flags(r robot) (flags []string) {
 func (o oodctl) evidence(r robot, options ...string) (tested, error) {
 	model, scores := filepath.Join(o.scratch, "model.yaml"), filepath.Join(o.scratch, "scores.csv")
 	defer os.Remove(model)
-	if _, err := output("", nil, o.program, slices.Concat([]string{"fit", r.path(trainLog), "-o", model}, o.flags(r), options)...); err != nil {
+	if _, err := output("", nil, o.program,
+		slices.Concat([]string{"fit", r.path(trainLog), "-o", model}, r.flags(), options)...); err != nil {
 		return nil, err
 	}
 	var all tested
 	for _, path := range r.tests() {
 		args := []string{"score", path, "--model", model, "-o", scores}
-		if o.released {
-			args = append(args, o.flags(r)...) // Its models do not remember them.
-		}
 		_, errScore := output("", nil, o.program, args...)
 		text, errRead := os.ReadFile(scores)
 		clips, errParse := parseScores(text)

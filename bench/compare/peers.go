@@ -31,21 +31,21 @@ func views(rate float64) []view {
 	return []view{{"the signals alone", 0}, {"one reading of history", 1}, {"0.5 s of history", int(math.Round(rate / 2))}}
 }
 
-func (v view) rows(runs []ood.Run) [][]float64 {
+func (v view) rows(runs [][]ood.Sample) [][]float64 {
 	var rows [][]float64
 	for _, run := range runs {
-		for k, sample := range run.Samples {
+		for k, sample := range run {
 			if v.horizon == 0 {
 				rows = append(rows, sample.Values)
 				continue
 			}
 			then := max(k-v.horizon, 0)
-			since := run.Samples[min(then+1, k) : k+1]
-			command := make([]float64, len(sample.Command)+len(sample.Controls))
+			since := run[min(then+1, k) : k+1]
+			command := make([]float64, len(sample.Command))
 			for _, s := range since {
-				floats.AddScaled(command, 1/float64(len(since)), slices.Concat(s.Command, s.Controls))
+				floats.AddScaled(command, 1/float64(len(since)), s.Command)
 			}
-			rows = append(rows, slices.Concat(sample.Values, run.Samples[then].Values, command))
+			rows = append(rows, slices.Concat(sample.Values, run[then].Values, command))
 		}
 	}
 	return rows
@@ -85,7 +85,7 @@ func (p *peers) add(python string, r robot) error {
 	if err != nil {
 		return err
 	}
-	tests := make([][]ood.Run, len(r.tests()))
+	tests := make([][][]ood.Sample, len(r.tests()))
 	for i, path := range r.tests() {
 		if tests[i], err = r.load(path); err != nil {
 			return err
@@ -118,15 +118,15 @@ func (p *peers) keep(detector, way string, o outcome) {
 }
 
 // byClip applies a rule to each run's part of the scores.
-func byClip(rule rule, scores []float64, tests [][]ood.Run) tested {
+func byClip(rule rule, scores []float64, tests [][][]ood.Sample) tested {
 	t := make(tested, len(tests))
 	for i, runs := range tests {
 		for _, run := range runs {
-			c := clip{Values: rule(scores[:len(run.Samples)])}
-			for _, sample := range run.Samples {
-				c.Times = append(c.Times, sample.Time-run.Samples[0].Time)
+			c := clip{Values: rule(scores[:len(run)])}
+			for _, sample := range run {
+				c.Times = append(c.Times, sample.Time-run[0].Time)
 			}
-			t[i], scores = append(t[i], c), scores[len(run.Samples):]
+			t[i], scores = append(t[i], c), scores[len(run):]
 		}
 	}
 	return t

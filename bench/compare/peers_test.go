@@ -9,12 +9,12 @@ import (
 )
 
 func TestViewWithCommandsShowsTheEarlierVelocityAndTheMeanCommandSince(t *testing.T) {
-	var run ood.Run
+	var run []ood.Sample
 	for k := range 4 {
-		run.Samples = append(run.Samples, ood.Sample{Values: []float64{float64(k)}, Command: []float64{float64(10 * k)}})
+		run = append(run, ood.Sample{Values: []float64{float64(k)}, Command: []float64{float64(10 * k)}})
 	}
 	want := [][]float64{{0, 0, 0}, {1, 0, 10}, {2, 0, 15}, {3, 1, 25}}
-	if diff := cmp.Diff(append(want, want...), view{horizon: 2}.rows([]ood.Run{run, run})); diff != "" {
+	if diff := cmp.Diff(append(want, want...), view{horizon: 2}.rows([][]ood.Sample{run, run})); diff != "" {
 		t.Error(diff)
 	}
 }

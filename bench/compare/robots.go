@@ -14,7 +14,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -23,10 +23,9 @@ const trainLog, normalLog = "train", "normal"
 
 // manifest describes a robot's folder, as its manifest.json does.
 type manifest struct {
-	Rate       float64  `json:"rate"`
-	Commands   []string `json:"commands"`
-	Velocities []string `json:"velocities"`
-	Signals    []string `json:"signals"`
+	Rate     float64  `json:"rate"`
+	Commands []string `json:"commands"`
+	Signals  []string `json:"signals"`
 	// Shifts describes the logs that should alarm, from Onset seconds into each clip.
 	Shifts map[string]string `json:"shifts"`
 	Onset  float64           `json:"onset"`
@@ -52,11 +51,14 @@ func (r robot) tests() []string {
 	return paths
 }
 
-func (r robot) load(path string) ([]ood.Run, error) {
+func (r robot) load(path string) ([][]ood.Sample, error) {
 	options := logs.DefaultOptions()
 	options.Signals, options.Commands = r.Signals, r.controls()
-	log, _, err := logs.Load([]string{path}, options)
-	return log.Runs, err
+	log, _, err := logs.Open([]string{path}, nil, options)
+	if err != nil {
+		return nil, err
+	}
+	return log.Runs()
 }
 
 // controls returns the commands that a reader would not know by their names.
@@ -94,7 +96,7 @@ func exists(path string) bool {
 
 func warehouse(data string) robot {
 	return robot{name: "warehouse", folder: filepath.Join(data, "warehouse"), simulated: true, manifest: manifest{
-		Rate: 50, Commands: []string{"cmd_vx", "cmd_wz"}, Velocities: []string{"vx", "wz"},
+		Rate: 50, Commands: []string{"cmd_vx", "cmd_wz"},
 		Signals: []string{"gyro_z", "accel_x", "current_left", "current_right"},
 		Shifts:  map[string]string{"brake": "", "delay": "", "payload": ""}, Onset: 30,
 	}}
@@ -103,16 +105,19 @@ func warehouse(data string) robot {
 func toyRobot(folder string) (robot, error) {
 	const episodes, trainSeed, testSeed = 200, 1, 2
 	r := robot{name: "toy", folder: folder, simulated: true, manifest: manifest{
-		Rate: 1 / sim.Period, Commands: []string{"cmd_vx", "cmd_vy"}, Velocities: sim.Features(), Signals: []string{}, Shifts: map[string]string{},
+		Rate: 1 / toy.Period, Commands: []string{"cmd_vx", "cmd_vy"}, Signals: []string{}, Shifts: map[string]string{},
 	}}
 	record := func(log, name string, seed uint64) error {
-		world, errWorld := sim.LoadWorld(name)
-		driven, errTrial := sim.Trial{World: world, Policy: sim.Tight(), Seed: seed, Record: true}.Run(episodes)
+		world, errWorld := toy.LoadWorld(name)
+		trial := toy.NewRobot(world, seed).Trial(toy.Tight(), nil)
+		trial.Record = true
+		driven, errTrial := trial.Run(episodes)
 		var text bytes.Buffer
-		return errors.Join(errWorld, errTrial, plaincsv.Write(&text, sim.Log(driven)), os.WriteFile(r.path(log), text.Bytes(), 0o644))
+		return errors.Join(errWorld, errTrial, plaincsv.Write(&text, trial.Log(driven)),
+			os.WriteFile(r.path(log), text.Bytes(), 0o644))
 	}
 	err := errors.Join(record(trainLog, "nominal", trainSeed), record(normalLog, "nominal", testSeed))
-	for _, name := range sim.WorldNames() {
+	for _, name := range toy.WorldNames() {
 		if name != "nominal" {
 			r.Shifts[name], err = "", errors.Join(err, record(name, name, testSeed))
 		}

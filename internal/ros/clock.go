@@ -3,8 +3,8 @@ package ros
 import (
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // clockPatience allows for discovery, before a silent /clock is called missing.

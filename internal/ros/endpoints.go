@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 )
 
 // serviceDepth is ROS 2's default for services.

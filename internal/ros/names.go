@@ -66,6 +66,13 @@ func (a arguments) resolve(id Identity, scheme, name string) (string, error) {
 	return full, nil
 }
 
+// Remapped reports whether a remap names a topic, even if only to give it the same name.
+func (n *Node) Remapped(topic string) bool {
+	return slices.ContainsFunc(n.args.remaps, func(r rule) bool {
+		return r.appliesTo(n.Name) && n.expand(strings.TrimPrefix(r.from, topicScheme)) == n.expand(topic)
+	})
+}
+
 // expand makes a relative or private name absolute.
 func (id Identity) expand(name string) string {
 	name = strings.ReplaceAll(name, "{node}", id.Name)

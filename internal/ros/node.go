@@ -11,8 +11,8 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // Node is a running ROS 2 node. Endpoints and timers are made in Program.Setup;

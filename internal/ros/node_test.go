@@ -14,10 +14,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/memory"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 func program(setup func(*ros.Node), parameters ...param.Param) ros.Program {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // serveParameters offers the six services behind `ros2 param`, and its events. An

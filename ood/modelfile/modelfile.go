@@ -20,7 +20,7 @@ import (
 )
 
 // Version is the newest format that this release reads, and the one it writes.
-const Version = 3
+const Version = 4
 
 const (
 	prefix  = "model."
@@ -32,8 +32,8 @@ const (
 type (
 	// Layout lists the topics, fields, columns and time-outs behind a sample.
 	Layout = signal.Layout
-	// Feature is one signal of a Layout, and its source.
-	Feature = signal.Feature
+	// Source is one signal of a Layout, and where it comes from.
+	Source = signal.Source
 	// Input is a topic and its type.
 	Input = signal.Input
 	// Timeouts are the silences after which a message no longer counts.
@@ -103,24 +103,23 @@ func FromParams(values param.Values) (File, error) {
 	if err := r.identify(values); err != nil {
 		return File{}, err
 	}
-	table := r.table()
-	if err := table.Apply(values); err != nil {
-		return File{}, fmt.Errorf("the model is incomplete or damaged: %w", err)
+	old, table := migration{record: &r}, r.table
+	if r.format < Version {
+		table = old.table
 	}
-	for _, name := range table.Unknown(values) {
-		if strings.HasPrefix(name, prefix) {
-			return File{}, fmt.Errorf("%s is no parameter of a %s model", name, r.method)
-		}
+	sum, err := r.read(table(), values)
+	if err == nil && r.format < Version {
+		err = old.upgrade()
 	}
-	file, err := r.file()
 	if err != nil {
 		return File{}, err
 	}
-	file.Hash = hash(table)
-	return file, nil
+	file, err := r.file()
+	file.Hash = sum
+	return file, err
 }
 
-// identify reads the format, the method and the features, which decide what else to expect.
+// identify reads the format, the method and the signals, which decide what else to expect.
 func (r *record) identify(values param.Values) error {
 	value, ok := values[prefix+"format"]
 	if !ok {
@@ -128,22 +127,31 @@ func (r *record) identify(values param.Values) error {
 			"give it to the node with --params-file, and keep it keyed by /** or by the node's name")
 	}
 	if format, err := param.As[int](value); err == nil && format > Version {
-		return fmt.Errorf("the model has format version %d, and this release reads up to %d: upgrade ood_monitor", format, Version)
+		return fmt.Errorf("the model has format version %d, and this release reads up to %d: upgrade ood_monitor",
+			format, Version)
 	}
-	// Features that are missing or of the wrong type are named by the full table.
-	features, _ := param.As[[]string](values[prefix+"features"])
-	for _, name := range features {
-		if err := signal.CheckName(name); err != nil {
-			return fmt.Errorf("model.features: %w", err)
+	if err := r.header().Apply(values); err != nil {
+		return err
+	}
+	return r.expect(values)
+}
+
+// read fills the record through its table, and returns the model's hash.
+func (r *record) read(table param.Table, values param.Values) (string, error) {
+	if err := table.Apply(values); err != nil {
+		return "", fmt.Errorf("the model is incomplete or damaged: %w", err)
+	}
+	for _, name := range table.Unknown(values) {
+		if strings.HasPrefix(name, prefix) {
+			return "", fmt.Errorf("%s is no parameter of a %s model", name, r.method)
 		}
 	}
-	modes, _ := param.As[[]string](values[prefix+"modes"])
-	// Each feature of each normal takes several values, so longer lists are no model's.
-	if len(modes) > 1 && len(modes)*len(features) > len(values) {
-		return fmt.Errorf("the model is incomplete or damaged: it lists %d normals of %d features", len(modes), len(features))
+	for _, spread := range r.spread {
+		if err := spread(); err != nil {
+			return "", err
+		}
 	}
-	r.dynamics.expect(features, len(modes))
-	return r.header().Apply(values)
+	return hash(table), nil
 }
 
 // hash covers names and values alone, so that a reworded description in a later

@@ -13,80 +13,98 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// The files in testdata were written by the release that introduced their
-// version, from the values below. Neither may ever change.
+// released gives what each file in testdata means. The files were written by the release that
+// introduced their format, and may never change.
 func released() map[string]File {
-	odom, imu := signal.Input{Topic: "/odom", Type: "nav_msgs/msg/Odometry"}, signal.Input{Topic: "/imu", Type: "sensor_msgs/msg/Imu"}
-	twist := func(topic string) signal.Input { return signal.Input{Topic: topic, Type: "geometry_msgs/msg/Twist"} }
-	fitted := time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC)
-	commanded := ood.Axis{
-		Response:   ood.Response{Gain: 0.9, Delay: 0.11, TimeConstant: 0.08, Slew: 2},
-		Ensemble:   []ood.Response{{Gain: 0.91, Delay: 0.1, TimeConstant: 0.09, Slew: 2.1}, {Gain: 0.89, Delay: 0.12, TimeConstant: 0.07}},
-		Curve:      ood.Curve{Bend: []float64{0.01, 0, -0.02}, Doubt: []float64{0.15, 0.05, 1e-05}},
-		MinCommand: -0.2, MaxCommand: 0.5, MaxStep: 0.4, Horizon: 0.25,
-		Noise:     ood.Spread{Base: 0.003, Speed: 0.02, Transient: 0.3},
-		Jitter:    ood.Spread{Base: 0.02, Speed: 0.06, Transient: 0.2},
-		Vibration: ood.Vibration{Level: 0.05, Speed: 0.4, Slope: 0.5},
-		Limits:    []float64{11, 12, 13, 14, 15, 16, 17},
-	}
-	uncommanded := ood.Axis{
-		Response: ood.Response{Gain: 1, TimeConstant: 1}, Offset: 0.03, Horizon: 0.4,
-		Noise: commanded.Noise, Jitter: commanded.Jitter, Limits: commanded.Limits,
-	}
-	velocities := ood.Signals{{Name: "vx", Unit: "m/s"}, {Name: "wz", Unit: "rad/s"}}
+	odom := Input{Topic: "/odom", Type: signal.Odometry}
 	joints := Input{Topic: "/joint_states", Type: "sensor_msgs/msg/JointState"}
-	files := map[string]File{
-		"v2_gaussian.yaml": {
-			Model: &ood.Gaussian{
-				Features: []string{"vx", "current"}, Rate: 20, Samples: 1200, Mean: []float64{1.0 / 3, 0},
-				Covariance: []float64{0.04, 0.001, 0.001, 1}, Threshold: math.Pi, Window: 5, Count: 3,
-				Cadence: ood.Cadence{Slowest: 5, Fastest: 21, Longest: 0.25},
-				Signals: ood.Signals{velocities[0], {Name: "current", Unit: "A", Role: ood.RoleMeasured}, {Name: "throttle", Role: ood.RoleControl}},
+	throttle := Input{Topic: "/throttle", Type: "std_msgs/msg/Float32"}
+	twist := Input{Topic: "/cmd_vel", Type: signal.Twist}
+	date := time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC)
+	first := fitted.Model[ood.Signal]{Signals: []ood.Signal{signal.Standard("vx"), signal.Standard("wz")},
+		Numbers: fitted.Numbers{
+			Rate: 20, Samples: 1200, Threshold: math.Pi,
+			Gaussian: &fitted.Gaussian{
+				Mean: []float64{1.0 / 3, 0}, Covariance: []float64{0.04, 0.001, 0.001, 1}, Window: 5, Count: 3,
 			},
-			Layout: Layout{
-				Readings: odom, Rate: 20, Motion: signal.PoseChange, Command: twist("/cmd_vel"),
-				Features:    []Feature{{Name: "vx", From: odom}, {Name: "current", From: joints, Path: "effort[left]", Unit: "A", Period: time.Second}},
-				Commands:    []Feature{{Name: "throttle", From: Input{Topic: "/throttle", Type: "std_msgs/msg/Float32"}, Path: "data"}},
-				Timeouts:    Timeouts{Command: signal.Never, Inhibit: 1100 * time.Millisecond},
-				Definitions: map[string]string{joints.Type: "string[] name\nfloat64[] effort\n", "std_msgs/msg/Float32": "float32 data\n"},
-				Columns:     map[string]string{"time": "t", "current": "Motor \"I\" (A)"}, TimeUnit: time.Millisecond,
-			},
-			Fitted: fitted, Parent: "4fad15cdd17a", Hash: "2b16a5e9eff6",
+		}}
+	second := first
+	second.Signals = []ood.Signal{first.Signals[0], ood.Signal{Name: "current", Unit: "A", Kind: ood.KindEffort}}
+	second.Controls = []ood.Signal{{Name: "throttle"}}
+	second.Cadence = fitted.Cadence{Slowest: 5, Fastest: 21, Longest: 0.25}
+	third := second
+	third.Stillness = []fitted.Stillness{fitted.StillAtZero, fitted.StillNowhere}
+	layout := Layout{
+		Readings: odom, Rate: 20, Command: twist,
+		Signals: []Source{
+			{Signal: second.Signals[0], From: odom, Path: "from_pose.linear.x"},
+			{Signal: second.Signals[1], From: joints, Path: "effort[left]", Period: time.Second},
 		},
-		"v1_gaussian.yaml": {
-			Model: &ood.Gaussian{
-				Features: []string{"vx", "wz"}, Rate: 20, Samples: 1200, Mean: []float64{1.0 / 3, 0},
-				Covariance: []float64{0.04, 0.001, 0.001, 1}, Threshold: math.Pi, Window: 5, Count: 3, Signals: velocities,
-			},
-			Layout: signal.Layout{Rate: 20, Features: []signal.Feature{{Name: "vx"}, {Name: "wz"}}},
-			Fitted: fitted, Hash: "4fad15cdd17a",
+		Commands: []Source{
+			{Signal: ood.Signal{Name: "cmd_vx"}, From: twist, Path: "linear.x"},
+			{Signal: second.Controls[0], From: throttle, Path: "data"},
 		},
-		"v1_dynamics.yaml": {
-			Model: &ood.Dynamics{
-				Features: []string{"vx", "wz", signal.Disagreement}, Rate: 20, Samples: 2400,
-				Axes:       []ood.Axis{commanded, commanded, uncommanded},
-				Covariance: []float64{1e-05, 0, 0, 0, 0.0004, 0, 0, 0, 0.01}, Threshold: 3.2,
-				Budget:  ood.Budget{PerHour: 0.025, Low: 0.001, High: 0.2, Extrapolated: true},
-				Signals: append(velocities, ood.Signal{Name: signal.Disagreement, Role: ood.RoleMeasured}),
-			},
-			Layout: signal.Layout{
-				Readings: odom, Rate: 20, Frame: "base_link", Command: twist("/cmd_vel"), Inhibit: []string{"/estop"},
-				Features: []signal.Feature{{Name: "vx", From: odom}, {Name: "wz", From: imu}, {Name: signal.Disagreement}},
-				Policies: []signal.Input{twist("/a"), twist("/b")},
-			},
-			Fitted: fitted, Hash: "e2470a62209d",
-		},
+		Timeouts:    Timeouts{Command: signal.Never, Inhibit: 1100 * time.Millisecond},
+		Definitions: map[string]string{joints.Type: "string[] name\nfloat64[] effort\n", throttle.Type: "float32 data\n"},
+		Columns:     map[string]string{"time": "t", "current": "Motor \"I\" (A)"}, TimeUnit: time.Millisecond,
 	}
-	third, model := files["v2_gaussian.yaml"], *files["v2_gaussian.yaml"].Model.(*ood.Gaussian)
-	model.Stillness = []ood.Stillness{ood.StillAtZero, ood.StillNowhere}
-	third.Model, third.Hash = &model, "cc67ad35af82"
-	files["v3_gaussian.yaml"] = third
-	return files
+	seal := func(m fitted.Model[ood.Signal]) ood.Model { return ood.Model(fitted.Seal(m)) }
+	return map[string]File{
+		"v1_gaussian.yaml": {
+			Model: seal(first), Fitted: date, Hash: "4fad15cdd17a",
+			Layout: Layout{Rate: 20, Signals: []Source{{Signal: first.Signals[0]}, {Signal: first.Signals[1]}}},
+		},
+		"v2_gaussian.yaml": {Model: seal(second), Layout: layout, Fitted: date, Parent: "4fad15cdd17a", Hash: "2b16a5e9eff6"},
+		"v3_gaussian.yaml": {Model: seal(third), Layout: layout, Fitted: date, Parent: "4fad15cdd17a", Hash: "cc67ad35af82"},
+	}
 }
+
+func TestADynamicsModelOfFormat1IsMigratedWhole(t *testing.T) {
+	file, err := Read("testdata/v1_dynamics.yaml")
+	if err != nil || file.Hash != "e2470a62209d" {
+		t.Fatalf("hash %s, %v", file.Hash, err)
+	}
+	model := fitted.Open(file.Model)
+	want := predict.Signal{
+		Response: response.Response{Gain: 0.9, Delay: 0.11, TimeConstant: 0.08, Slew: 2},
+		Ensemble: []response.Response{
+			{Gain: 0.91, Delay: 0.1, TimeConstant: 0.09, Slew: 2.1}, {Gain: 0.89, Delay: 0.12, TimeConstant: 0.07},
+		},
+		Curve:      predict.Curve{Bend: []float64{0.01, 0, -0.02}, Doubt: []float64{0.15, 0.05, 1e-05}},
+		MinCommand: -0.2, MaxCommand: 0.5, MaxStep: 0.4, Horizon: 0.25, Scale: 0.45,
+		Noise:  predict.Spread{Base: 0.003, Speed: 0.02, Transient: 0.3},
+		Jitter: predict.Spread{Base: 0.02, Speed: 0.06, Transient: 0.2},
+		Limits: []float64{11, 12, 13, 14, 15, 16},
+	}
+	budget := evidence.Budget{PerHour: 0.025, Low: 0.001, High: 0.2, Extrapolated: true}
+	if diff := cmp.Diff(want, model.Normals[0].Signals[1]); diff != "" || model.Budget != budget ||
+		model.Threshold != 3.2 {
+		t.Errorf("%+v, threshold %g\n%s", model.Budget, model.Threshold, diff)
+	}
+	var sources []string
+	for _, s := range slices.Concat(file.Layout.Signals, file.Layout.Commands) {
+		sources = append(sources, s.Name+"="+s.From.Topic+":"+s.Path)
+	}
+	if diff := cmp.Diff([]string{
+		"vx=/odom:twist.twist.linear.x", "wz=/imu:angular_velocity.z", "disagreement=:",
+		"cmd_vx=/cmd_vel:linear.x", "cmd_wz=/cmd_vel:angular.z",
+	}, sources); diff != "" {
+		t.Error(diff)
+	}
+	if l := file.Layout; l.Frame != "base_link" || len(l.Policies) != 2 || !slices.Equal(l.Inhibit, []string{"/estop"}) {
+		t.Errorf("the layout is %+v", l)
+	}
+}
+
+var opened = cmp.Transformer("open", fitted.Open[ood.Model, ood.Signal])
 
 func expectFile(t *testing.T, path string, want File) {
 	t.Helper()
@@ -97,7 +115,7 @@ func expectFile(t *testing.T, path string, want File) {
 	if want.Hash == "" { // written again, in today's format
 		got.Hash = ""
 	}
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), opened); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", path, diff)
 	}
 }
@@ -109,7 +127,13 @@ func TestEveryReleasedVersionOpensWhole(t *testing.T) {
 }
 
 func TestWhatIsWrittenReadsBackExactly(t *testing.T) {
-	for name, want := range released() {
+	names, _ := filepath.Glob("testdata/*.yaml")
+	for _, name := range names {
+		want, err := Read(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		name = filepath.Base(name)
 		path := filepath.Join(t.TempDir(), name)
 		if err := Write(path, want); err != nil {
 			t.Fatal(err)
@@ -121,11 +145,12 @@ func TestWhatIsWrittenReadsBackExactly(t *testing.T) {
 	}
 }
 
-func TestTheLayoutKeepsOnlyTheModelsFeatures(t *testing.T) {
-	want := released()["v1_dynamics.yaml"]
+func TestTheLayoutKeepsOnlyTheModelsSignals(t *testing.T) {
+	want := released()["v2_gaussian.yaml"]
 	want.Hash = ""
 	file := want
-	file.Layout.Features = append([]signal.Feature{{Name: "vy", From: signal.Input{Topic: "/lidar"}}}, want.Layout.Features...)
+	file.Layout.Signals = append([]signal.Source{{Signal: signal.Standard("vy"), From: signal.Input{Topic: "/lidar"}}},
+		want.Layout.Signals...)
 	path := filepath.Join(t.TempDir(), "model.yaml")
 	if err := Write(path, file); err != nil {
 		t.Fatal(err)
@@ -160,7 +185,7 @@ func TestHarmlessEditsChangeNothing(t *testing.T) {
 func TestDamageIsNamed(t *testing.T) {
 	const gaussian, dynamics = "v1_gaussian.yaml", "v1_dynamics.yaml"
 	for _, c := range []struct{ name, old, replacement, want string }{
-		{gaussian, "format: 1", "format: 4", "upgrade"},
+		{gaussian, "format: 1", "format: 5", "upgrade"},
 		{gaussian, "format: 1", "formats: 1", "no model"},
 		{gaussian, `"gaussian"`, `"forest"`, "model.method"},
 		{gaussian, "count: 3", "cuont: 3", "model.count"},
@@ -205,7 +230,7 @@ func TestAFileCutShortNeverLoads(t *testing.T) {
 
 func TestABadModelLeavesTheOldFile(t *testing.T) {
 	path := editedCopy(t, "v1_gaussian.yaml", "", "")
-	if err := Write(path, File{Model: &ood.Gaussian{}}); err == nil {
+	if err := Write(path, File{}); err == nil {
 		t.Error("wrote an empty model")
 	}
 	expectFile(t, path, released()["v1_gaussian.yaml"])
@@ -216,11 +241,12 @@ func TestWriteRefusesAModelThatIsTooLargeToRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	coverage := &file.Model.(*ood.Dynamics).Correction.Coverage
-	coverage.Points = slices.Repeat(coverage.Points, 1+1_000_000/len(coverage.Points))
+	familiar := &fitted.Open(file.Model).Normals[0].Correction.Familiar
+	familiar.Points = slices.Repeat(familiar.Points, 1+1_000_000/len(familiar.Points))
 	path := filepath.Join(t.TempDir(), "model.yaml")
 	err = Write(path, file)
-	if _, missing := os.Stat(path); err == nil || !strings.Contains(err.Error(), "could not be read again") || missing == nil {
+	if _, missing := os.Stat(path); err == nil || !strings.Contains(err.Error(), "could not be read again") ||
+		missing == nil {
 		t.Errorf("got %v", err)
 	}
 }

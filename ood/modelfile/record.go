@@ -1,125 +1,196 @@
 package modelfile
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
+	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// record is a File as flat parameters. Only the model of its method is in use.
+// unnamed stands for the mode "", which a list of parameters cannot hold alone.
+const unnamed = "-"
+
+// record is a File in the shape of its parameters. The table binds each of them to a field.
 type record struct {
-	format    int
-	method    string
-	gaussian  ood.Gaussian
-	dynamics  dynamicsRecord
-	signals   signalsRecord
-	inputs    inputs
-	cadence   ood.Cadence
-	stillness []string
-	parent    string
-	fitted    string
+	format int
+	method string
+	fitted.Numbers
+	modes []string
+	// layout holds the parts that are parameters as they are. The others follow it.
+	layout                                Layout
+	signals, controls, commands, policies []entry
+	definitions, columns                  [][2]string
+	timeouts                              [3]float64
+	parent, fitted                        string
+
+	// spread copies each list that the table has read to the fields behind it.
+	spread []func() error
+}
+
+// entry is one signal's share of the lists.
+type entry struct {
+	Source
+	role, stillness string
+	period          float64
+}
+
+// The words of entry.role, and those of entry.stillness in the order of fitted.Stillness.
+const motionRole, measuredRole = "velocity", "measured"
+
+func stillnessWords() []string { return []string{"anywhere", "at_zero", "nowhere"} }
+
+func timeoutsOf(l *Layout) [3]*time.Duration {
+	return [...]*time.Duration{&l.Timeouts.Command, &l.Timeouts.Signal, &l.Timeouts.Inhibit}
 }
 
 func newRecord(file File) *record {
-	info := file.Model.Info()
+	info, model := file.Model.Info(), fitted.Open(file.Model)
 	r := &record{
-		format:    Version,
-		method:    info.Method,
-		signals:   newSignalsRecord(info),
-		inputs:    newInputs(file.Layout.For(info)),
-		cadence:   info.Cadence,
-		stillness: stillnessWords(info.Stillness),
-		parent:    file.Parent,
-		fitted:    file.Fitted.UTC().Format(time.RFC3339),
+		format: Version, method: info.Method, Numbers: model.Numbers, layout: file.Layout.For(info),
+		parent: file.Parent, fitted: file.Fitted.UTC().Format(time.RFC3339),
 	}
-	switch model := file.Model.(type) {
-	case *ood.Gaussian:
-		r.gaussian = *model
-	case *ood.Dynamics:
-		r.dynamics = newDynamicsRecord(*model)
+	r.signals, r.commands = entriesOf(r.layout.Signals), entriesOf(r.layout.Commands)
+	r.controls = entriesOf(r.layout.Controls())
+	for i, stillness := range model.Stillness {
+		r.signals[i].stillness = stillnessWords()[stillness]
 	}
+	for _, policy := range r.layout.Policies {
+		r.policies = append(r.policies, entry{Source: Source{From: policy}})
+	}
+	for _, normal := range model.Normals {
+		r.modes = append(r.modes, cmp.Or(normal.Mode, unnamed))
+	}
+	for i, timeout := range timeoutsOf(&r.layout) {
+		r.timeouts[i] = timeout.Seconds()
+		if *timeout >= signal.Never {
+			r.timeouts[i] = math.Inf(1)
+		}
+	}
+	r.definitions, r.columns = pairsOf(r.layout.Definitions), pairsOf(r.layout.Columns)
 	return r
 }
 
-func (r *record) file() (File, error) {
-	file, features, signals := File{Model: &r.gaussian, Parent: r.parent}, r.gaussian.Features, &r.gaussian.Signals
-	stillness, err := parseStillness(r.stillness)
-	if err != nil {
-		return File{}, err
+func entriesOf(sources []Source) (entries []entry) {
+	for _, s := range sources {
+		e := entry{Source: s, role: measuredRole, period: s.Period.Seconds()}
+		if s.Motion {
+			e.role = motionRole
+		}
+		entries = append(entries, e)
 	}
-	r.gaussian.Cadence, r.gaussian.Stillness = r.cadence, stillness
-	if r.method == ood.MethodDynamics {
-		model, err := r.dynamics.unflatten()
-		if err != nil {
+	return entries
+}
+
+func pairsOf(m map[string]string) (pairs [][2]string) {
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		pairs = append(pairs, [2]string{key, m[key]})
+	}
+	return pairs
+}
+
+func mapOf(pairs [][2]string) map[string]string {
+	m := map[string]string{}
+	for _, pair := range pairs {
+		m[pair[0]] = pair[1]
+	}
+	return m
+}
+
+// expect makes room for what some parameters hold. The table names any that is missing or of the wrong type.
+func (r *record) expect(values param.Values) error {
+	words := func(name string) []string {
+		list, _ := param.As[[]string](values[prefix+name])
+		return list
+	}
+	for name, entries := range map[string]*[]entry{"features": &r.signals, "controls": &r.controls,
+		"command_names": &r.commands} {
+		for _, word := range words(name) {
+			if err := signal.CheckName(word); err != nil {
+				return fmt.Errorf("%s%s: %w", prefix, name, err)
+			}
+			*entries = append(*entries, entry{Source: Source{Signal: ood.Signal{Name: word}}})
+		}
+	}
+	r.policies = make([]entry, len(words("policy_types")))
+	r.definitions = make([][2]string, len(words("definition_types")))
+	r.columns = make([][2]string, len(words("column_names")))
+	if r.method == ood.MethodGaussian {
+		r.Gaussian = new(fitted.Gaussian)
+		return nil
+	}
+	// Each signal of each normal takes several values, so longer lists are no model's.
+	normals := max(1, len(words("modes")))
+	if normals > 1 && normals*len(r.signals) > len(values) {
+		return fmt.Errorf("the model is incomplete or damaged: it lists %d normals of %d signals", normals, len(r.signals))
+	}
+	r.Normals = make([]fitted.Normal, normals)
+	for k := range r.Normals {
+		for _, s := range r.signals {
+			members := len(values[normalGroup(k)+s.Name+".ensemble"].Doubles) / memberValues
+			r.Normals[k].Signals = append(r.Normals[k].Signals, predict.Signal{Ensemble: make([]response.Response, members)})
+		}
+	}
+	return nil
+}
+
+// file checks the record, and returns what it holds.
+func (r *record) file() (file File, err error) {
+	layout := r.layout
+	var controls []Source
+	for list, entries := range map[*[]Source][]entry{&layout.Signals: r.signals, &layout.Commands: r.commands,
+		&controls: r.controls} {
+		if *list, err = sourcesOf(entries); err != nil {
 			return File{}, err
 		}
-		model.Cadence, model.Stillness = r.cadence, stillness
-		if r.format == 2 {
-			model.Stillness = stillnessByRepeats(model)
+	}
+	for _, e := range r.signals {
+		if e.stillness != "" {
+			r.Stillness = append(r.Stillness, fitted.Stillness(slices.Index(stillnessWords(), e.stillness)))
 		}
-		file.Model, features, signals = model, model.Features, &model.Signals
 	}
-	if *signals, err = r.signals.describe(features); err != nil {
+	for _, policy := range r.policies {
+		layout.Policies = append(layout.Policies, policy.From)
+	}
+	for i, timeout := range timeoutsOf(&layout) {
+		if r.timeouts[i] > 0 {
+			*timeout = signal.Timeout(r.timeouts[i])
+		}
+	}
+	layout.Definitions, layout.Columns = mapOf(r.definitions), mapOf(r.columns)
+	for k := range r.Normals {
+		if k < len(r.modes) && r.modes[k] != unnamed {
+			r.Normals[k].Mode = r.modes[k]
+		}
+	}
+	file.Model = ood.Model(fitted.Seal(fitted.Model[ood.Signal]{
+		Signals: signal.Describe(layout.Signals), Controls: signal.Describe(controls), Numbers: r.Numbers,
+	}))
+	if err := file.Model.Validate(); err != nil {
 		return File{}, err
 	}
-	if err = file.Model.Validate(); err != nil {
-		return File{}, err
-	}
-	if file.Layout, err = r.inputs.unflatten(file.Model.Info()); err != nil {
-		return File{}, err
-	}
+	file.Layout, file.Parent = layout.For(file.Model.Info()), r.parent
 	if file.Fitted, err = time.Parse(time.RFC3339, r.fitted); err != nil {
 		return File{}, fmt.Errorf("model.fitted: %w", err)
 	}
 	return file, nil
 }
 
-func (r *record) header() param.Table {
-	return param.Table{
-		param.Require(prefix+"format", &r.format, "Version of this file's format.", param.AtLeast(1)),
-		param.Require(prefix+"method", &r.method, "The detector.", param.OneOf(ood.MethodGaussian, ood.MethodDynamics)),
+func sourcesOf(entries []entry) (sources []Source, err error) {
+	for _, e := range entries {
+		e.Motion = e.role == motionRole
+		if e.Period, err = param.As[time.Duration](param.Of(e.period)); err != nil {
+			return nil, fmt.Errorf("the period of %s: %w", e.Name, err)
+		}
+		sources = append(sources, e.Source)
 	}
-}
-
-// table ends with a required, quoted value, so a file that was cut short never loads.
-func (r *record) table() param.Table {
-	model := gaussianTable(&r.gaussian)
-	if r.method == ood.MethodDynamics {
-		model = r.dynamics.table(r.format)
-	}
-	table := slices.Concat(r.header(), model, r.inputs.topicsTable())
-	if r.format >= 2 { // the hash of an older file covers no later name
-		table = slices.Concat(table, r.signals.table(), r.inputs.sourcesTable(), param.Table{
-			param.Bind(prefix+"cadence.slowest", &r.cadence.Slowest, 0, "Readings in the slowest second of training,"),
-			param.Bind(prefix+"cadence.fastest", &r.cadence.Fastest, 0, "and in the fastest."),
-			param.Bind(prefix+"cadence.longest", &r.cadence.Longest, 0, "The longest usual interval between readings, in seconds."),
-			param.Bind(prefix+"parent", &r.parent, "", "Hash of the model that this one was taught from, if any."),
-		})
-	}
-	if r.format >= 3 {
-		table = append(table, param.Bind(prefix+"stillness", &r.stillness, nil,
-			"Where each feature stood still in training: anywhere, at_zero or nowhere. Elsewhere it counts as frozen."))
-	}
-	return append(table, param.Require(prefix+"fitted", &r.fitted, "When the model was fitted."))
-}
-
-func commonTable(features *[]string, rate *float64, samples *int, threshold *float64) param.Table {
-	return param.Table{
-		param.Require(prefix+"features", features, "What is monitored, in the order of the arrays below."),
-		param.Require(prefix+"rate", rate, "Readings a second in training."),
-		param.Require(prefix+"samples", samples, "Readings that the fit used.", param.AtLeast(1)),
-		param.Require(prefix+"threshold", threshold, "A reading exceeds when its score, a Mahalanobis distance, is above this."),
-	}
-}
-
-func gaussianTable(g *ood.Gaussian) param.Table {
-	return append(commonTable(&g.Features, &g.Rate, &g.Samples, &g.Threshold),
-		param.Require(prefix+"mean", &g.Mean, "Mean of the readings."),
-		param.Require(prefix+"covariance", &g.Covariance, "Covariance of the readings, row by row."),
-		param.Require(prefix+"window", &g.Window, "The alarm looks at this many readings,"),
-		param.Require(prefix+"count", &g.Count, "and fires when this many of them exceed."),
-	)
+	return sources, nil
 }

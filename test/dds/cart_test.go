@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/test/peer"
 	"github.com/ood-monitor/ood_monitor/test/stack"
 )

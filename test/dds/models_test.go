@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
-	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 	"github.com/ood-monitor/ood_monitor/test/peer"
 )
@@ -20,7 +20,7 @@ func TestAKillAtAnyPointOfASwapLeavesAWholeModel(t *testing.T) {
 	r.Run()
 	model, err := modelfile.Read(r.model)
 	must(t, err)
-	gaussian, path := model.Model.(*ood.Gaussian), shared("next.yaml")
+	gaussian, path := fitted.Open(model.Model), shared("next.yaml")
 	before, answered := gaussian.Threshold, false
 	for _, delay := range []time.Duration{0, time.Millisecond, 3 * time.Millisecond, 10 * time.Millisecond, -1, 0} {
 		started := time.Now()

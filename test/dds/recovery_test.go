@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 )
 
 func TestOnlyScoredDrivingEndsARecoveryAndTeleopCounts(t *testing.T) {

@@ -36,7 +36,8 @@ print(*plan.check_arguments([{'use_sim_time': True}], [('odom', 'wheel/odom')]))
 	for _, words := range []string{monitor, mux} {
 		// Of remaps the first wins, and of parameters the last.
 		_, remaps, _ := strings.Cut(words, " -r ")
-		if !strings.HasPrefix(words, "-r __ns:=/fleet/r1 -p use_sim_time:=true ") || !strings.HasPrefix(remaps, "odom:=wheel/odom") {
+		if !strings.HasPrefix(words, "-r __ns:=/fleet/r1 -p use_sim_time:=true ") ||
+			!strings.HasPrefix(remaps, "odom:=wheel/odom") {
 			t.Errorf("got %q", words)
 		}
 	}

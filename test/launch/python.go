@@ -7,17 +7,18 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/ood-monitor/ood_monitor/internal/testkit/shareddata"
 )
 
 // systemPython is the one that has Debian's python3-yaml, whatever comes first in PATH.
 const systemPython = "/usr/bin/python3"
 
 // python runs a script that may import from launch/, and returns all that it printed.
-// The test's package must lie two folders below the checkout.
 func python(t *testing.T, script string, args ...string) (string, error) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), systemPython, append([]string{"-B", "-c", script}, args...)...)
-	cmd.Env = append(cmd.Environ(), "PYTHONPATH=../../launch")
+	cmd.Env = append(cmd.Environ(), "PYTHONPATH="+filepath.Join(shareddata.Checkout, "launch"))
 	output, err := cmd.CombinedOutput()
 	if cmd.ProcessState == nil || strings.Contains(string(output), "No module named 'yaml'") {
 		t.Skip("python3-yaml is not installed; `make test` installs it")
@@ -50,7 +51,7 @@ func Check(t *testing.T, namespace string, arguments ...string) string {
 // RecordedModel returns a file with the toy's model, as if from a bag with that command.
 func RecordedModel(t *testing.T, topic, commandType string) string {
 	t.Helper()
-	toy, err := os.ReadFile("../../config/toy_model.yaml")
+	toy, err := os.ReadFile(filepath.Join(shareddata.Checkout, "config", "toy_model.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,8 +13,8 @@ import (
 
 	_ "modernc.org/sqlite"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/shareddata"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/test/stack"
 )
 

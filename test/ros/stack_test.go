@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/test/stack"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/shareddata"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/test/stack"
 )
 

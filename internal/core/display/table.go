@@ -29,6 +29,9 @@ func NewTable(texts int, names ...string) Table {
 	return table
 }
 
+// Add appends a row.
+func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
 // WithoutBlankColumns returns t less the columns that no row fills.
 func (t Table) WithoutBlankColumns() Table {
 	kept := Table{Rows: make([][]string, len(t.Rows)), Note: t.Note}

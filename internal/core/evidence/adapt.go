@@ -36,10 +36,10 @@ func Adapt(d *predict.Drive, parent *Model, watch func(*Model) (*Detector, error
 	m := &Model{Model: predict.Adapt(&changed, &parent.Model), Covariance: slices.Clone(parent.Covariance), Slow: parent.Slow}
 	m.Slow.Sigma = slices.Clone(m.Slow.Sigma)
 	if h := holdOut(&changed, []predict.Model{m.Model}); len(h.driving) >= leastReadings {
-		for i := range m.Axes {
-			m.widen(i, h.widen(i, &m.Axes[i]))
+		for i := range m.Signals {
+			m.widen(i, h.widen(i, &m.Signals[i]))
 		}
-		h.cutBlocks([]predict.Model{m.Model}, m.Axes)
+		h.cutBlocks([]predict.Model{m.Model}, m.Signals)
 		h.recentre(&m.Slow)
 	}
 	if detector, err = watch(m); err != nil {
@@ -50,7 +50,7 @@ func Adapt(d *predict.Drive, parent *Model, watch func(*Model) (*Detector, error
 	tally.finish()
 	for i := range tally.fast {
 		for k := range changes {
-			m.Axes[i].Limits[k] = max(m.Axes[i].Limits[k], adaptMargin*heightAt(tally.fast[i][k].peaks, 1))
+			m.Signals[i].Limits[k] = max(m.Signals[i].Limits[k], adaptMargin*heightAt(tally.fast[i][k].peaks, 1))
 		}
 	}
 	m.Slow.Limit = max(unseenMargin*m.Slow.Limit, adaptMargin*nth(descending(tally.slow), 1))
@@ -90,9 +90,9 @@ func onset(d *predict.Drive, detector *Detector) (row int) {
 	return row
 }
 
-// widen makes an axis's spreads and tolerance cover the drive, and returns the factor on its noise.
-func (h *heldOut) widen(i int, axis *predict.Axis) float64 {
-	residuals := h.smooth(i, axis, nil)
+// widen makes a signal's spreads and tolerance cover the drive, and returns the factor on its noise.
+func (h *heldOut) widen(i int, signal *predict.Signal) float64 {
+	residuals := h.smooth(i, signal, nil)
 	factor := func(of func(*Residual) float64) float64 {
 		z := stats.Column(h.driving, func(k *int) float64 { return of(&residuals[*k]) })
 		return max(1, floats.Norm(z, 2)/math.Sqrt(float64(len(z))))
@@ -101,15 +101,15 @@ func (h *heldOut) widen(i int, axis *predict.Axis) float64 {
 		*s = predict.Spread{Base: f * s.Base, Speed: f * s.Speed, Transient: f * s.Transient, Motion: f * s.Motion, Manoeuvre: f * s.Manoeuvre}
 	}
 	noise := factor(func(r *Residual) float64 { return r.Average / r.Sigma })
-	scale(&axis.Noise, noise)
-	scale(&axis.Jitter, factor(func(r *Residual) float64 { return r.jump / r.Jitter }))
-	axis.Tolerance = max(axis.Tolerance, h.forgiveness()/4)
+	scale(&signal.Noise, noise)
+	scale(&signal.Jitter, factor(func(r *Residual) float64 { return r.jump / r.Jitter }))
+	signal.Tolerance = max(signal.Tolerance, h.forgiveness()/4)
 	return noise
 }
 
-// widen multiplies one feature's standard deviations outside its axis.
+// widen multiplies one signal's standard deviations in the covariance and the slow test.
 func (m *Model) widen(i int, factor float64) {
-	n := len(m.Axes)
+	n := len(m.Signals)
 	for j := range n {
 		m.Covariance[i*n+j] *= factor
 		m.Covariance[j*n+i] *= factor
@@ -131,8 +131,8 @@ func (h *heldOut) recentre(s *Slow) {
 	}
 }
 
-// Offsets returns the least lasting offset of each feature alone that ends in an alarm, in
-// typical driving with familiar commands. It is +Inf for a feature that is not predicted.
+// Offsets returns the least lasting offset of each signal alone that ends in an alarm, in
+// typical driving with familiar commands. It is +Inf for a signal that is not predicted.
 func (d *Detector) Offsets() []float64 {
 	offsets := make([]float64, len(d.tests))
 	for i := range offsets {
@@ -141,7 +141,7 @@ func (d *Detector) Offsets() []float64 {
 		offsets[i] = (largestShift/2+c.model.Wander)*d.Typical[i] + c.tolerance(&predict.Expectation{Response: c.topSpeed / 2})
 		if d.model.Explanatory(i) {
 			offsets[i] = math.Inf(1)
-		} else if d.slow != nil && d.model.Slow.Sigma[i] > 0 {
+		} else if d.model.Slow.Sigma[i] > 0 {
 			unit := make([]float64, len(d.slow.average))
 			unit[i] = 1
 			if score := d.model.Slow.Limit / d.slow.metric.Distance(unit, nil); score < largestScore {

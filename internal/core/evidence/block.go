@@ -22,9 +22,9 @@ const (
 
 // block sums up about half a second of driving.
 type block struct {
-	// level holds each feature's mean residual, and then its mean in the direction of the response.
+	// level holds each signal's mean residual, and then its mean in the direction of the response.
 	level []float64
-	// bands holds each feature's vibration in one band after another, from the highest.
+	// bands holds each signal's vibration in one band after another, from the highest.
 	// Below that, it is the mean size of the second difference of means over the band's span.
 	bands []float64
 	// context is the root of the mean of predict.Predictor.Context, and weight how familiar it was.
@@ -39,22 +39,23 @@ func (b *block) clone() block {
 // blocker cuts residuals into blocks.
 type blocker struct {
 	block
-	axes   []predict.Axis `state:"-"`
-	length int            // readings in a block
-	spans  [bands - 1]int // and in each band's sums
-	count  int
+	signals []predict.Signal `state:"-"`
+	length  int              // readings in a block
+	spans   [bands - 1]int   // and in each band's sums
+	count   int
 
-	recent []stats.History // each feature's residuals
+	recent []stats.History // each signal's residuals
 	needed int             // the readings that the bands reach over,
 	known  int             // and those of them since the last break
 	second []float64       // the running second differences, like bands
 }
 
 func newBlocker(m *predict.Model) blocker {
-	n, span := len(m.Axes), max(2, int(math.Round(bandSeconds*m.Rate)))
+	n, span := len(m.Signals), max(2, int(math.Round(bandSeconds*m.Rate)))
 	b := blocker{
-		block: block{level: make([]float64, 2*n), bands: make([]float64, bands*n), context: make([]float64, predict.ContextTerms*m.Inputs())},
-		axes:  m.Axes, length: blockReadings(m.Rate), spans: [bands - 1]int{span, 2 * span},
+		block: block{level: make([]float64, 2*n), bands: make([]float64, bands*n),
+			context: make([]float64, predict.ContextTerms*m.Inputs())},
+		signals: m.Signals, length: blockReadings(m.Rate), spans: [bands - 1]int{span, 2 * span},
 		needed: 6*span + 1, second: make([]float64, (bands-1)*n),
 	}
 	for range n {
@@ -95,7 +96,7 @@ func (b *blocker) add(residuals []Residual, p *predict.Predictor, driving bool) 
 func (b *blocker) push(residuals []Residual, share float64) {
 	b.known = min(b.known+1, b.needed)
 	for i := range residuals {
-		h, wild := &b.recent[i], wildScales*b.axes[i].Scale
+		h, wild := &b.recent[i], wildScales*b.signals[i].Scale
 		now := (1-share)*h.Ago(0) + share*stats.Clamp(residuals[i].Clean, -wild, wild)
 		h.Push(now)
 		for band, span := range &b.spans {
@@ -105,12 +106,12 @@ func (b *blocker) push(residuals []Residual, share float64) {
 }
 
 func (b *blocker) gather(p *predict.Predictor) {
-	n := len(b.axes)
+	n := len(b.signals)
 	for i := range n {
 		e, h := &p.Expected[i], &b.recent[i]
 		off := e.Unexplained(h.Ago(0))
 		b.level[i] += off
-		b.level[n+i] += off * stats.Clamp(e.Response/b.axes[i].Scale, -1, 1)
+		b.level[n+i] += off * stats.Clamp(e.Response/b.signals[i].Scale, -1, 1)
 		b.bands[i] += math.Abs(h.Ago(0) + h.Ago(6) - 6*(h.Ago(1)+h.Ago(5)) + 15*(h.Ago(2)+h.Ago(4)) - 20*h.Ago(3))
 	}
 	for j, second := range b.second {
@@ -124,7 +125,7 @@ func (b *blocker) gather(p *predict.Predictor) {
 
 // finish turns the sums into means.
 func (b *blocker) finish() {
-	n, count := len(b.axes), float64(b.count)
+	n, count := len(b.signals), float64(b.count)
 	b.weight /= count
 	floats.Scale(1/count, b.level)
 	// On white noise these divisors give each band about the size of a reading's jitter.

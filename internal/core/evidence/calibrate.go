@@ -27,11 +27,11 @@ const (
 	// The averages of a robot that never changes are as good as new after lookSeconds.
 	// steadyMargin is for the fit's own view of them, and leastChance the end of float64's.
 	lookSeconds, steadyMargin, leastChance = 3, 1.1, 1e-14
-	// regressedMargin is on the fast limits of a feature that only the regression predicts,
+	// regressedMargin is on the fast limits of a signal that only the regression predicts,
 	// whose errors last longer and have heavier tails than any log shows.
 	regressedMargin = 1.7
 	// The regression may be grossly wrong for as long as one rare command is held, so a
-	// change of such a feature's level must last lastingSeconds.
+	// change of such a signal's level must last lastingSeconds.
 	lastingSeconds, grossEvidence = 10, largestShift * (largestResidual - largestShift/2)
 	// peakMargin keeps a limit clear of the peak that sets it.
 	peakMargin = 1.01
@@ -75,8 +75,8 @@ func Calibrate(m *Model, held, own *Tally, perHour float64, wholeRuns bool) Budg
 	hours := float64(held.Readings) / m.Rate / 3600
 	allowed := perHour * hours
 	limits := fastLimits(m, held, own, allowed)
-	for i := range m.Axes {
-		copy(m.Axes[i].Limits, limits[i])
+	for i := range m.Signals {
+		copy(m.Signals[i].Limits, limits[i])
 	}
 	m.Slow.Limit = slowLimit(m, held, own, allowed, wholeRuns)
 	passed := above(held.slow, m.Slow.Limit)
@@ -105,10 +105,10 @@ func fastLimits(m *Model, held, own *Tally, allowed float64) [][]float64 {
 			if limits[i][k] = max(limits[i][k], highest); rank > 0 {
 				limits[i][k] = max(idealLimit(m, held, i, k, allowed), min(highest, shape[i][k]*scale))
 			}
-			if regressed(&m.Axes[i]) {
+			if regressed(&m.Signals[i]) {
 				limits[i][k] *= regressedMargin
 				if k < Noisier {
-					limits[i][k] = max(limits[i][k], lastingSeconds*m.Rate*grossEvidence*newCUSUM(&m.Axes[i], m.Rate).averageWeight)
+					limits[i][k] = max(limits[i][k], lastingSeconds*m.Rate*grossEvidence*newCUSUM(&m.Signals[i], m.Rate).averageWeight)
 				}
 			}
 		}
@@ -118,10 +118,10 @@ func fastLimits(m *Model, held, own *Tally, allowed float64) [][]float64 {
 
 // tailLimits share so many false alarms among the fast tests, by a model of each one's tail.
 func tailLimits(m *Model, held *Tally, allowed float64) [][]float64 {
-	limits := make([][]float64, len(m.Axes))
+	limits := make([][]float64, len(m.Signals))
 	for i := range limits {
 		for k := range changes {
-			share := k.share() / float64(len(m.Axes))
+			share := k.share() / float64(len(m.Signals))
 			limits[i] = append(limits[i], max(fitTail(&held.fast[i][k], nil).limit(allowed*share), idealLimit(m, held, i, k, allowed)))
 		}
 	}
@@ -130,8 +130,8 @@ func tailLimits(m *Model, held *Tally, allowed float64) [][]float64 {
 
 // idealLimit is what a fast test would need on white noise.
 func idealLimit(m *Model, held *Tally, i int, k Change, allowed float64) float64 {
-	observations := float64(held.Readings) * newCUSUM(&m.Axes[i], m.Rate).averageWeight
-	return max(leastLimit, math.Log(idealPeaks*observations*float64(len(m.Axes))/(allowed*k.share())))
+	observations := float64(held.Readings) * newCUSUM(&m.Signals[i], m.Rate).averageWeight
+	return max(leastLimit, math.Log(idealPeaks*observations*float64(len(m.Signals))/(allowed*k.share())))
 }
 
 // slowLimit extrapolates from the body of the peaks. Their tail is a few events on any

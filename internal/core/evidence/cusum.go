@@ -7,12 +7,12 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
-// Change is one way in which a feature can differ from training. Each has a
+// Change is one way in which a signal can differ from training. Each has a
 // CUSUM: S = max(0, S + log-likelihood ratio of the change against none).
 // To add one, list it here and in changeTable, and give it its ratio in cusum.step.
 type Change int
 
-// The changes, in the order of predict.Axis.Limits.
+// The changes, in the order of predict.Signal.Limits.
 const (
 	Weaker Change = iota
 	Stronger
@@ -20,13 +20,14 @@ const (
 	Higher
 	Lower
 	Noisier
-	Smoother
 	changes
+	// Smoother has no CUSUM. Only the slow test can tell it from a new filter in the sensor.
+	Smoother = changes
 )
 
-// changeTable gives each test its words, and its share of a feature's budget. A floor
+// changeTable gives each test its words, and its share of a signal's budget. A floor
 // takes grip away far more often than it adds any, so the tests for that get the most.
-var changeTable = [changes]struct {
+var changeTable = [changes + 1]struct {
 	words string
 	share float64
 }{
@@ -36,7 +37,7 @@ var changeTable = [changes]struct {
 	Higher:   {"is higher than the commands explain", 0.03},
 	Lower:    {"is lower than the commands explain", 0.03},
 	Noisier:  {"is noisier than in training", 0.3},
-	Smoother: {"vibrates less than in training", 0.15},
+	Smoother: {"vibrates less than in training", 0},
 }
 
 func (c Change) String() string { return changeTable[c].words }
@@ -49,7 +50,7 @@ func (c Change) share() float64 { return changeTable[c].share }
 const (
 	// gainChange is the relative change of gain that Weaker and Stronger look for.
 	gainChange = 0.3
-	// gainTolerance is the share of a feature's top speed that is no evidence at
+	// gainTolerance is the share of a signal's top speed that is no evidence at
 	// all. Charge, load and tyre pressure move a healthy wheel's speed by this much,
 	// which shows in the yaw rate even when driving straight.
 	gainTolerance = 0.02
@@ -62,7 +63,7 @@ const (
 	shiftPreference = 0.4
 	// In its first transient, less gain looks like a slower response too, and is the likelier.
 	slowerDiscount = 0.7
-	// corroboration is the share of its evidence that a second noisier feature lends.
+	// corroboration is the share of its evidence that a second noisier signal lends.
 	corroboration = 0.5
 	// lateEvidence is what a late reading proves. One could be a stale message, so
 	// it stays below leastLimit; two in a row pass the default limit.
@@ -80,15 +81,15 @@ const (
 
 var logNoiseFactor = math.Log(noiseFactor)
 
-// cusum holds one feature's fast tests.
+// cusum holds one signal's fast tests.
 type cusum struct {
-	model *predict.Axis `state:"-"`
+	model *predict.Signal `state:"-"`
 	// An average over the horizon says the same thing for many readings, so each
 	// counts for only a part of an independent observation.
-	averageWeight, jumpWeight, shakeWeight float64
-	topSpeed                               float64
-	regressed                              bool
-	sums                                   [changes]float64
+	averageWeight, jumpWeight float64
+	topSpeed                  float64
+	regressed                 bool
+	sums                      [changes]float64
 	// roughness is positive if the jumps behind the sum for Noisier were noise, whose
 	// second differences are the larger, and negative if they were a smooth departure.
 	roughness float64
@@ -96,18 +97,17 @@ type cusum struct {
 	weight float64
 }
 
-// regressed reports whether only the regression predicts a feature.
-func regressed(axis *predict.Axis) bool { return axis.Scale > 0 && !axis.Commanded() && !axis.Constant }
+// regressed reports whether only the regression predicts a signal.
+func regressed(signal *predict.Signal) bool { return !signal.Commanded() && !signal.Constant }
 
-func newCUSUM(axis *predict.Axis, rate float64) cusum {
-	smoothing := stats.Approach(axis.Horizon, rate)
+func newCUSUM(signal *predict.Signal, rate float64) cusum {
+	smoothing := stats.Approach(signal.Horizon, rate)
 	return cusum{
-		regressed:     regressed(axis),
-		model:         axis,
+		regressed:     regressed(signal),
+		model:         signal,
 		averageWeight: smoothing / (2 - smoothing),
-		jumpWeight:    min(1, 1/(axis.Horizon*rate)),
-		shakeWeight:   min(shakeWeight, shakesPerSecond/rate),
-		topSpeed:      axis.TopSpeed(),
+		jumpWeight:    min(1, 1/(signal.Horizon*rate)),
+		topSpeed:      signal.TopSpeed(),
 	}
 }
 
@@ -129,14 +129,14 @@ func (c *cusum) step(r *Residual, e *predict.Expectation, familiarity float64) {
 	// Where the model is guessing, the residual's texture is the guess's.
 	if e.Slack < r.Jitter {
 		c.testNoise(r)
-		c.testVibration(r, e)
 	}
 }
 
 func (c *cusum) testShifts(r *Residual, e *predict.Expectation) {
 	scale := 1 / r.Sigma
 	z, tolerance := r.Average*scale, c.tolerance(e)*scale+c.model.Wander
-	up, down := stats.Clamp(z-tolerance, -largestResidual, largestResidual), stats.Clamp(-z-tolerance, -largestResidual, largestResidual)
+	up, down := stats.Clamp(z-tolerance, -largestResidual, largestResidual), stats.Clamp(-z-tolerance, -largestResidual,
+		largestResidual)
 	ratio := func(shift float64) float64 {
 		along := up
 		if shift < 0 {
@@ -179,16 +179,16 @@ func (c *cusum) add(k Change, ratio float64) {
 	c.sums[k] = stats.Clamp(c.sums[k]+c.weight*ratio, 0, math.MaxFloat64)
 }
 
-// lead returns the test, of all features, that is nearest its limit, and the share
-// of it reached. A loose sensor or a rough floor shakes every axis, so a second
-// noisier feature lends the first some of its evidence.
-func lead(tests []cusum) (feature int, leader Change, evidence float64) {
+// lead returns the test, of all signals, that is nearest its limit, and the share
+// of it reached. A loose sensor or a rough floor shakes every signal, so a second
+// noisier signal lends the first some of its evidence.
+func lead(tests []cusum) (signal int, leader Change, evidence float64) {
 	noisiest, first, second := 0, 0.0, 0.0
 	for i := range tests {
 		limits := tests[i].model.Limits[:changes]
 		for k, sum := range &tests[i].sums {
 			if sum > evidence*limits[k] {
-				feature, leader, evidence = i, Change(k), sum/limits[k]
+				signal, leader, evidence = i, Change(k), sum/limits[k]
 			}
 		}
 		if share := tests[i].sums[Noisier] / limits[Noisier]; share > first {
@@ -200,7 +200,7 @@ func lead(tests []cusum) (feature int, leader Change, evidence float64) {
 	if joint := first + corroboration*second; joint > evidence {
 		return noisiest, Noisier, joint
 	}
-	return feature, leader, evidence
+	return signal, leader, evidence
 }
 
 // explain returns the likeliest change, given the test that alarmed. The tests
@@ -208,7 +208,7 @@ func lead(tests []cusum) (feature int, leader Change, evidence float64) {
 func (c *cusum) explain(alarmed Change) Change {
 	// A sum is a log-likelihood ratio, and a share of the budget serves as a prior.
 	posterior := func(k Change) float64 {
-		if k == Slower && c.model.Scale > 0 {
+		if k == Slower {
 			return slowerDiscount*c.sums[k] + math.Log(k.share())
 		}
 		return c.sums[k] + math.Log(k.share())
@@ -219,7 +219,7 @@ func (c *cusum) explain(alarmed Change) Change {
 			best = k
 		}
 	}
-	if alarmed > Noisier || c.sums[best] == 0 || (alarmed == Noisier && c.roughness > 0 && c.sums[best] < shiftPreference*c.sums[Noisier]) {
+	if c.sums[best] == 0 || (alarmed == Noisier && c.roughness > 0 && c.sums[best] < shiftPreference*c.sums[Noisier]) {
 		return alarmed
 	}
 	return best

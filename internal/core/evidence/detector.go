@@ -1,7 +1,7 @@
 // Package evidence turns residuals into tests, and sets the tests' limits.
 //
-// Fast tests, a CUSUM for each way in which a feature can change, find abrupt
-// changes. A slow test over all features finds small lasting ones.
+// Fast tests, a CUSUM for each way in which a signal can change, find abrupt
+// changes. A slow test over all signals finds small lasting ones.
 package evidence
 
 import (
@@ -33,7 +33,7 @@ type Model struct {
 // Detector weighs readings against a Model. It does not allocate after New.
 type Detector struct {
 	*predict.Predictor
-	// Residuals and Typical, their standard deviations in the Covariance, hold one entry per feature.
+	// Residuals and Typical, their standard deviations in the Covariance, hold one entry per signal.
 	Residuals []Residual
 	Typical   []float64
 	// Driving says that the last reading was evidence.
@@ -44,43 +44,39 @@ type Detector struct {
 	tests     []cusum
 	metric    *stats.Metric `state:"-"`
 	scaled    []float64
-	offs      []float64 // each feature's recent departure, for the cause
+	offs      []float64 // each signal's recent departure, for the cause
 	fading    float64
-	sensors   []sensor // none in a version-1 model,
-	slow      *mewma   // and no slow test
+	sensors   []sensor
+	slow      *mewma
 }
 
 // New checks a model, and returns a detector that starts from its first reading.
-func New(m *Model, features []string, controls int) (d *Detector, err error) {
-	if err := m.Check(features, controls); err != nil {
+func New(m *Model, signals []string) (d *Detector, err error) {
+	if err := m.Check(signals); err != nil {
 		return nil, err
 	}
-	n := len(features)
+	n := len(signals)
 	d = &Detector{
 		Predictor: predict.New(&m.Model), Residuals: make([]Residual, n), model: m,
 		scaled: make([]float64, n), offs: make([]float64, n), fading: stats.Approach(blockSeconds, m.Rate),
 	}
-	if d.metric, err = stats.NewMetric(features, m.Covariance); err != nil {
+	if d.metric, err = stats.NewMetric(signals, m.Covariance); err != nil {
 		return nil, err
 	}
-	if m.Corrected() {
-		if d.slow, err = newMEWMA(&m.Slow, &m.Model, features); err != nil {
-			return nil, err
-		}
+	if d.slow, err = newMEWMA(&m.Slow, &m.Model, signals); err != nil {
+		return nil, err
 	}
-	for i := range m.Axes {
-		axis := &m.Axes[i]
-		if err := stats.CheckArray("list of limits", axis.Limits, int(changes)); err != nil {
-			return nil, fmt.Errorf("the model of %s: %w", features[i], err)
+	for i := range m.Signals {
+		signal := &m.Signals[i]
+		if err := stats.CheckArray("list of limits", signal.Limits, int(changes)); err != nil {
+			return nil, fmt.Errorf("the model of %s: %w", signals[i], err)
 		}
-		if least := slices.Min(axis.Limits); least <= 0 {
-			return nil, fmt.Errorf("the model of %s: every limit must be positive, not %g", features[i], least)
+		if least := slices.Min(signal.Limits); least <= 0 {
+			return nil, fmt.Errorf("the model of %s: every limit must be positive, not %g", signals[i], least)
 		}
-		d.smoothers, d.tests = append(d.smoothers, newSmoother(axis, m.Rate)), append(d.tests, newCUSUM(axis, m.Rate))
+		d.smoothers, d.tests = append(d.smoothers, newSmoother(signal, m.Rate)), append(d.tests, newCUSUM(signal, m.Rate))
 		d.Typical = append(d.Typical, math.Sqrt(m.Covariance[i*n+i]))
-		if m.Corrected() {
-			d.sensors = append(d.sensors, newSensor(axis.Scale, m.Slow.Tilt[i], m.Slow.Repeats[i], m.Slow.Resolution[i]))
-		}
+		d.sensors = append(d.sensors, newSensor(signal.Scale, m.Slow.Tilt[i], m.Slow.Repeats[i], m.Slow.Resolution[i]))
 	}
 	return d, nil
 }
@@ -95,7 +91,7 @@ func (d *Detector) Step(r *predict.Reading, dt float64, suspended bool) {
 		d.smoothers[i].step(r.Values[i], &d.Expected[i], &d.Residuals[i])
 		driving = driving || d.moves(i)
 	}
-	if d.slow != nil && !suspended {
+	if !suspended {
 		d.slow.step(d.Residuals, d.Predictor, driving, d.sensors)
 	}
 	if d.Driving = driving && !suspended; !d.Driving {
@@ -112,20 +108,19 @@ func (d *Detector) Step(r *predict.Reading, dt float64, suspended bool) {
 // Resync forgets the robot's motion, after a break in the readings.
 func (d *Detector) Resync() {
 	d.Predictor.Resync()
-	if d.slow != nil {
-		d.slow.blocker.resync()
-	}
+	d.slow.blocker.resync()
 }
 
-// moves reports whether a feature that should be at rest plainly is not. The robot is
+// moves reports whether a signal that should be at rest plainly is not. The robot is
 // then not parked: it runs away, or takes commands that the monitor does not hear.
 func (d *Detector) moves(i int) bool {
-	axis, r := &d.model.Axes[i], &d.Residuals[i]
+	signal, r := &d.model.Signals[i], &d.Residuals[i]
 	size := math.Abs(r.Average)
-	return size > runawayShare*d.tests[i].topSpeed && size > 2*largestResidual*r.Sigma && (axis.Commanded() || axis.Constant)
+	return size > runawayShare*d.tests[i].topSpeed && size > 2*largestResidual*r.Sigma &&
+		(signal.Commanded() || signal.Constant)
 }
 
-// Score is the Mahalanobis distance of the last residuals. It writes each feature's share.
+// Score is the Mahalanobis distance of the last residuals. It writes each signal's share.
 func (d *Detector) Score(shares []float64) float64 {
 	for i := range d.Residuals {
 		d.scaled[i] = d.Residuals[i].Raw * d.Typical[i] / d.Residuals[i].Sigma
@@ -136,10 +131,7 @@ func (d *Detector) Score(shares []float64) float64 {
 // Evidence is the greatest share of its limit that any test has reached.
 func (d *Detector) Evidence() float64 {
 	_, _, evidence := lead(d.tests)
-	if d.slow != nil {
-		return max(evidence, d.slow.evidence())
-	}
-	return evidence
+	return max(evidence, d.slow.evidence())
 }
 
 // Limit lowers every test to at most the given evidence. Zero forgets all of it.
@@ -151,9 +143,7 @@ func (d *Detector) Limit(evidence float64) {
 			}
 		}
 	}
-	if d.slow != nil {
-		d.slow.limit(evidence)
-	}
+	d.slow.limit(evidence)
 }
 
 // Window is twice the readings that a gross fault needs to trip the tests.
@@ -161,15 +151,15 @@ func (d *Detector) Window() int {
 	readings, rate := float64(outlierReadings), d.model.Rate
 	commanded := slices.ContainsFunc(d.tests, func(c cusum) bool { return c.model.Commanded() })
 	for i := range d.tests {
-		if c := &d.tests[i]; c.model.Commanded() || !commanded || d.slow == nil {
+		if c := &d.tests[i]; c.model.Commanded() || !commanded {
 			readings = max(readings, c.fastestAlarm()+c.model.Horizon*rate)
 		}
 	}
 	return int(math.Ceil(min(2*readings, longestProof*rate)))
 }
 
-// Sensor returns the first feature whose sensor has changed, and how.
-func (d *Detector) Sensor() (feature int, change SensorChange) {
+// Sensor returns the first signal whose sensor has changed, and how.
+func (d *Detector) Sensor() (signal int, change SensorChange) {
 	for i := range d.sensors {
 		if change := d.sensors[i].change(); change != Unchanged {
 			return i, change
@@ -180,14 +170,14 @@ func (d *Detector) Sensor() (feature int, change SensorChange) {
 
 // Finding is the likeliest cause of an alarm.
 type Finding struct {
-	Feature int
-	Change  Change
-	// Size is how far the feature has lately been from normal, in its own unit. For
+	Signal int
+	Change Change
+	// Size is how far the signal has lately been from normal, in its own unit. For
 	// Noisier and Smoother it is the ratio to the normal, or zero where that is not known.
 	Size float64
 }
 
-// Explain says which feature carries the evidence, and which way it moved.
+// Explain says which signal carries the evidence, and which way it moved.
 func (d *Detector) Explain(shares []float64) Finding {
 	level := func(i int, size float64) Finding {
 		if size < 0 {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// A feature with no command of its own, such as a current, differs from day to day
+	// A signal with no command of its own, such as a current, differs from day to day
 	// by dayTolerance of its response, and dayWander standard deviations.
 	dayTolerance, dayWander = 0.08, 0.5
 	// A log shorter than forgivingSeconds pins less down. With none it would get
@@ -32,7 +32,7 @@ const (
 	// leastBase is the share of the typical spread that remains at a standstill.
 	// A log at one speed cannot tell Base from Speed, and slower driving is nominal.
 	leastBase = 0.6
-	// constantNoise, as a share of its scale, is given to a feature that showed none.
+	// constantNoise, as a share of its scale, is given to a signal that showed none.
 	constantNoise = 0.05
 	// A sensor that repeats itself in this share of its readings is quantised.
 	quantisedRepeats = 0.1
@@ -41,7 +41,7 @@ const (
 	singleStep = 0.05
 	// spreadRounds alternate between finding outliers and fitting the spreads.
 	spreadRounds = 6
-	// independence is mixed into the residuals' correlation, so that features
+	// independence is mixed into the residuals' correlation, so that signals
 	// which happened to move together still have a covariance to invert.
 	independence = 0.02
 	// exceedance is the share of held-out scores above the threshold.
@@ -53,7 +53,7 @@ const (
 // heldOut is a drive as predicted by models that never saw the fold which they predict.
 type heldOut struct {
 	*predict.Drive
-	expected [][]predict.Expectation // by feature, then by row
+	expected [][]predict.Expectation // by signal, then by row
 	driving  []int                   // the rows that count
 	blocks   []heldBlock
 }
@@ -68,26 +68,27 @@ type Fitted struct {
 }
 
 // Fit learns how far readings stray from predictions, from the folds that each model never saw.
-func Fit(d *predict.Drive, whole predict.Model, folds []predict.Model, features []string, onlyRougher bool) (*Fitted, error) {
+func Fit(d *predict.Drive, whole predict.Model, folds []predict.Model, signals []string, onlyRougher bool) (*Fitted,
+	error) {
 	h := holdOut(d, folds)
 	if len(h.driving) < leastReadings {
 		return nil, errors.New("too few readings follow each other without a break")
 	}
 	f := &Fitted{Model: Model{Model: whole}}
-	axes := whole.Axes
-	scores := make([]standardScores, len(axes))
-	stats.Parallel(len(axes), func(i int) { scores[i] = h.fitSpreads(i, &axes[i]) })
-	if err := f.fitScore(scores, features); err != nil {
+	modelled := whole.Signals
+	scores := make([]standardScores, len(modelled))
+	stats.Parallel(len(modelled), func(i int) { scores[i] = h.fitSpreads(i, &modelled[i]) })
+	if err := f.fitScore(scores, signals); err != nil {
 		return nil, err
 	}
-	h.cutBlocks(folds, axes)
+	h.cutBlocks(folds, modelled)
 	slow := h.fitSlow(&whole, onlyRougher)
 	f.Model.Slow = slow[d.Folds]
 	for k, fold := range folds {
-		for i, axis := range axes {
-			a := &fold.Axes[i]
-			a.Noise, a.Jitter, a.Limits = axis.Noise, axis.Jitter, axis.Limits
-			a.Tolerance, a.Wander, a.Gusts = axis.Tolerance, axis.Wander, axis.Gusts
+		for i, signal := range modelled {
+			a := &fold.Signals[i]
+			a.Noise, a.Jitter, a.Limits = signal.Noise, signal.Jitter, signal.Limits
+			a.Tolerance, a.Wander, a.Gusts = signal.Tolerance, signal.Wander, signal.Gusts
 		}
 		f.Folds = append(f.Folds, Model{Model: fold, Covariance: f.Model.Covariance, Slow: slow[k]})
 	}
@@ -96,7 +97,7 @@ func Fit(d *predict.Drive, whole predict.Model, folds []predict.Model, features 
 
 func holdOut(d *predict.Drive, folds []predict.Model) *heldOut {
 	h := &heldOut{Drive: d}
-	for range folds[0].Axes {
+	for range folds[0].Signals {
 		h.expected = append(h.expected, make([]predict.Expectation, len(d.Rows)))
 	}
 	for fold := range folds {
@@ -114,11 +115,11 @@ func holdOut(d *predict.Drive, folds []predict.Model) *heldOut {
 	return h
 }
 
-// cutBlocks needs the axes' spreads, to tell outliers.
-func (h *heldOut) cutBlocks(folds []predict.Model, axes []predict.Axis) {
-	smoothers, residuals := make([]smoother, len(axes)), make([]Residual, len(axes))
-	for i := range axes {
-		smoothers[i] = newSmoother(&axes[i], h.Rate)
+// cutBlocks needs the signals' spreads, to tell outliers.
+func (h *heldOut) cutBlocks(folds []predict.Model, signals []predict.Signal) {
+	smoothers, residuals := make([]smoother, len(signals)), make([]Residual, len(signals))
+	for i := range signals {
+		smoothers[i] = newSmoother(&signals[i], h.Rate)
 	}
 	for fold := range folds {
 		p, blocks := predict.New(&folds[fold]), newBlocker(&folds[fold])
@@ -142,37 +143,40 @@ func (h *heldOut) forgiveness() float64 {
 	return widestTolerance * lacking * lacking
 }
 
-// standardScores are one feature's held-out residuals while driving, in standard deviations.
+// standardScores are one signal's held-out residuals while driving, in standard deviations.
 type standardScores struct {
 	average, raw []float64
 	typical      float64 // the mean noise
 }
 
-// fitSpreads sets an axis's Noise, Jitter and Tolerance.
-func (h *heldOut) fitSpreads(i int, axis *predict.Axis) standardScores {
+// fitSpreads sets a signal's Noise, Jitter and Tolerance.
+func (h *heldOut) fitSpreads(i int, signal *predict.Signal) standardScores {
 	// A quantised sensor is silent between two steps and dithers at the edge of
 	// one, by half a step, whether or not the log happened to hold such a speed.
-	least := max(predict.LeastNoise*axis.Scale, h.resolution(i)/2)
-	if axis.Constant {
-		least = constantNoise * axis.Scale
+	least := max(predict.LeastNoise*signal.Scale, h.resolution(i)/2)
+	if signal.Constant {
+		least = constantNoise * signal.Scale
 	}
-	axis.Limits = slices.Repeat([]float64{math.MaxFloat64}, int(changes))
-	axis.Tolerance = h.forgiveness()
-	if !axis.Commanded() {
-		axis.Tolerance += dayTolerance
+	signal.Limits = slices.Repeat([]float64{math.MaxFloat64}, int(changes))
+	signal.Tolerance = h.forgiveness()
+	if !signal.Commanded() {
+		signal.Tolerance += dayTolerance
 	}
-	errors := stats.Column(h.driving, func(k *int) float64 { return math.Abs(h.Rows[*k].Values[i] - h.expected[i][*k].Value) })
+	errors := stats.Column(h.driving, func(k *int) float64 {
+		return math.Abs(h.Rows[*k].Values[i] - h.expected[i][*k].Value)
+	})
 	// A generous start that glitches cannot inflate.
 	base := max(least, stats.Quantile(errors, 0.9))
-	start := predict.Spread{Base: base, Speed: 2 * leastSpeed, Transient: 2 * leastTransient, Motion: base / axis.Scale / 2, Manoeuvre: base / axis.Scale / 2}
-	axis.Noise, axis.Jitter = start, start
-	residuals := h.smooth(i, axis, nil)
+	start := predict.Spread{Base: base, Speed: 2 * leastSpeed, Transient: 2 * leastTransient,
+		Motion: base / signal.Scale / 2, Manoeuvre: base / signal.Scale / 2}
+	signal.Noise, signal.Jitter = start, start
+	residuals := h.smooth(i, signal, nil)
 	for range spreadRounds {
-		axis.Noise = h.refit(i, residuals, axis.Noise, least, func(r *Residual) float64 { return r.Average })
-		axis.Jitter = h.refit(i, residuals, axis.Jitter, least, func(r *Residual) float64 { return r.jump })
-		residuals = h.smooth(i, axis, residuals)
+		signal.Noise = h.refit(i, residuals, signal.Noise, least, func(r *Residual) float64 { return r.Average })
+		signal.Jitter = h.refit(i, residuals, signal.Jitter, least, func(r *Residual) float64 { return r.jump })
+		residuals = h.smooth(i, signal, residuals)
 	}
-	h.fitAllowances(axis, residuals)
+	h.fitAllowances(signal, residuals)
 	return standardScores{
 		average: stats.Column(h.driving, func(k *int) float64 {
 			return stats.Clamp(residuals[*k].Average/residuals[*k].Sigma, -largestResidual, largestResidual)
@@ -182,9 +186,9 @@ func (h *heldOut) fitSpreads(i int, axis *predict.Axis) standardScores {
 	}
 }
 
-// smooth returns one feature's residuals under an axis's spreads, in spare if that has room.
-func (h *heldOut) smooth(i int, axis *predict.Axis, spare []Residual) []Residual {
-	residuals, s := slices.Grow(spare[:0], len(h.Rows))[:len(h.Rows)], newSmoother(axis, h.Rate)
+// smooth returns one signal's residuals under a signal's spreads, in spare if that has room.
+func (h *heldOut) smooth(i int, signal *predict.Signal, spare []Residual) []Residual {
+	residuals, s := slices.Grow(spare[:0], len(h.Rows))[:len(h.Rows)], newSmoother(signal, h.Rate)
 	for k := range h.Rows {
 		s.step(h.Rows[k].Values[i], &h.expected[i][k], &residuals[k])
 	}
@@ -193,7 +197,7 @@ func (h *heldOut) smooth(i int, axis *predict.Axis, spare []Residual) []Residual
 
 // fitAllowances sets Wander and Gusts from the worst spells of held-out driving. A higher
 // limit would only put off the alarm that a longer such spell brings on another day.
-func (h *heldOut) fitAllowances(axis *predict.Axis, residuals []Residual) {
+func (h *heldOut) fitAllowances(signal *predict.Signal, residuals []Residual) {
 	var levels, jitters []float64
 	length := max(spellReadings, int(spellSeconds*h.Rate))
 	for spell := range slices.Chunk(h.driving, length) {
@@ -204,16 +208,16 @@ func (h *heldOut) fitAllowances(axis *predict.Axis, residuals []Residual) {
 		}
 		levels, jitters = append(levels, math.Abs(level)/float64(length)), append(jitters, math.Sqrt(power/float64(length)))
 	}
-	white := min(1, math.Sqrt(2*axis.Horizon*h.Rate/float64(length)))
-	axis.Wander = max(0, wanderShare*(stats.Quantile(levels, worstSpells)-whiteSigmas*white))
-	axis.Gusts = max(0, gustShare*(stats.Quantile(jitters, worstSpells)-1-whiteSigmas/math.Sqrt(float64(length))))
-	axis.Wander, axis.Gusts = axis.Wander+shortWander*h.forgiveness(), axis.Gusts+shortGusts*h.forgiveness()
-	if regressed(axis) {
-		axis.Wander += dayWander
+	white := min(1, math.Sqrt(2*signal.Horizon*h.Rate/float64(length)))
+	signal.Wander = max(0, wanderShare*(stats.Quantile(levels, worstSpells)-whiteSigmas*white))
+	signal.Gusts = max(0, gustShare*(stats.Quantile(jitters, worstSpells)-1-whiteSigmas/math.Sqrt(float64(length))))
+	signal.Wander, signal.Gusts = signal.Wander+shortWander*h.forgiveness(), signal.Gusts+shortGusts*h.forgiveness()
+	if regressed(signal) {
+		signal.Wander += dayWander
 	}
 }
 
-// steps lists the sizes of a feature's changes from one reading of driving to the next,
+// steps lists the sizes of a signal's changes from one reading of driving to the next,
 // and gives the share of the readings, zeros aside, that repeat the one before.
 func (h *heldOut) steps(i int) (steps []float64, repeats float64) {
 	for _, k := range h.driving {
@@ -229,7 +233,7 @@ func (h *heldOut) steps(i int) (steps []float64, repeats float64) {
 	return steps, repeats / (repeats + float64(len(steps)))
 }
 
-// resolution is the step in which a feature is quantised, or zero.
+// resolution is the step in which a signal is quantised, or zero.
 func (h *heldOut) resolution(i int) float64 {
 	steps, _ := h.steps(i)
 	if float64(len(steps)) > (1-quantisedRepeats)*float64(len(h.driving)) {
@@ -278,7 +282,7 @@ func (h *heldOut) refit(i int, residuals []Residual, spread predict.Spread, leas
 }
 
 // fitScore sets the Covariance and the Threshold.
-func (f *Fitted) fitScore(scores []standardScores, features []string) error {
+func (f *Fitted) fitScore(scores []standardScores, signals []string) error {
 	n := len(scores)
 	standard := mat.NewDense(n, len(scores[0].average), nil)
 	for i, s := range scores {
@@ -296,7 +300,7 @@ func (f *Fitted) fitScore(scores []standardScores, features []string) error {
 			f.Model.Covariance[i*n+j] = correlation * (scores[i].typical * scores[j].typical)
 		}
 	}
-	metric, err := stats.NewMetric(features, f.Model.Covariance)
+	metric, err := stats.NewMetric(signals, f.Model.Covariance)
 	if err != nil {
 		return err
 	}

@@ -41,14 +41,15 @@ func robustDeviation(rows [][]float64, of func(row []float64) float64) float64 {
 
 // fitSlow returns a slow test, without its limit, that never saw each fold, and last one that saw all.
 func (h *heldOut) fitSlow(m *predict.Model, onlyRougher bool) []Slow {
-	n := len(m.Axes)
+	n := len(m.Signals)
 	common := Slow{Limit: math.MaxFloat64, Floor: make([]float64, bands*n), Sigma: make([]float64, scoreKinds*n)}
+	common.Bands = LowerBands()
 	if !onlyRougher {
 		common.Quieter = min(1, float64(len(h.driving))/h.Rate/quieterSeconds)
 	}
 	for j := range common.Floor {
 		median := stats.Quantile(stats.Column(h.blocks, func(b *heldBlock) float64 { return b.bands[j] }), 0.5)
-		common.Floor[j] = max(floorShare*median, predict.LeastNoise*m.Axes[j%n].Scale, h.resolution(j%n))
+		common.Floor[j] = max(floorShare*median, predict.LeastNoise*m.Signals[j%n].Scale, h.resolution(j%n))
 	}
 	tests := make([]Slow, h.Folds+1)
 	for fold := range tests {
@@ -62,30 +63,31 @@ func (h *heldOut) fitSlow(m *predict.Model, onlyRougher bool) []Slow {
 		tests[h.blocks[k].fold].excess(&b, excesses[k])
 		scores[k] = b.level
 		for i := range n {
-			level, _ := shake(excesses[k], i)
+			level, _ := common.shake(excesses[k], i)
 			scores[k] = append(scores[k], level)
 		}
 	}
-	for i := range m.Axes {
-		axis := &m.Axes[i]
+	for i := range m.Signals {
+		signal := &m.Signals[i]
 		setSigma := func(kind int, least float64) {
 			common.Sigma[kind*n+i] = max(least, robustDeviation(scores, func(s []float64) float64 { return s[kind*n+i] }))
 		}
 		least := leastLevel
-		if axis.Commanded() {
-			least = leastCommanded + axis.Tolerance
+		if signal.Commanded() {
+			least = leastCommanded + signal.Tolerance
 		}
-		if !axis.Constant && h.Rate >= vibrationRate {
+		if !signal.Constant && h.Rate >= vibrationRate {
 			setSigma(vibrationScore, leastShake)
 		}
-		if !axis.Constant && !m.Explanatory(i) {
-			setSigma(levelScore, least*axis.Scale)
+		if !signal.Constant && !m.Explanatory(i) {
+			setSigma(levelScore, least*signal.Scale)
 			if m.Inputs() > 0 {
-				setSigma(gainScore, least*axis.Scale)
+				setSigma(gainScore, least*signal.Scale)
 			}
 		}
 		steps, repeats := h.steps(i)
-		common.Repeats, common.Resolution = append(common.Repeats, repeats), append(common.Resolution, stats.Quantile(steps, singleStep))
+		common.Repeats, common.Resolution = append(common.Repeats, repeats),
+			append(common.Resolution, stats.Quantile(steps, singleStep))
 		common.Tilt = append(common.Tilt, max(leastTilt, robustDeviation(excesses, func(e []float64) float64 { return e[i] - e[2*n+i] })))
 	}
 	for k := range scores {

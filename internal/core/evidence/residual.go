@@ -30,7 +30,7 @@ func deviation(s *predict.Spread, e *predict.Expectation) float64 {
 	return math.Sqrt(s.Base*s.Base + speed*speed + transient*transient + motion*motion + manoeuvre*manoeuvre)
 }
 
-// Residual is one feature's departure from its expectation, at two horizons.
+// Residual is one signal's departure from its expectation, at two horizons.
 type Residual struct {
 	// Average is over the response time, and has outliers taken out.
 	Average float64
@@ -46,9 +46,8 @@ type Residual struct {
 	// jump is the latest reading's departure from the average before it, and Jitter
 	// its standard deviation.
 	jump, Jitter float64
-	// shake is the size of the second difference, where shakes says there is one.
+	// shake is the size of the second difference.
 	shake   float64
-	shakes  bool
 	outlier bool
 	weight  observations
 }
@@ -61,9 +60,9 @@ type observations struct {
 	late float64
 }
 
-// smoother keeps one feature's residual, by robust exponential smoothing.
+// smoother keeps one signal's residual, by robust exponential smoothing.
 type smoother struct {
-	model     *predict.Axis `state:"-"`
+	model     *predict.Signal `state:"-"`
 	smoothing float64
 	memory    int // readings for which an outlier is remembered
 	history
@@ -77,12 +76,12 @@ type history struct {
 	remembers int     // readings until an outlier is passed over again
 	deferred  observations
 
-	known        int // errors in before and last, up to two
-	before, last float64
+	before, last float64 // the two errors before this one
 }
 
-func newSmoother(axis *predict.Axis, rate float64) smoother {
-	return smoother{model: axis, smoothing: stats.Approach(axis.Horizon, rate), memory: max(outlierReadings, int(outlierSeconds*rate))}
+func newSmoother(signal *predict.Signal, rate float64) smoother {
+	return smoother{model: signal, smoothing: stats.Approach(signal.Horizon, rate),
+		memory: max(outlierReadings, int(outlierSeconds*rate))}
 }
 
 func (s *smoother) step(reading float64, e *predict.Expectation, r *Residual) {
@@ -94,8 +93,8 @@ func (s *smoother) step(reading float64, e *predict.Expectation, r *Residual) {
 		return
 	}
 	off := r.Clean
-	r.shake, r.shakes = math.Abs(off-2*s.last+s.before), s.known == 2
-	s.before, s.last, s.known = s.last, off, min(2, s.known+1)
+	r.shake = math.Abs(off - 2*s.last + s.before)
+	s.before, s.last = s.last, off
 
 	off = e.Unexplained(off)
 	pull := off - s.average

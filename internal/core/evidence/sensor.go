@@ -35,7 +35,7 @@ func (c *latchingCUSUM) add(ratio float64) {
 	c.on = c.sum > sensorLimit || (c.on && c.sum > 0)
 }
 
-// sensor notices a new filter or new rounding in one feature. They change the shape of
+// sensor notices a new filter or new rounding in one signal. They change the shape of
 // its noise, where a change of the robot changes the size, so they are told of and allowed for.
 type sensor struct {
 	tiltWeight         float64

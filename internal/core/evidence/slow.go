@@ -20,7 +20,7 @@ const (
 	recentSeconds = 2.0
 )
 
-// The kinds of score that a block gives each feature.
+// The kinds of score that a block gives each signal.
 const (
 	levelScore = iota
 	gainScore
@@ -29,10 +29,10 @@ const (
 )
 
 // Slow is the model of the slow test, a multivariate EWMA chart. Each block of
-// driving gives every feature three scores: its mean residual, that mean in the direction
+// driving gives every signal three scores: its mean residual, that mean in the direction
 // of the response, and the logarithm of its vibration over the usual. The test is the
 // Mahalanobis distance of their moving averages, so it finds small lasting changes that
-// several features share. A version-1 model has none.
+// several signals share.
 type Slow struct {
 	// Usual maps a block's context to the logarithm of Floor plus each band of vibration.
 	Usual stats.Regression
@@ -42,24 +42,31 @@ type Slow struct {
 	// Covariance, row-major, is that of the moving averages, with an allowance for other days.
 	Covariance []float64
 	Limit      float64
-	// Quieter, from 0 to 1, is how much a loss of vibration counts. A short log has seen too few floors.
+	// Bands weighs the bands, from the highest, into one level of vibration.
+	Bands [bands]float64
+	// Quieter is how much a loss of vibration counts beside a gain. A short log has seen too few floors.
 	Quieter float64
-	// These describe each feature's sensor: the standard deviation of its bands' tilt, the
+	// These describe each signal's sensor: the standard deviation of its bands' tilt, the
 	// share of its readings that repeat, and its smallest usual step.
 	Tilt, Repeats, Resolution []float64
 }
 
 func (s *Slow) check(m *predict.Model) error {
-	n := len(m.Axes)
+	n := len(m.Signals)
 	err := errors.Join(
 		s.Usual.Check("usual vibration", predict.ContextTerms*m.Inputs(), bands*n),
 		stats.CheckArray("vibration floor", s.Floor, bands*n), stats.CheckArray("list of sigmas", s.Sigma, scoreKinds*n),
 		stats.CheckArray("list of tilts", s.Tilt, n), stats.CheckArray("list of repeats", s.Repeats, n),
 		stats.CheckArray("list of resolutions", s.Resolution, n))
-	if err == nil && (!stats.Positive(s.Limit) || slices.Min(s.Floor) <= 0 || slices.Min(s.Tilt) <= 0 || !(min(slices.Min(s.Sigma), slices.Min(s.Repeats), s.Quieter, 1-s.Quieter) >= 0)) {
-		err = errors.New("the slow test's limit, floors and tilts must be positive, its sigmas and repeats not negative, and quieter from 0 to 1")
+	if err != nil {
+		return err
 	}
-	return err
+	positive := stats.Positive(s.Limit) && slices.Min(s.Floor) > 0 && slices.Min(s.Tilt) > 0
+	if others := slices.Concat(s.Sigma, s.Repeats, s.Bands[:], []float64{s.Quieter}); !positive ||
+		!(slices.Min(others) >= 0) {
+		return errors.New("the slow test's limit, floors and tilts must be positive, and its other numbers not negative")
+	}
+	return nil
 }
 
 // excess writes the logarithm of each band of a block over the usual.
@@ -70,13 +77,15 @@ func (s *Slow) excess(b *block, excess []float64) {
 	}
 }
 
-// shake sums up one feature's excesses: the level in the lower bands, which a short filter
-// leaves nearly alone, and the tilt from the lowest to the highest. A filter cannot raise
-// the highest, so the tilt is at least that.
-func shake(excess []float64, i int) (level, tilt float64) {
+// LowerBands are the Bands of a fit, since a short filter in a sensor leaves them nearly alone.
+func LowerBands() [bands]float64 { return [...]float64{0, 2.0 / 3, 1.0 / 3} }
+
+// shake sums up one signal's excesses: their level, and the tilt from the lowest band to the highest.
+// A filter cannot raise the highest, so the tilt is at least that.
+func (s *Slow) shake(excess []float64, i int) (level, tilt float64) {
 	n := len(excess) / bands
 	high, middle, low := excess[i], excess[n+i], excess[2*n+i]
-	return (2*middle + low) / 3, max(high-low, high)
+	return s.Bands[0]*high + s.Bands[1]*middle + s.Bands[2]*low, max(high-low, high)
 }
 
 // standardise turns a block's levels and vibrations, in place, into clipped scores.
@@ -102,7 +111,7 @@ type mewma struct {
 
 	excess, scores []float64
 	average        []float64
-	// recent is the same average in the features' own terms, over less time, for the cause.
+	// recent is the same average in the signals' own terms, over less time, for the cause.
 	recent   []float64
 	distance float64
 }
@@ -111,15 +120,15 @@ func blockSmoothing(seconds, rate float64) float64 {
 	return stats.Approach(seconds, rate/float64(blockReadings(rate)))
 }
 
-func newMEWMA(model *Slow, m *predict.Model, features []string) (*mewma, error) {
+func newMEWMA(model *Slow, m *predict.Model, signals []string) (*mewma, error) {
 	if err := model.check(m); err != nil {
 		return nil, err
 	}
-	metric, err := stats.NewMetric(slices.Repeat(features, scoreKinds), model.Covariance)
-	vector := func() []float64 { return make([]float64, scoreKinds*len(features)) }
+	metric, err := stats.NewMetric(slices.Repeat(signals, scoreKinds), model.Covariance)
+	vector := func() []float64 { return make([]float64, scoreKinds*len(signals)) }
 	return &mewma{
 		model: model, blocker: newBlocker(m), metric: metric, smoothing: blockSmoothing(slowSeconds, m.Rate),
-		excess: make([]float64, bands*len(features)), scores: vector(), average: vector(), recent: vector(),
+		excess: make([]float64, bands*len(signals)), scores: vector(), average: vector(), recent: vector(),
 	}, err
 }
 
@@ -134,7 +143,7 @@ func (t *mewma) step(residuals []Residual, p *predict.Predictor, driving bool, s
 	for i := range sensors {
 		j := vibrationScore*n + i
 		var tilt float64
-		t.scores[j], tilt = shake(t.excess, i)
+		t.scores[j], tilt = t.model.shake(t.excess, i)
 		sensors[i].observeTilt(tilt, b.weight)
 		if sensors[i].rounding() > 0 || sensors[i].filtered.on {
 			t.scores[j], t.average[j] = 0, 0

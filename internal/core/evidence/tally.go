@@ -57,7 +57,7 @@ type Tally struct {
 	// Readings counts those that were evidence.
 	Readings int
 
-	fast [][changes]excursions // by feature
+	fast [][changes]excursions // by signal
 	slow []float64             // the greatest distance in each window
 	// The sums, over so many blocks, of the squares of that distance and of each average.
 	blocks, squared float64

@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 )
 
 const jointState = "sensor_msgs/msg/JointState"
@@ -244,4 +244,38 @@ func TestEmptySequencesMayLeaveSpareBytes(t *testing.T) {
 	}
 	_, err := p.Read(append(joints("left", 2.5), make([]byte, 24)...), values)
 	wantError(t, err, "24 bytes follow")
+}
+
+func TestValuesAreNamedByTheNamesNearestToThem(t *testing.T) {
+	const text = "string[] joint_names\nInterfaceValue[] interface_values\n" +
+		"====\nMSG: control_msgs/InterfaceValue\nstring[] interface_names\nfloat32[] values\n"
+	definition, err := Library{}.Parse("control_msgs/msg/DynamicJointState", text, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	payload := []byte{0, 1, 0, 0}
+	for _, item := range []any{2, "one", "two", 2, 2, "amp", "rpm", 2, float32(1), float32(2), 1, "amp", 1, float32(3)} {
+		switch item := item.(type) {
+		case string:
+			payload = append(payload, "\x04\x00\x00\x00"+item+"\x00"...)
+		case int:
+			payload = binary.LittleEndian.AppendUint32(payload, uint32(item))
+		case float32:
+			payload = binary.LittleEndian.AppendUint32(payload, math.Float32bits(item))
+		}
+	}
+	want := []string{
+		"interface_values[one].values[amp]", "interface_values[one].values[rpm]", "interface_values[two].values[amp]",
+	}
+	if paths, err := definition.Paths(payload); err != nil || !slices.Equal(paths, want) {
+		t.Fatalf("got %q, %v", paths, err)
+	}
+	plan, err := definition.Compile(want, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := make([]float64, len(want))
+	if _, err := plan.Read(payload, values); err != nil || !slices.Equal(values, []float64{1, 2, 3}) {
+		t.Errorf("got %v, %v", values, err)
+	}
 }

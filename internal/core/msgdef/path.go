@@ -9,7 +9,7 @@ import (
 )
 
 // nameArrays are the fields whose strings name the items of the arrays beside and below them.
-var nameArrays = []string{"name", "names", "joint_names"}
+var nameArrays = []string{"name", "names", "joint_names", "interface_names"}
 
 // step is one part of a path, resolved.
 type step struct {
@@ -117,7 +117,7 @@ const LongestListed = 64
 
 // Paths lists the numbers in one message. An item has its name where it has one.
 func (t *Type) Paths(payload []byte) ([]string, error) {
-	w := walker{names: map[string][]string{}}
+	w := walker{names: map[instance][]string{}}
 	for range 2 { // the names may follow their arrays
 		w.open(t, payload)
 		w.paths = nil
@@ -132,16 +132,22 @@ func (t *Type) Paths(payload []byte) ([]string, error) {
 type walker struct {
 	reader
 	paths []string
-	names map[string][]string // by the path of the type that holds them
+	names map[instance][]string
+}
+
+// instance is one value of a type, by where it begins in the message.
+type instance struct {
+	of    *Type
+	start int
 }
 
 func (w *walker) walk(t *Type, prefix string, names []string, listed bool) {
 	if len(t.fields) == 0 && !w.ros1 {
 		w.take(1, 1)
 	}
-	nameArray := t.nameArray()
+	nameArray, here := t.nameArray(), instance{t, w.pos}
 	if nameArray >= 0 {
-		names = w.names[prefix]
+		names = w.names[here]
 	}
 	for k, f := range t.fields {
 		n := w.length(f.length, f.kind)
@@ -166,7 +172,7 @@ func (w *walker) walk(t *Type, prefix string, names []string, listed bool) {
 			}
 		}
 		if k == nameArray && listed {
-			w.names[prefix] = texts
+			w.names[here] = texts
 		}
 	}
 }

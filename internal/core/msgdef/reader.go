@@ -7,7 +7,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 )
 
 // reader moves through one serialised message. After a failure it stays at the end.

@@ -13,7 +13,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// The columns beside the features. A command's starts with signal.CommandPrefix.
+// The columns beside the signals. A command's starts with signal.CommandPrefix.
 const (
 	Time    = "time"
 	Episode = "episode"
@@ -27,6 +27,9 @@ const (
 	// Simulated marks a simulator's log. Its cells are blank.
 	Simulated = "simulated_by_oodctl"
 )
+
+// Others lists the columns beside Time, Episode and Inhibit that hold no signal.
+func Others() []string { return []string{Clock, Unaligned, Mode, Checkpoint, Simulated} }
 
 // Column is a further column, after the usual ones. Cell is given the number of a
 // row, from 0.
@@ -59,19 +62,23 @@ func marks() []mark {
 // exactly. Runs become episodes, numbered from 0. A row holds the command issued
 // after its reading, so a run's first Command is lost, and its last is repeated.
 func Write(w io.Writer, log ood.Log, further ...Column) error {
+	runs, err := log.Runs()
+	if err != nil {
+		return err
+	}
+	anySample := func(test func(ood.Sample) bool) bool {
+		return slices.ContainsFunc(runs, func(run []ood.Sample) bool { return slices.ContainsFunc(run, test) })
+	}
 	used := slices.DeleteFunc(marks(), func(m mark) bool {
-		return !anySample(log, func(s ood.Sample) bool { return m.cell(s) != m.cell(ood.Sample{}) })
+		return !anySample(func(s ood.Sample) bool { return m.cell(s) != m.cell(ood.Sample{}) })
 	})
 	var commanded []int
-	row := append([]string{Time}, log.Features...)
-	for i, name := range log.Features {
-		if anySample(log, func(s ood.Sample) bool { return s.Command != nil && (signal.Axis(name) >= 0 || s.Command[i] != 0) }) {
-			commanded, row = append(commanded, i), append(row, signal.CommandPrefix+name)
+	row := append([]string{Time}, ood.Names(log.Signals)...)
+	for i, of := range slices.Concat(log.Signals, log.Controls) {
+		always := i >= len(log.Signals) || signal.IsStandard(of.Name)
+		if anySample(func(s ood.Sample) bool { return s.Command != nil && (always || s.Command[i] != 0) }) {
+			commanded, row = append(commanded, i), append(row, signal.CommandPrefix+signal.Commanded(of.Name))
 		}
-	}
-	controls := log.Signals.Controls()
-	for _, name := range controls {
-		row = append(row, signal.CommandPrefix+signal.Commanded(name))
 	}
 	for _, m := range used {
 		row = append(row, m.name)
@@ -85,18 +92,15 @@ func Write(w io.Writer, log ood.Log, further ...Column) error {
 		return err
 	}
 	var rows int
-	for episode, run := range log.Runs {
-		for k, s := range run.Samples {
-			next := run.Samples[min(k+1, len(run.Samples)-1)]
+	for episode, run := range runs {
+		for k, s := range run {
+			next := run[min(k+1, len(run)-1)]
 			row = append(row[:0], strconv.FormatFloat(s.Time, 'f', -1, 64))
 			for i := range s.Values {
 				row = append(row, cell(s.Values, i))
 			}
 			for _, i := range commanded {
 				row = append(row, cell(next.Command, i))
-			}
-			for i := range controls {
-				row = append(row, cell(next.Controls, i))
 			}
 			for _, m := range used {
 				row = append(row, m.cell(s))
@@ -128,8 +132,4 @@ func boolCell(set bool) string {
 		return "1"
 	}
 	return "0"
-}
-
-func anySample(log ood.Log, test func(ood.Sample) bool) bool {
-	return slices.ContainsFunc(log.Runs, func(run ood.Run) bool { return slices.ContainsFunc(run.Samples, test) })
 }

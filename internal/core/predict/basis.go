@@ -33,7 +33,7 @@ type input struct {
 	scale        float64
 	raw          float64
 	filtered     [len(timeConstants)]float64
-	state, slope float64 // of its feature's lag, or else of the middle filter
+	state, slope float64 // of its signal's lag, or else of the middle filter
 }
 
 // basis turns the inputs into regressors.
@@ -43,7 +43,8 @@ type basis struct {
 	regressors []float64
 }
 
-func regressorCount(inputs int) int {
+// RegressorCount is the number of regressors that so many inputs give.
+func RegressorCount(inputs int) int {
 	pairs := inputs * (inputs - 1) / 2
 	switch {
 	case inputs <= fewInputs:
@@ -58,7 +59,7 @@ func regressorCount(inputs int) int {
 }
 
 func newBasis(m *Model) basis {
-	b := basis{regressors: make([]float64, regressorCount(m.Inputs()))}
+	b := basis{regressors: make([]float64, RegressorCount(m.Inputs()))}
 	for _, place := range m.places() {
 		b.inputs = append(b.inputs, input{place: place, scale: m.Correction.Scales[place]})
 	}

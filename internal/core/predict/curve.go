@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
@@ -36,7 +37,7 @@ func (c Curve) check() error {
 }
 
 // knotAt returns the knot below the command x, and how far x is towards the next.
-func (a *Axis) knotAt(x float64, knots int) (int, float64) {
+func (a *Signal) knotAt(x float64, knots int) (int, float64) {
 	position := (x - a.MinCommand) / a.span() * float64(knots-1)
 	if !(position > 0) {
 		return 0, 0
@@ -47,7 +48,7 @@ func (a *Axis) knotAt(x float64, knots int) (int, float64) {
 }
 
 // curveAt interpolates the curve at the command x.
-func (a *Axis) curveAt(x float64) (bend, doubt float64) {
+func (a *Signal) curveAt(x float64) (bend, doubt float64) {
 	c := &a.Curve
 	if len(c.Bend) == 0 {
 		return 0, 0
@@ -56,37 +57,37 @@ func (a *Axis) curveAt(x float64) (bend, doubt float64) {
 	return (1-t)*c.Bend[k] + t*c.Bend[k+1], (1-t)*c.Doubt[k] + t*c.Doubt[k+1]
 }
 
-// fitCurve regresses the residuals of the axis's response on its prediction, knot
+// fitCurve regresses the residuals of the signal's response on its prediction, knot
 // by knot, over the rows that use allows.
-func fitCurve(d *Drive, i int, axis Axis, use func(*Row) bool) Curve {
-	axis.Curve, axis.Ensemble = Curve{}, nil
-	l := newLag(&axis, d.Rate)
+func fitCurve(d *Drive, i int, signal Signal, use func(*Row) bool) Curve {
+	signal.Curve, signal.Ensemble = Curve{}, nil
+	l := newLag(&signal, d.Rate)
 	type point struct{ x, response, off float64 }
 	var points []point
 	var sizes []float64
-	var clock Metronome
+	var clock response.Metronome
 	var e Expectation
 	for k := range d.Rows {
 		r := &d.Rows[k]
 		if r.Broken {
-			l.resync(r.at(i, 0))
+			l.resync(r.command(i))
 		}
-		l.step(r.at(i, 0), r.Values[i], clock.Steps(r.Interval*d.Rate), &e)
+		l.step(r.command(i), r.Values[i], clock.Steps(r.Interval*d.Rate), &e)
 		if !e.Fresh && use(r) && r.Active {
-			points = append(points, point{l.fitted.x, e.Response, r.Values[i] - e.Value})
+			points = append(points, point{l.fitted.State, e.Response, r.Values[i] - e.Value})
 			sizes = append(sizes, math.Abs(r.Values[i]-e.Value))
 		}
 	}
 	if len(points) == 0 {
 		return Curve{}
 	}
-	leastNoise := LeastNoise * axis.Scale
+	leastNoise := LeastNoise * signal.Scale
 	// Nine in ten Gaussian errors lie within 1.645 standard deviations.
 	sigma := max(leastNoise, stats.Quantile(sizes, 0.9)/1.645)
 	var cross, power [curveKnots]float64
 	var average, variance float64
 	for _, p := range points {
-		k, t := axis.knotAt(p.x, curveKnots)
+		k, t := signal.knotAt(p.x, curveKnots)
 		off := stats.Clamp(p.off, -outlierFactor*sigma, outlierFactor*sigma)
 		average += l.smoothing * (off - average)
 		variance += average * average / float64(len(points))
@@ -97,9 +98,9 @@ func fitCurve(d *Drive, i int, axis Axis, use func(*Row) bool) Curve {
 	}
 	curve := Curve{Bend: slices.Clone(cross[:]), Doubt: make([]float64, curveKnots)}
 	// The average over a horizon is one observation in about two horizons' readings.
-	noisePrior := max(variance, leastNoise*leastNoise) * max(1, 2*axis.Horizon*d.Rate) / (curvePrior * curvePrior)
+	noisePrior := max(variance, leastNoise*leastNoise) * max(1, 2*signal.Horizon*d.Rate) / (curvePrior * curvePrior)
 	for k := range curveKnots {
-		response := axis.Response.Gain * (axis.MinCommand + axis.span()*float64(k)/(curveKnots-1))
+		response := signal.Response.Gain * (signal.MinCommand + signal.span()*float64(k)/(curveKnots-1))
 		prior := max(noisePrior, curveSeconds*d.Rate*response*response)
 		curve.Bend[k] /= power[k] + prior
 		curve.Doubt[k] = curvePrior * math.Sqrt(prior/(power[k]+prior))

@@ -12,7 +12,7 @@ const (
 	// ridgePenalty steadies regressors that say nearly the same. A short log adds
 	// penaltySeconds over its own.
 	ridgePenalty, penaltySeconds = 0.003, 1.0
-	// spacedShare of held-out driving lies within the coverage's spacing. In ratios that
+	// spacedShare of held-out driving lies within the points' spacing. In ratios that
 	// is at most widestSpacing for each input: a log of a few speeds says nothing of others.
 	spacedShare, widestSpacing = 0.75, 0.3
 	// MaxFolds is the most folds of a Drive, and the size of the ensemble.
@@ -62,40 +62,41 @@ func (d *Drive) Replay(p *Predictor, use func(*Row) bool, visit func(k int, driv
 // Every is the choice of all rows.
 func Every(*Row) bool { return true }
 
-// Fit completes a model that has its scales, and the ranges and offsets of its axes.
+// Fit completes a model that has its scales, and the ranges and offsets of its signals.
 // It also returns, for each fold, a model that never saw that fold.
 func Fit(d *Drive, outline Model) (whole Model, folds []Model) {
 	resamples := d.resample()
-	stats.Parallel(len(outline.Axes), func(i int) { fitLag(d, i, &outline.Axes[i], resamples) })
+	stats.Parallel(len(outline.Signals), func(i int) { fitLag(d, i, &outline.Signals[i], resamples) })
 	models := make([]Model, d.Folds+1)
 	stats.Parallel(len(models), func(fold int) {
 		m, use := &models[fold], func(r *Row) bool { return r.Fold != fold }
 		*m = outline
-		m.Axes = slices.Clone(m.Axes)
-		for i := range m.Axes {
-			if axis := &m.Axes[i]; axis.Commanded() {
+		m.Signals = slices.Clone(m.Signals)
+		for i := range m.Signals {
+			if signal := &m.Signals[i]; signal.Commanded() {
 				if fold < d.Folds {
-					axis.Response, axis.Ensemble = axis.Ensemble[fold], nil
+					signal.Response, signal.Ensemble = signal.Ensemble[fold], nil
 				}
-				axis.Curve = fitCurve(d, i, *axis, use)
+				signal.Curve = fitCurve(d, i, *signal, use)
 			}
 		}
-		p := regressorCount(m.Inputs())
-		m.Correction.Regression = stats.NewLeastSquares(p, len(m.Axes)).Solve(1)
-		m.Correction.Regression, m.Correction.Coverage = residual(d, m, use, ridgePenalty+penaltySeconds*d.Rate/float64(len(d.Rows)))
+		p := RegressorCount(m.Inputs())
+		m.Correction.Regression = stats.NewLeastSquares(p, len(m.Signals)).Solve(1)
+		m.Correction.Regression, m.Correction.Familiar = residual(d, m, use,
+			ridgePenalty+penaltySeconds*d.Rate/float64(len(d.Rows)))
 	})
 	spacing, ratioSpacing := d.spacing(models)
 	for k := range models {
-		coverage := &models[k].Correction.Coverage
-		coverage.Spacing, coverage.RatioSpacing = spacing, ratioSpacing
+		familiar := &models[k].Correction.Familiar
+		familiar.Spacing, familiar.RatioSpacing = spacing, ratioSpacing
 	}
 	return models[d.Folds], models[:d.Folds]
 }
 
 // residual regresses what a model leaves unexplained in the rows that use allows, and
-// returns their coverage.
-func residual(d *Drive, m *Model, use func(*Row) bool, penalty float64) (stats.Regression, Coverage) {
-	p, n := New(m), len(m.Axes)
+// returns their familiar points.
+func residual(d *Drive, m *Model, use func(*Row) bool, penalty float64) (stats.Regression, Familiar) {
+	p, n := New(m), len(m.Signals)
 	sizes := make([][]float64, n)
 	d.Replay(p, use, func(k int, driving bool) {
 		for i := 0; i < n && driving; i++ {
@@ -115,7 +116,7 @@ func residual(d *Drive, m *Model, use func(*Row) bool, penalty float64) (stats.R
 		}
 		sums.Add(p.basis.expand(), residuals)
 	})
-	return sums.Solve(penalty), cover(d.points(m, use), m.Inputs())
+	return sums.Solve(penalty), thin(d.points(m, use), m.Inputs())
 }
 
 // points samples where the inputs stood.
@@ -134,13 +135,14 @@ func (d *Drive) spacing(folds []Model) (spacing, ratioSpacing float64) {
 	var distances, ratios []float64
 	inputs := folds[0].Inputs()
 	for fold := range d.Folds {
-		near := newNeighbours(&folds[fold].Correction.Coverage, inputs)
+		near := newNeighbours(&folds[fold].Correction.Familiar, inputs)
 		for _, point := range d.points(&folds[fold], func(r *Row) bool { return r.Fold == fold }) {
 			near.lookUp(point)
 			distances, ratios = append(distances, min(near.distance, farthest)), append(ratios, near.ratio)
 		}
 	}
-	return stats.Quantile(distances, spacedShare), min(stats.Quantile(ratios, spacedShare), widestSpacing*math.Sqrt(float64(inputs)))
+	return stats.Quantile(distances, spacedShare),
+		min(stats.Quantile(ratios, spacedShare), widestSpacing*math.Sqrt(float64(inputs)))
 }
 
 // resample returns, for each member of the ensemble, how often it draws each block:

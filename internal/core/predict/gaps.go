@@ -7,7 +7,7 @@ import (
 
 // Distances here are logarithms of ratios, unless they are said to be in scales.
 const (
-	// Inputs are unfamiliar unfamiliarDistance beyond the coverage's spacing, which is at least leastSpacing.
+	// Inputs are unfamiliar unfamiliarDistance beyond the points' spacing, which is at least leastSpacing.
 	unfamiliarDistance, leastSpacing = 0.2, 0.25
 	// A response may be weaker once its own command is deadBandDistance from any that was
 	// held, or the inputs together are cornerDistance beyond the spacing.
@@ -27,11 +27,11 @@ const (
 // log never stayed. A response may be anything from proportional to an input to
 // independent of it.
 func (p *Predictor) allowForGaps() {
-	near, coverage := &p.neighbours, &p.model.Correction.Coverage
+	near, familiar := &p.neighbours, &p.model.Correction.Familiar
 	near.follow(p.position(), p.model.Rate, p.age == 0)
-	joint := max(0, near.ratio-max(coverage.RatioSpacing, leastSpacing))
+	joint := max(0, near.ratio-max(familiar.RatioSpacing, leastSpacing))
 	p.Unfamiliar = p.Unfamiliar || joint > unfamiliarDistance
-	p.Familiarity = near.familiarity(coverage) / (1 + p.beyond*p.beyond/(beyondShare*beyondShare))
+	p.Familiarity = near.familiarity(familiar) / (1 + p.beyond*p.beyond/(beyondShare*beyondShare))
 	for i := range p.lags {
 		if p.novelty[i] > 0 && !p.lags[i].model.Commanded() { // a command that is no input at all
 			p.Familiarity *= 1 - p.novelty[i]
@@ -57,7 +57,7 @@ func (p *Predictor) allowForGaps() {
 			p.Familiarity /= 1 + far*far*gapSteepness
 		}
 		// The lag and the correction may be wrong apart, where they cancel in training.
-		size := max(math.Abs(e.Response), math.Abs(l.fitted.velocity())+math.Abs(p.correction[i]))
+		size := max(math.Abs(e.Response), math.Abs(l.fitted.Reading())+math.Abs(p.correction[i]))
 		e.Slack = max(e.Slack, size*l.below)
 		e.Headroom = math.Copysign(max(0, size*l.above-e.Slack), e.Response)
 	}
@@ -68,7 +68,7 @@ func growth(d float64) float64 { return 1 + d*(1+d/2) }
 
 // slowest returns, for each input, the least size at which each other one was held
 // while it was in use. That is zero for itself, and where it was never in use.
-func (c *Coverage) slowest(inputs int) [][]float64 {
+func (c *Familiar) slowest(inputs int) [][]float64 {
 	table := make([][]float64, inputs)
 	for k := range table {
 		for point := range slices.Chunk(c.Points, 2*inputs) {
@@ -87,14 +87,14 @@ func (c *Coverage) slowest(inputs int) [][]float64 {
 	return table
 }
 
-// position is where the inputs stand, as a point of the coverage. A command counts as
+// position is where the inputs stand, as one of the familiar points. A command counts as
 // it is, and a reading without its noise.
 func (p *Predictor) position() []float64 {
 	inputs := len(p.basis.inputs)
 	for k := range p.basis.inputs {
 		in := &p.basis.inputs[k]
 		p.point[k], p.point[inputs+k] = in.raw, in.filtered[2]
-		if in.place >= len(p.lags)+p.model.controls() {
+		if in.place >= p.model.commands() {
 			p.point[k] = in.state
 		}
 	}

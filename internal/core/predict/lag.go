@@ -3,15 +3,16 @@ package predict
 import (
 	"math"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
 	// smallCommand, as a share of a large one, keeps a slight steering correction
-	// that training lacked from casting doubt on the other features.
+	// that training lacked from casting doubt on the other signals.
 	smallCommand = 0.1
 	// noveltyFactor turns a command's relative excess into the share of the other
-	// features' response that is in doubt: all of it, at half as much again.
+	// signals' response that is in doubt: all of it, at half as much again.
 	noveltyFactor = 3
 	// boundLag is the time constant, in seconds, with which the lower bound follows
 	// a larger step than training had. boundMargin leaves room for a dead time too.
@@ -21,32 +22,34 @@ const (
 	slowerHorizons = 2
 )
 
-// lag runs one feature's fitted response, and beside it a lower bound that takes
+// lag runs one signal's fitted response, and beside it a lower bound that takes
 // only such steps as training has shown. Where the two part, the model is guessing.
 type lag struct {
-	model         *Axis `state:"-"`
+	model         *Signal `state:"-"`
 	line          stats.History
-	fitted, bound follower
-	ensemble      []follower
+	fitted, bound response.Follower
+	ensemble      []response.Follower
 	commanded     bool
 	margin        float64 // how far beyond the range a command is still familiar
 	// The weights of a new reading over the horizon, slowerHorizons of them, and boundLag.
 	smoothing, lagger, creeper float64
 	transient, lagged          float64
 	saturation                 float64 // the slack from commands beyond the range, which fades
-	above, below               float64 // the shares by which gaps in the coverage may strengthen and weaken it, likewise
-	blind                      int     // readings until the commands in the delay line are known
+	// The shares by which gaps in the familiar points may strengthen and weaken it, likewise.
+	above, below float64
+	blind        int // readings until the commands in the delay line are known
 }
 
-func newLag(axis *Axis, rate float64) lag {
+func newLag(signal *Signal, rate float64) lag {
 	l := lag{
-		model: axis, line: newDelayLine(rate), fitted: newFollower(axis.Response, rate),
-		commanded: axis.Commanded(), margin: unfamiliarMargin*axis.span() + axis.restCommand(),
-		smoothing: stats.Approach(axis.Horizon, rate), lagger: stats.Approach(slowerHorizons*axis.Horizon, rate), creeper: stats.Approach(boundLag, rate),
+		model: signal, line: response.NewDelayLine(rate), fitted: response.NewFollower(signal.Response, rate),
+		commanded: signal.Commanded(), margin: unfamiliarMargin*signal.span() + signal.restCommand(),
+		smoothing: stats.Approach(signal.Horizon, rate), lagger: stats.Approach(slowerHorizons*signal.Horizon, rate),
+		creeper: stats.Approach(boundLag, rate),
 	}
 	l.bound = l.fitted
-	for _, member := range axis.Ensemble {
-		l.ensemble = append(l.ensemble, newFollower(member, rate))
+	for _, member := range signal.Ensemble {
+		l.ensemble = append(l.ensemble, response.NewFollower(member, rate))
 	}
 	return l
 }
@@ -54,7 +57,7 @@ func newLag(axis *Axis, rate float64) lag {
 // resync starts again from the next readings, with the command u.
 func (l *lag) resync(u float64) {
 	l.line.Fill(u)
-	l.blind = l.fitted.lag + 1
+	l.blind = l.fitted.Lag + 1
 }
 
 // excess is how far a command lies beyond the familiar range.
@@ -80,44 +83,46 @@ func (l *lag) step(u, reading float64, steps int, e *Expectation) {
 		l.blind--
 		l.start(u, reading)
 	}
-	response := l.fitted.velocity()
-	bend, doubt := l.model.curveAt(l.fitted.x)
+	response := l.fitted.Reading()
+	bend, doubt := l.model.curveAt(l.fitted.State)
 	var squares float64
 	for i := range l.ensemble {
-		off := l.ensemble[i].velocity() - response
+		off := l.ensemble[i].Reading() - response
 		squares += off * off
 	}
 	*e = Expectation{}
 	e.Value, e.Response, e.Fresh = response*(1+bend)+l.model.Offset, response, fresh
-	e.Slack = math.Abs(l.fitted.gain) * max(math.Abs(l.fitted.x-l.bound.x), boundMargin*(math.Abs(u-l.bound.x)-l.model.MaxStep))
+	e.Slack = math.Abs(l.fitted.Gain) * max(math.Abs(l.fitted.State-l.bound.State),
+		boundMargin*(math.Abs(u-l.bound.State)-l.model.MaxStep))
 	e.Transient, e.Slower = l.transient, l.lagged-response
 	e.Doubt = math.Sqrt(doubt*response*doubt*response + squares/float64(max(1, len(l.ensemble))))
 }
 
 func (l *lag) advance(u float64) {
 	l.line.Push(u)
-	l.transient += l.smoothing * (math.Abs(l.fitted.gain*(u-l.fitted.x)) - l.transient)
-	due := l.fitted.due(&l.line)
-	l.fitted.follow(due)
-	shown := max(l.bound.approach*l.model.MaxStep, l.creeper*math.Abs(due-l.bound.x))
-	l.bound.slew, l.bound.brake = min(l.fitted.slew, shown), min(l.fitted.brake, shown)
-	l.bound.follow(due)
+	l.transient += l.smoothing * (math.Abs(l.fitted.Gain*(u-l.fitted.State)) - l.transient)
+	due := l.fitted.Due(&l.line)
+	l.fitted.Follow(due)
+	shown := max(l.bound.Approach*l.model.MaxStep, l.creeper*math.Abs(due-l.bound.State))
+	l.bound.Slew, l.bound.Brake = min(l.fitted.Slew, shown), min(l.fitted.Brake, shown)
+	l.bound.Follow(due)
 	for i := range l.ensemble {
 		member := &l.ensemble[i]
-		member.follow(member.due(&l.line))
+		member.Follow(member.Due(&l.line))
 	}
-	l.lagged += l.lagger * (l.fitted.velocity() - l.lagged)
+	l.lagged += l.lagger * (l.fitted.Reading() - l.lagged)
 }
 
 // start sets the fitted response from a reading, and its bound from the command.
 // If that reading was wild, the slack between the two covers the error.
 func (l *lag) start(u, reading float64) {
 	span := l.model.span()
-	l.fitted.x = stats.Clamp((reading-l.model.Offset)/l.fitted.gain, min(u, l.model.MinCommand)-span, max(u, l.model.MaxCommand)+span)
-	l.bound.x = u
+	l.fitted.State = stats.Clamp((reading-l.model.Offset)/l.fitted.Gain, min(u, l.model.MinCommand)-span,
+		max(u, l.model.MaxCommand)+span)
+	l.bound.State = u
 	for i := range l.ensemble {
-		l.ensemble[i].x = l.fitted.x
+		l.ensemble[i].State = l.fitted.State
 	}
 	l.above, l.below = 0, 0
-	l.transient, l.saturation, l.lagged = 0, 0, l.fitted.velocity()
+	l.transient, l.saturation, l.lagged = 0, 0, l.fitted.Reading()
 }

@@ -1,13 +1,12 @@
-// Package predict says what each feature should read, given the commands.
+// Package predict says what each signal should read, given the commands.
 //
-// A feature that has a command of its own follows it through a lag. A ridge
-// regression on all commands then corrects that, and predicts the other features.
+// A signal that has a command of its own follows it through a lag. A ridge
+// regression on all commands then corrects that, and predicts the other signals.
 // Readings only set the start, so a lasting change shows for as long as it lasts,
 // which a prediction from the last reading would hide.
 package predict
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -17,84 +16,77 @@ import (
 // Model is everything that a Predictor needs.
 type Model struct {
 	Rate       float64
-	Axes       []Axis
+	Signals    []Signal
 	Correction Correction
+	// Positions marks the commands that ask for a position, and Motion the signals that say
+	// how the robot moves. Both follow from the signals' descriptions, and are not stored.
+	Positions, Motion []bool
 }
 
-// Correction explains every feature by all inputs. It is zero in a version-1 model.
+// Correction explains every signal by all inputs.
 type Correction struct {
-	// Scales holds a large value of each feature's command, then of each control,
-	// then of each feature's reading. Those that are not zero mark the inputs. Readings
-	// are inputs only on a robot without commands.
+	// Scales holds a large value of each command, and then of each reading. Those that are
+	// not zero mark the inputs. Readings are inputs only on a robot without commands.
 	Scales []float64
-	// Regression maps the regressors to what the lags leave of each feature.
+	// Regression maps the regressors to what the lags leave of each signal.
 	Regression stats.Regression
-	Coverage   Coverage
+	Familiar   Familiar
 }
 
 // Reading is one sample of a robot. A nil Command is all zero.
 type Reading struct {
-	Values, Command, Controls []float64
+	Values, Command []float64
+	// Steered says that a position command has just changed.
+	Steered bool
 }
 
-// at returns the reading's value at a place in Correction.Scales.
-func (r *Reading) at(place, controls int) float64 {
-	switch n := len(r.Values); {
-	case place >= n+controls:
-		return r.Values[place-n-controls]
-	case place >= n:
-		return r.Controls[place-n]
-	case r.Command != nil:
-		return r.Command[place]
+func (r *Reading) command(i int) float64 {
+	if r.Command == nil {
+		return 0
 	}
-	return 0
+	return r.Command[i]
+}
+
+// input returns a reading's value at a place in Correction.Scales.
+func (m *Model) input(r *Reading, place int) float64 {
+	if place < m.commands() {
+		return r.command(place)
+	}
+	return r.Values[place-m.commands()]
 }
 
 // Check names the first thing that makes the model unusable.
-func (m *Model) Check(features []string, controls int) error {
-	if len(m.Axes) != len(features) {
-		return fmt.Errorf("the model has %d axes for %d features", len(m.Axes), len(features))
+func (m *Model) Check(signals []string) error {
+	if len(m.Signals) != len(signals) {
+		return fmt.Errorf("the model describes %d signals, and has %d", len(m.Signals), len(signals))
 	}
-	for i := range m.Axes {
-		if err := m.Axes[i].check(); err != nil {
-			return fmt.Errorf("the model of %s: %w", features[i], err)
+	for i := range m.Signals {
+		if err := m.Signals[i].check(); err != nil {
+			return fmt.Errorf("the model of %s: %w", signals[i], err)
 		}
 	}
-	// Only a version-1 model lacks both, so a file that has lost either is refused.
-	if slices.ContainsFunc(m.Axes, func(a Axis) bool { return (a.Scale > 0) != m.Corrected() }) {
-		return errors.New("the model has a feature's scale without its correction, or the reverse")
-	}
-	if !m.Corrected() {
-		return nil
-	}
 	c := &m.Correction
-	if err := stats.CheckArray("list of scales", c.Scales, 2*len(features)+controls); err != nil {
+	if err := stats.CheckArray("list of scales", c.Scales, m.commands()+len(signals)); err != nil {
 		return err
 	}
-	if err := c.Regression.Check("correction", regressorCount(m.Inputs()), len(features)); err != nil {
+	if err := c.Regression.Check("correction", RegressorCount(m.Inputs()), len(signals)); err != nil {
 		return err
 	}
-	return c.Coverage.check(m.Inputs())
+	return c.Familiar.check(m.Inputs())
 }
-
-// Corrected is false for a version-1 model.
-func (m *Model) Corrected() bool { return len(m.Correction.Scales) > 0 }
 
 // Inputs counts the signals that explain the others.
 func (m *Model) Inputs() int { return len(m.places()) }
 
 // NeedsCommands is false for a model that was fitted without any.
 func (m *Model) NeedsCommands() bool {
-	scales := m.Correction.Scales
-	return !m.Corrected() || slices.ContainsFunc(scales[:max(0, len(scales)-len(m.Axes))], stats.Positive)
+	return slices.ContainsFunc(m.Correction.Scales[:m.commands()], stats.Positive)
 }
 
-// Explanatory reports whether a feature is itself an input, and so is not predicted.
-func (m *Model) Explanatory(i int) bool {
-	return m.Corrected() && m.Correction.Scales[m.controls()+len(m.Axes)+i] > 0
-}
+// Explanatory reports whether a signal is itself an input, and so is not predicted.
+func (m *Model) Explanatory(i int) bool { return m.Correction.Scales[m.commands()+i] > 0 }
 
-func (m *Model) controls() int { return len(m.Correction.Scales) - 2*len(m.Axes) }
+func (m *Model) commands() int { return len(m.Positions) }
 
 // places lists the inputs' places in Correction.Scales.
 func (m *Model) places() []int {

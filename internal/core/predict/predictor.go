@@ -1,13 +1,16 @@
 package predict
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
-	// distrust times a commanded feature's Tolerance is the share of its correction that may be overfitted.
+	// distrust times a commanded signal's Tolerance is the share of its correction that may be overfitted.
 	distrust = 5
 	// A command counts as unfamiliar once it is this share of the training range
 	// beyond it. The slack grows from the very edge.
@@ -22,7 +25,7 @@ const (
 	warmSeconds = 1.0
 )
 
-// Expectation is what the commands say about one feature's next reading.
+// Expectation is what the commands say about one signal's next reading.
 type Expectation struct {
 	Value float64
 	// Response is the part of Value that the commands cause.
@@ -31,9 +34,9 @@ type Expectation struct {
 	// an unfamiliar command, or an unknown state after a break. Headroom is more of
 	// it, on the side that its sign gives.
 	Slack, Headroom float64
-	// Transient is how far the feature has lately been from its target.
+	// Transient is how far the signal has lately been from its target.
 	Transient float64
-	// Motion and Manoeuvre are the size and the change of all inputs, in the feature's unit.
+	// Motion and Manoeuvre are the size and the change of all inputs, in the signal's unit.
 	Motion, Manoeuvre float64
 	// Slower is how Value would differ on a robot that responds more slowly.
 	Slower float64
@@ -54,7 +57,7 @@ func (e *Expectation) Unexplained(residual float64) float64 {
 
 // Predictor simulates a robot from its commands. It does not allocate after New.
 type Predictor struct {
-	// Expected holds one entry per feature.
+	// Expected holds one entry per signal.
 	Expected []Expectation
 	// Unfamiliar marks inputs that training lacked, and Familiarity falls from 1 to 0 with their distance.
 	Unfamiliar  bool
@@ -64,18 +67,18 @@ type Predictor struct {
 
 	model     *Model `state:"-"`
 	lags      []lag
-	metronome Metronome
+	metronome response.Metronome
 	settle    int // readings
 	idle      int // readings since the last command
 	age       int // readings since the last break
 	warm      int
-	novelty   []float64 // by feature
+	novelty   []float64 // by signal
 
 	basis                    basis
-	correction, rest, lagged []float64   // by feature
+	correction, rest, lagged []float64   // by signal
 	fading                   float64     // the weight of a new distance that is less
 	beyond                   float64     // how far an input lies outside its range, in scales
-	slowest                  [][]float64 // see Coverage.slowest
+	slowest                  [][]float64 // see Familiar.slowest
 	neighbours               neighbours
 	point                    []float64
 	context                  []float64
@@ -83,41 +86,39 @@ type Predictor struct {
 
 // New returns a predictor that starts from its first reading. The model has been checked.
 func New(m *Model) *Predictor {
-	n, inputs := len(m.Axes), m.Inputs()
+	n, inputs := len(m.Signals), m.Inputs()
 	vector := func(n int) []float64 { return make([]float64, n) }
 	p := &Predictor{
 		Expected: make([]Expectation, n), Familiarity: 1, model: m, warm: int(math.Ceil(warmSeconds * m.Rate)), novelty: vector(n),
-		basis: newBasis(m), correction: vector(n), rest: vector(n), lagged: vector(n), fading: stats.Approach(warmSeconds/2, m.Rate),
-		neighbours: newNeighbours(&m.Correction.Coverage, inputs), point: vector(2 * inputs), context: vector(ContextTerms * inputs),
+		basis: newBasis(m), correction: vector(n), rest: vector(n), lagged: vector(n),
+		fading:     stats.Approach(warmSeconds/2, m.Rate),
+		neighbours: newNeighbours(&m.Correction.Familiar, inputs), point: vector(2 * inputs),
+		context: vector(ContextTerms * inputs),
 	}
-	for i := range m.Axes {
-		axis := &m.Axes[i]
-		p.lags = append(p.lags, newLag(axis, m.Rate))
-		if axis.Commanded() {
-			p.settle = max(p.settle, int(math.Ceil(settleHorizons*axis.Horizon*m.Rate)))
+	for i := range m.Signals {
+		signal := &m.Signals[i]
+		p.lags = append(p.lags, newLag(signal, m.Rate))
+		if signal.Commanded() {
+			p.settle = max(p.settle, int(math.Ceil(settleHorizons*signal.Horizon*m.Rate)))
 		}
 	}
-	if m.Corrected() {
-		if p.settle == 0 {
-			p.settle = p.warm
-		}
-		m.Correction.Regression.Predict(p.basis.expand(), p.rest)
-		p.slowest = m.Correction.Coverage.slowest(inputs)
-	}
+	p.settle = cmp.Or(p.settle, p.warm)
+	m.Correction.Regression.Predict(p.basis.expand(), p.rest)
+	p.slowest = m.Correction.Familiar.slowest(inputs)
 	return p
 }
 
 // Resync forgets the robot's motion, after a break in the readings.
 func (p *Predictor) Resync() { p.age = 0 }
 
-// Warm reports whether the last break is long enough ago to predict every feature.
+// Warm reports whether the last break is long enough ago to predict every signal.
 func (p *Predictor) Warm() bool { return p.age > p.warm }
 
 // Step fills Expected for a reading dt seconds after the last, and reports whether
 // the robot is driving.
 func (p *Predictor) Step(r *Reading, dt float64) (driving bool) {
 	if p.age == 0 {
-		p.metronome, p.idle, dt = Metronome{}, p.settle, 1/p.model.Rate
+		p.metronome, p.idle, dt = response.Metronome{}, p.settle, 1/p.model.Rate
 	}
 	p.Steps = p.metronome.Steps(dt * p.model.Rate)
 	p.idle = min(p.idle+p.Steps, p.settle+1)
@@ -126,19 +127,17 @@ func (p *Predictor) Step(r *Reading, dt float64) (driving bool) {
 	}
 	p.Unfamiliar = false
 	for i := range p.lags {
-		l, u := &p.lags[i], r.at(i, 0)
+		l, u := &p.lags[i], r.command(i)
 		if p.age == 0 {
 			l.resync(u)
 		}
 		l.step(u, r.Values[i], p.Steps, &p.Expected[i])
 		p.Unfamiliar = p.Unfamiliar || l.excess(u) > l.margin
-		p.novelty[i] = max(l.novelty(u), l.novelty(l.fitted.x))
+		p.novelty[i] = max(l.novelty(u), l.novelty(l.fitted.State))
 	}
 	p.allowForSaturation(r)
-	if p.model.Corrected() {
-		p.follow(r)
-		p.correct()
-	}
+	p.follow(r)
+	p.correct()
 	if len(p.point) > 0 {
 		p.allowForGaps()
 	}
@@ -146,26 +145,27 @@ func (p *Predictor) Step(r *Reading, dt float64) (driving bool) {
 	return p.idle <= p.settle
 }
 
-// Active reports whether a reading asks for motion or, without commands, shows any.
-// A robot with no inputs at all is always active.
+// Active reports whether a reading asks for motion. Where the commands cannot show that, as with
+// none or with a position that is held, it reports whether the robot moves. A robot with no inputs
+// at all is always active.
 func (m *Model) Active(r *Reading) bool {
+	scales, held := m.Correction.Scales, false
 	for i, u := range r.Command {
-		if math.Abs(u) > m.Axes[i].restCommand() {
+		held = held || m.Positions[i] && scales[i] > 0
+		rest := restShare * scales[i]
+		if i < len(m.Signals) {
+			rest = m.Signals[i].restCommand()
+		}
+		if !m.Positions[i] && math.Abs(u) > rest {
 			return true
 		}
 	}
-	inputs, n, controls := r.Command != nil, len(m.Axes), m.controls()
-	for place, scale := range m.Correction.Scales {
-		inputs = inputs || scale > 0
-		share := restShare
-		if place >= n+controls {
-			share = stillShare
-		}
-		if scale > 0 && place >= n && math.Abs(r.at(place, controls)) > share*scale {
+	for i, value := range r.Values {
+		if (m.Explanatory(i) || held && m.Motion[i]) && math.Abs(value) > stillShare*m.Signals[i].Scale {
 			return true
 		}
 	}
-	return !inputs
+	return r.Steered || r.Command == nil && !slices.ContainsFunc(scales, stats.Positive)
 }
 
 // allowForSaturation adds slack for commands beyond the range. A response may stop
@@ -174,7 +174,7 @@ func (m *Model) Active(r *Reading) bool {
 func (p *Predictor) allowForSaturation(r *Reading) {
 	for i := range p.lags {
 		l, e := &p.lags[i], &p.Expected[i]
-		slack := math.Abs(l.fitted.gain) * l.excess(r.at(i, 0))
+		slack := math.Abs(l.fitted.Gain) * l.excess(r.command(i))
 		for j, novelty := range p.novelty {
 			if j != i && novelty > 0 {
 				slack = max(slack, novelty*math.Abs(e.Response))
@@ -189,10 +189,11 @@ func (p *Predictor) allowForSaturation(r *Reading) {
 func (p *Predictor) follow(r *Reading) {
 	for k := range p.basis.inputs {
 		in := &p.basis.inputs[k]
-		in.raw = stats.Clamp(r.at(in.place, p.model.controls())/in.scale, -largestInput, largestInput)
+		in.raw = stats.Clamp(p.model.input(r, in.place)/in.scale, -largestInput, largestInput)
 		state, fresh := in.raw, p.age == 0
 		if in.place < len(p.lags) {
-			state, fresh = stats.Clamp(p.lags[in.place].fitted.x/in.scale, -largestInput, largestInput), p.Expected[in.place].Fresh
+			state, fresh = stats.Clamp(p.lags[in.place].fitted.State/in.scale, -largestInput, largestInput),
+				p.Expected[in.place].Fresh
 		}
 		if fresh {
 			in.start(state)
@@ -255,15 +256,15 @@ func (p *Predictor) Context() []float64 {
 	return p.context
 }
 
-// Leaves reports whether a feature would leave [low, high] within so many readings,
+// Leaves reports whether a signal would leave [low, high] within so many readings,
 // under the command u and with its present residual.
 func (p *Predictor) Leaves(i int, u, residual float64, readings int, low, high float64) bool {
 	l := &p.lags[i]
 	future, offset := l.fitted, l.model.Offset+p.correction[i]+residual
 	for ahead := 1; ahead <= readings; ahead++ {
-		future.follow(future.dueAhead(&l.line, ahead, u))
-		bend, _ := l.model.curveAt(future.x)
-		if v := future.velocity()*(1+bend) + offset; !(v >= low && v <= high) {
+		future.Follow(future.DueAhead(&l.line, ahead, u))
+		bend, _ := l.model.curveAt(future.State)
+		if v := future.Reading()*(1+bend) + offset; !(v >= low && v <= high) {
 			return true
 		}
 	}

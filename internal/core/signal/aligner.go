@@ -43,7 +43,7 @@ type Reading struct {
 	watch      *commandWatch // nil for a reading that no Aligner made
 }
 
-// Aligner makes one Reading for each message on Layout.Readings. It does not
+// Aligner makes one Reading for each reading on Layout.Readings. It does not
 // allocate after New, and is not safe for concurrent use.
 type Aligner struct {
 	layout Layout
@@ -51,11 +51,11 @@ type Aligner struct {
 	ports, commandPorts []*Port
 	readings            *Port
 	arrivals            []*arrival
-	motion              *motion
+	motion              *motion // nil unless a velocity is derived
 
-	features, commands, controls, proposed []*source
-	inhibits, candidate, driving           []*source
-	policies                               [][]*source
+	signals, commands, proposed  []*value
+	inhibits, candidate, driving []*value
+	policies                     [][]*value
 
 	clock   clock
 	ager    ager
@@ -76,7 +76,9 @@ func (a *Aligner) Readings() *Port { return a.readings }
 func (a *Aligner) Restart() {
 	a.clock, a.ager, a.delay = clock{}, ager{}, delay{}
 	a.watch.restart()
-	a.motion.started, a.motion.known = false, false
+	if a.motion != nil {
+		a.motion.started, a.motion.known = false, false
+	}
 	for _, arrival := range a.arrivals {
 		arrival.heard = false
 	}
@@ -85,8 +87,12 @@ func (a *Aligner) Restart() {
 // read makes the Reading for the message that the readings' port just took.
 func (a *Aligner) read(received time.Duration, repeat bool) *Reading {
 	message := &a.readings.message
-	if !a.clock.repeats(message.Stamp, repeat) {
-		a.advance(message.Stamp, received)
+	stamp := message.Stamp
+	if a.layout.ByArrival {
+		stamp = 0
+	}
+	if !a.clock.repeats(stamp, repeat) {
+		a.advance(stamp, received)
 	}
 	r := &a.reading
 	r.Time = float64(a.clock.now) / float64(time.Second)
@@ -99,8 +105,7 @@ func (a *Aligner) read(received time.Duration, repeat bool) *Reading {
 	}
 	a.watch.now, a.watch.lapsed = a.ager.now.driven, false
 	a.fillCommands(r.Command, a.commands, a.watch.assume)
-	a.fillCommands(r.Controls, a.controls, a.watch.assume)
-	a.fillCommands(r.Proposed, a.proposed, (*source).command)
+	a.fillCommands(r.Proposed, a.proposed, (*value).command)
 	a.mark(r)
 	if a.candidate != nil {
 		r.CandidateDistance = distance(a.driving, a.candidate)
@@ -113,14 +118,13 @@ func (a *Aligner) read(received time.Duration, repeat bool) *Reading {
 func (a *Aligner) mark(r *Reading) {
 	r.Unaligned, r.CommandAge = a.delay.misaligns(a.ager.now), a.elapsed()
 	r.Unheard, r.Inhibited, r.Trouble = len(a.commandPorts) > 0, false, ""
-	timeout := a.layout.Timeouts.Command
 	for _, p := range slices.Backward(a.commandPorts) {
 		if p.heard {
 			r.Unheard, r.CommandAge = false, min(r.CommandAge, a.ager.now.driven-p.at.driven)
-		} else if timeout > DefaultTimeout && a.elapsed() <= timeout {
+		} else if p.timeout > DefaultTimeout && a.elapsed() <= p.timeout {
 			r.Unaligned = true // the base may hold a command from before the start
 		}
-		if !p.heard || a.ager.older(p.at, timeout) {
+		if !p.heard || a.ager.older(p.at, p.timeout) {
 			r.Trouble = p.words.silent
 		}
 	}
@@ -168,7 +172,7 @@ func (a *Aligner) advance(stamp, received time.Duration) {
 // fillValues reports false while it is too early to call a topic silent.
 func (a *Aligner) fillValues() bool {
 	r := &a.reading
-	for i, s := range a.features {
+	for i, s := range a.signals {
 		switch {
 		case s == nil:
 			r.Values[i] = a.disagreement()
@@ -186,18 +190,18 @@ func (a *Aligner) fillValues() bool {
 }
 
 // present passes a value on, and names the fault if its message lacked it.
-func (a *Aligner) present(s *source, value float64) float64 {
-	if !msgdef.IsAbsent(value) {
-		return value
+func (a *Aligner) present(s *value, number float64) float64 {
+	if !msgdef.IsAbsent(number) {
+		return number
 	}
 	r := &a.reading
-	r.Stale, r.Lacks, r.staleCause = s.port.Topic, s.port.Paths[s.slot], s.absent
+	r.Stale, r.Lacks, r.staleCause = s.port.Topic, s.Path, s.absent
 	return math.NaN()
 }
 
-func (a *Aligner) fillCommands(dst []float64, from []*source, value func(*source) float64) {
+func (a *Aligner) fillCommands(dst []float64, from []*value, number func(*value) float64) {
 	for i := range dst {
-		dst[i] = a.present(from[i], value(from[i]))
+		dst[i] = a.present(from[i], number(from[i]))
 	}
 }
 
@@ -212,7 +216,7 @@ func (a *Aligner) disagreement() (widest float64) {
 }
 
 // distance is the Euclidean one between two whole commands. A nil q is zero.
-func distance(p, q []*source) float64 {
+func distance(p, q []*value) float64 {
 	var squares float64
 	for i := range p {
 		difference := p[i].command()

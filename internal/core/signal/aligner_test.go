@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -37,12 +37,21 @@ func newRobot(t *testing.T, layout Layout) robot {
 	return robot{t, a}
 }
 
+// parts returns some of the signals that a topic expands into.
+func parts(in Input, names ...string) []Source {
+	return slices.DeleteFunc(Expand(in), func(s Source) bool { return !slices.Contains(names, s.Name) })
+}
+
+func field(name string, from Input, path string) Source {
+	return Source{Signal: Standard(name), From: from, Path: path}
+}
+
 func commanded() Layout {
-	return Layout{Readings: odom, Command: command, Features: []Feature{{Name: "vx"}, {Name: "wz"}}}
+	return Layout{Readings: odom, Command: command, Signals: parts(odom, "vx", "wz"), Commands: parts(command, "vx", "wz")}
 }
 
 func withGyro() Layout {
-	return Layout{Readings: odom, Features: []Feature{{Name: "vx", From: odom}, {Name: "wz", From: imu}}}
+	return Layout{Readings: odom, Signals: append(parts(odom, "vx"), parts(imu, "wz")...)}
 }
 
 // sent is what a message holds, whatever its type.
@@ -61,7 +70,10 @@ func (r robot) put(topic string, received time.Duration, m sent) *Reading {
 		r.t.Fatalf("no port for %s", topic)
 	}
 	port, message := r.Ports()[i], Message{Stamp: m.Stamp, Frame: m.Frame}
-	values := map[string]float64{UsualPath(port.Type, "vx"): m.vx, UsualPath(port.Type, "wz"): m.wz}
+	values := map[string]float64{}
+	for _, s := range parts(port.Input, "vx", "wz") {
+		values[s.Path] = map[string]float64{"vx": m.vx, "wz": m.wz}[s.Name]
+	}
 	if maps.Copy(values, m.fields); m.Set {
 		values["data"] = 1
 	}
@@ -94,7 +106,7 @@ func TestReadingCarriesTheCommandBeforeIt(t *testing.T) {
 }
 
 func TestCommandIsNilWithoutItsTopic(t *testing.T) {
-	r := newRobot(t, Layout{Readings: odom, Features: []Feature{{Name: "vx"}}})
+	r := newRobot(t, Layout{Readings: odom, Signals: parts(odom, "vx")})
 	if got := r.read(0); got.Command != nil {
 		t.Errorf("got %v", got.Command)
 	}
@@ -114,7 +126,7 @@ func TestGyroOnAnotherClockAndRateLinesUp(t *testing.T) {
 	}
 }
 
-func TestSilentFeatureIsANamedFaultAndNeverHeld(t *testing.T) {
+func TestSilentSignalIsANamedFaultAndNeverHeld(t *testing.T) {
 	monitor := gaussianMonitor(t)
 	r := newRobot(t, withGyro())
 	r.put("/imu", 0, velocity(0, 0.1))
@@ -122,7 +134,7 @@ func TestSilentFeatureIsANamedFaultAndNeverHeld(t *testing.T) {
 		got := r.read(at)
 		status := got.Step(monitor)
 		if stale := at > DefaultTimeout; stale != math.IsNaN(got.Values[1]) || stale != (got.Stale == "/imu") ||
-			stale != (status.Fault == ood.FaultStale) || stale != strings.Contains(status.Cause, "/imu") {
+			stale != (status.Fault == ood.FaultStale) || stale != strings.Contains(status.Cause.Text, "/imu") {
 			t.Errorf("at %v: %+v gave %+v", at, got, status)
 		}
 	}
@@ -132,7 +144,7 @@ func TestSilentFeatureIsANamedFaultAndNeverHeld(t *testing.T) {
 	}
 }
 
-func TestFeatureGetsOneTimeoutToStart(t *testing.T) {
+func TestSignalGetsOneTimeoutToStart(t *testing.T) {
 	r := newRobot(t, withGyro())
 	for at := time.Hour; at <= time.Hour+DefaultTimeout; at += 100 * ms {
 		if got := r.read(at); got != nil {
@@ -163,13 +175,13 @@ func TestInhibitEndsOnFalseOrSilence(t *testing.T) {
 
 func TestDisagreementIsTheWidestDistanceBetweenPolicies(t *testing.T) {
 	layout := commanded()
-	layout.Features = []Feature{{Name: "vx"}, {Name: Disagreement}}
+	layout.Signals = append(parts(odom, "vx"), field(Disagreement, Input{}, ""))
 	layout.Policies = []Input{command, {"/b", TwistStamped}, {"/c", Twist}}
 	r := newRobot(t, layout)
 	r.put("/cmd_vel", 0, velocity(1, 0))
 	r.put("/b", 0, velocity(4, 4))
 	r.put("/c", 0, velocity(2, 1))
-	if got := r.read(10 * ms); got.Values[1] != 5 || !slices.Equal(got.Command, []float64{1, 0}) {
+	if got := r.read(10 * ms); got.Values[1] != 5 || !slices.Equal(got.Command[:2], []float64{1, 0}) {
 		t.Errorf("got %+v", got)
 	}
 	r.put("/c", 590*ms, velocity(2, 0))
@@ -212,14 +224,13 @@ func TestRestartForgetsCommandsAndTime(t *testing.T) {
 
 func TestImpossibleLayoutsAreRefused(t *testing.T) {
 	for want, change := range map[string]func(*Layout){
-		"no topic":                 func(l *Layout) { l.Readings = Input{} },
-		"is a std_msgs/msg/String": func(l *Layout) { l.Readings.Type = "std_msgs/msg/String" },
-		"has no vx":                func(l *Layout) { l.Readings = imu },
-		"a command is a":           func(l *Layout) { l.Command = imu },
-		"both the readings":        func(l *Layout) { l.Readings = command },
-		"cannot be both a":         func(l *Layout) { l.Inhibit = []string{"/odom"} },
-		"two policies":             func(l *Layout) { l.Features[0].Name = Disagreement },
-		"above zero":               func(l *Layout) { l.Timeouts.Command = -1 },
+		"no topic":          func(l *Layout) { l.Readings = Input{} },
+		"vx has no topic":   func(l *Layout) { *l = l.Moved(imu, command) },
+		"a command is a":    func(l *Layout) { l.Command = imu },
+		"both the readings": func(l *Layout) { l.Readings = command },
+		"cannot be both a":  func(l *Layout) { l.Inhibit = []string{"/odom"} },
+		"two policies":      func(l *Layout) { l.Signals[0] = field(Disagreement, Input{}, "") },
+		"above zero":        func(l *Layout) { l.Timeouts.Command = -1 },
 	} {
 		layout := commanded()
 		change(&layout)
@@ -242,7 +253,7 @@ func TestMalformedPayloadNamesItsTopicAndChangesNothing(t *testing.T) {
 
 func TestReceiveDoesNotAllocate(t *testing.T) {
 	layout := withGyro()
-	layout.Features = append(layout.Features, Feature{Name: Disagreement})
+	layout.Signals = append(layout.Signals, field(Disagreement, Input{}, ""))
 	layout.Command, layout.Inhibit, layout.Policies = command, []string{"/estop"}, []Input{command, {"/b", Twist}}
 	r := newRobot(t, layout)
 	payloads := map[string][]byte{}
@@ -265,11 +276,12 @@ func TestReceiveDoesNotAllocate(t *testing.T) {
 // gaussianMonitor expects vx and wz within about 1 of zero, at 10 Hz.
 func gaussianMonitor(t *testing.T) *ood.Monitor {
 	t.Helper()
-	var run ood.Run
+	var run []ood.Sample
 	for k := range 500 {
-		run.Samples = append(run.Samples, ood.Sample{Time: float64(k) / 10, Values: []float64{math.Sin(float64(k)), math.Cos(float64(3 * k))}})
+		run = append(run, ood.Sample{Time: float64(k) / 10,
+			Values: []float64{math.Sin(float64(k)), math.Cos(float64(3 * k))}})
 	}
-	model, _, err := ood.FitGaussian(ood.Log{Features: []string{"vx", "wz"}, Runs: []ood.Run{run}}, ood.DefaultGaussianOptions())
+	model, _, err := ood.FitGaussian(ood.NewLog(ood.Velocities("vx", "wz"), run), ood.DefaultGaussianOptions())
 	if err != nil {
 		t.Fatal(err)
 	}

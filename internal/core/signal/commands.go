@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -52,8 +53,8 @@ type commandWatch struct {
 	linger           int
 	doubt            doubt
 	// bunched says that a command missed its reading, and came with the next.
-	bunched           bool
-	command, controls []float64 // at the reading before
+	bunched bool
+	command []float64 // at the reading before
 }
 
 // doubt is motion that nothing explains, while a command is overdue.
@@ -69,7 +70,7 @@ func (c *commandWatch) restart() {
 }
 
 // assume returns the command that the base is taken to follow.
-func (c *commandWatch) assume(s *source) float64 {
+func (c *commandWatch) assume(s *value) float64 {
 	if !c.undecided || s.port == nil || !s.arrival.heard || s.fresh() || !(math.Abs(s.get()) > 0) {
 		return s.command()
 	}
@@ -102,11 +103,11 @@ func (c *commandWatch) hear() {
 
 // follow takes each reading's commands. A step among bunched ones reached the base at an unknown moment.
 func (c *commandWatch) follow(s *ood.Sample) {
-	if c.bunched && (ood.Stepped(c.command, s.Command) || ood.Stepped(c.controls, s.Controls)) {
+	if c.bunched && response.Stepped(c.command, s.Command) {
 		c.linger = lingerReadings
 	}
 	c.bunched = false
-	c.command, c.controls = append(c.command[:0], s.Command...), append(c.controls[:0], s.Controls...)
+	c.command = append(c.command[:0], s.Command...)
 }
 
 // observe takes each reading's verdict and time. Motion that nothing explains, while a

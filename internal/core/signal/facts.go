@@ -2,7 +2,6 @@ package signal
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 )
@@ -20,8 +19,8 @@ func (l Layout) Facts(resolve func(topic string) string) map[string]string {
 	}
 	add("readings", l.Readings, "")
 	add("command", l.Command, "")
-	for _, f := range l.Features {
-		add("signal."+f.Name, f.From, f.Path)
+	for _, s := range l.Signals {
+		add("signal."+s.Name, s.From, s.Path)
 	}
 	for _, c := range l.Commands {
 		add("command."+Commanded(c.Name), c.From, c.Path)
@@ -43,35 +42,31 @@ func (l Layout) Facts(resolve func(topic string) string) map[string]string {
 // AsRecorded returns a model's layout with the sources that Facts described, since
 // a robot's topics may be remapped. A signal that they leave out keeps its own.
 func (l Layout) AsRecorded(facts map[string]string) Layout {
-	sources := func(key string) (all []Feature) {
+	sources := func(key string) (all []Source) {
 		for line := range strings.Lines(facts[key]) {
 			topic, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ":")
 			typeName, path, _ := strings.Cut(rest, ":")
-			all = append(all, Feature{From: Input{Topic: topic, Type: typeName}, Path: path})
+			all = append(all, Source{From: Input{Topic: topic, Type: typeName}, Path: path})
 		}
 		return all
 	}
-	take := func(key string, from *Input, path *string) {
-		for _, source := range sources(key) {
-			*from, *path = source.From, source.Path
+	main := func(key string, fitted Input) Input {
+		for _, recorded := range sources(key) {
+			return recorded.From
+		}
+		return fitted
+	}
+	take := func(prefix string, list []Source) {
+		for i, s := range list {
+			for _, recorded := range sources(prefix + Commanded(s.Name)) {
+				moved, _ := s.MovedTo(recorded.From)
+				list[i].From, list[i].Path = recorded.From, cmp.Or(recorded.Path, moved.Path)
+			}
 		}
 	}
-	fitted := l
-	take("readings", &l.Readings, new(string))
-	take("command", &l.Command, new(string))
-	moved := map[Input]Input{fitted.Readings: l.Readings, fitted.Command: l.Command}
-	delete(moved, Input{})
-	l.Features, l.Commands = slices.Clone(l.Features), slices.Clone(l.Commands)
-	for i := range l.Features {
-		f := &l.Features[i]
-		f.From = cmp.Or(moved[f.From], f.From)
-		take("signal."+f.Name, &f.From, &f.Path)
-	}
-	for i := range l.Commands {
-		c := &l.Commands[i]
-		c.From = cmp.Or(moved[c.From], c.From)
-		take("command."+Commanded(c.Name), &c.From, &c.Path)
-	}
+	l = l.Moved(main("readings", l.Readings), main("command", l.Command))
+	take("signal.", l.Signals)
+	take("command.", l.Commands)
 	l.Policies, l.Inhibit = nil, nil
 	for _, policy := range sources("policies") {
 		l.Policies = append(l.Policies, policy.From)
@@ -88,5 +83,6 @@ func (l Layout) AsRecorded(facts map[string]string) Layout {
 }
 
 func (t *Timeouts) byKey() map[string]*time.Duration {
-	return map[string]*time.Duration{"command_timeout": &t.Command, "feature_timeout": &t.Feature, "inhibit_timeout": &t.Inhibit}
+	return map[string]*time.Duration{"command_timeout": &t.Command, "feature_timeout": &t.Signal,
+		"inhibit_timeout": &t.Inhibit}
 }

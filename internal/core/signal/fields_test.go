@@ -10,25 +10,32 @@ import (
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/msgdef"
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 var jointStates = Input{"/joints", "sensor_msgs/msg/JointState"}
 
 func withJoint(period time.Duration) Layout {
-	return Layout{Readings: odom, Features: []Feature{{Name: "vx"}, {Name: "left", From: jointStates, Path: "effort[left]", Period: period}}}
+	left := field("left", jointStates, "effort[left]")
+	left.Period = period
+	return Layout{Readings: odom, Signals: append(parts(odom, "vx"), left)}
 }
 
 func effort(value float64) sent { return sent{fields: map[string]float64{"effort[left]": value}} }
 
-func TestAJointThatVanishesIsANamedFaultAtOnce(t *testing.T) {
+// A message without any of the joints may be another publisher's, so only the time-out tells.
+func TestAJointThatVanishesIsANamedFaultWithinTheTimeOut(t *testing.T) {
 	r := newRobot(t, withJoint(0))
 	r.put("/joints", 0, effort(1))
 	r.read(0)
-	r.put("/joints", 50*ms, effort(msgdef.Absent()))
-	got := r.read(100 * ms)
-	if status := got.Step(gaussianMonitor(t)); !math.IsNaN(got.Values[1]) || status.State != ood.StateFault || !strings.Contains(status.Cause, "/joints has no effort[left]") {
+	var got *Reading
+	for at := 100 * ms; at <= DefaultTimeout+100*ms; at += 100 * ms {
+		r.put("/joints", at, effort(msgdef.Absent()))
+		got = r.read(at)
+	}
+	if status := got.Step(gaussianMonitor(t)); !math.IsNaN(got.Values[1]) || status.State != ood.StateFault ||
+		!strings.Contains(status.Cause.Text, "/joints has no effort[left]") {
 		t.Errorf("%+v gave %+v", got, status)
 	}
 }
@@ -46,10 +53,11 @@ func TestASlowOrOccasionalValueStandsForThreeOfItsPeriods(t *testing.T) {
 
 func TestAckermannSpeedCommandsVXAndSteeringIsAControl(t *testing.T) {
 	layout := commanded()
-	layout.Command.Type, layout.Commands = AckermannDriveStamped, []Feature{{Name: "cmd_steering_angle"}}
+	layout.Command.Type = AckermannDriveStamped
+	layout.Commands = Expand(layout.Command)
 	r := newRobot(t, layout)
 	r.put("/cmd_vel", 0, sent{vx: 2, fields: map[string]float64{"drive.steering_angle": 0.3}})
-	if got := r.read(ms); !slices.Equal(got.Command, []float64{2, 0}) || !slices.Equal(got.Controls, []float64{0.3}) {
+	if got := r.read(ms); !slices.Equal(got.Command, []float64{2, 0, 0.3}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -119,9 +127,10 @@ func TestAMessageDeliveredTwiceKeepsItsTime(t *testing.T) {
 
 func TestVelocitiesComeOutInTheBodysFrame(t *testing.T) {
 	const speed, turn = 0.5, 2.0
-	for _, kind := range []Motion{PoseChange, WorldTwist} {
+	for _, kind := range []string{FromPose, IntoBody} {
 		layout := commanded()
-		layout.Motion, layout.Features = kind, []Feature{{Name: "vx"}, {Name: "vy"}, {Name: "wz"}}
+		layout.Signals = parts(odom, "vx", "vy", "wz")
+		Derive(layout.Signals, odom, kind)
 		r := newRobot(t, layout)
 		for k := range 200 {
 			at, heading := time.Duration(k)*50*ms, math.Remainder(turn*float64(k)/20, 2*math.Pi)
@@ -131,7 +140,7 @@ func TestVelocitiesComeOutInTheBodysFrame(t *testing.T) {
 			m.Pose.Pose.Orientation.Z, m.Pose.Pose.Orientation.W = math.Sincos(heading / 2)
 			m.Twist.Twist = msgs.Twist{Linear: msgs.Vector3{X: speed * cosine, Y: speed * sine}, Angular: msgs.Vector3{Z: turn}}
 			got, err := r.Readings().Receive(new(msgs.Codec).Encode(&m), at)
-			if err != nil || (got == nil) != (k == 0 && kind == PoseChange) {
+			if err != nil || (got == nil) != (k == 0 && kind == FromPose) {
 				t.Fatalf("%s, reading %d: %+v, %v", kind, k, got, err)
 			}
 			if got != nil && (math.Abs(got.Values[0]-speed) > 1e-3 || got.Values[1] != 0 || math.Abs(got.Values[2]-turn) > 1e-9) {
@@ -145,7 +154,7 @@ func TestThirtySignalsAllocateNothing(t *testing.T) {
 	layout, message := Layout{Readings: jointStates}, msgs.JointState{}
 	for i := range 30 {
 		name := fmt.Sprint("joint", i)
-		layout.Features = append(layout.Features, Feature{Name: name, Path: "effort[" + name + "]"})
+		layout.Signals = append(layout.Signals, field(name, jointStates, "effort["+name+"]"))
 		message.Name, message.Effort = append(message.Name, name), append(message.Effort, float64(i))
 	}
 	r, payload := newRobot(t, layout), bytes.Clone(new(msgs.Codec).Encode(&message))

@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/msgdef"
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 )
 
 func TestEveryTypeGivesItsVelocityStampAndFrame(t *testing.T) {
@@ -28,8 +28,8 @@ func TestEveryTypeGivesItsVelocityStampAndFrame(t *testing.T) {
 			t.Fatal(err)
 		}
 		var paths []string
-		for _, name := range CommandsOf(wire.TypeName()) {
-			paths = append(paths, UsualPath(wire.TypeName(), name))
+		for _, s := range Expand(Input{Type: wire.TypeName()}) {
+			paths = append(paths, s.Path)
 		}
 		decoder, err := NewDecoder(definition, paths)
 		if err != nil {

@@ -26,8 +26,11 @@ type Port struct {
 	arrival
 	// since is when the first message after the latest reading arrived.
 	since time.Duration
-	// occasional lists the values that only some of the topic's messages hold.
-	occasional []*source
+	// regular lists the slots that every message should fill, and occasional the values that
+	// only some do. Timeout is the longest of all their time-outs.
+	regular    []int
+	occasional []*value
+	timeout    time.Duration
 }
 
 // words name a topic in a cause. They are made ahead, so that a reading does not allocate.
@@ -52,7 +55,7 @@ func (p *Port) slot(path string) int {
 	return slices.Index(p.Paths, path)
 }
 
-// IsCommand reports whether the port feeds Sample.Command or Sample.Controls.
+// IsCommand reports whether the port feeds Sample.Command.
 func (p *Port) IsCommand() bool { return p.commands }
 
 // Decides reports whether the port has any part in a Sample, as a candidate's has not.
@@ -76,62 +79,87 @@ func (p *Port) Receive(payload []byte, received time.Duration) (*Reading, error)
 	return p.Put(message, received), nil
 }
 
-// Put takes one message. On the topic of the readings it returns a Reading,
-// which is valid until the next one; otherwise it returns nil. It also returns
-// nil during a feature's first time-out, while that has yet to be heard.
+// Put takes one message. For a reading it returns a Reading, which is valid until
+// the next one; otherwise it returns nil. It also returns nil during a signal's
+// first time-out, while that has yet to be heard.
 func (p *Port) Put(message Message, received time.Duration) *Reading {
 	a := p.aligner
 	a.ager.receive(received)
-	repeat := p == a.readings && p.heard && message.Stamp == p.message.Stamp && slices.Equal(message.Values, p.message.Values)
+	now := arrival{heard: true, at: a.ager.now}
+	for _, v := range p.occasional {
+		if number := message.Values[v.slot]; !msgdef.IsAbsent(number) {
+			v.held, *v.arrival = v.Issue(number, v.held), now
+		}
+	}
+	if p.isForeign(message) {
+		return nil
+	}
+	repeat := p == a.readings && p.heard && message.Stamp == p.message.Stamp &&
+		slices.Equal(message.Values, p.message.Values)
 	if p.commands {
 		a.watch.hear()
 	}
 	if p.placed || !p.heard {
-		p.since = a.ager.now.received
+		p.since = now.at.received
 	}
-	p.arrival, p.message.Stamp, p.message.Frame = arrival{heard: true, at: a.ager.now}, message.Stamp, message.Frame
+	p.arrival = now
+	p.message.Stamp, p.message.Frame = message.Stamp, message.Frame
 	copy(p.message.Values, message.Values)
-	for _, s := range p.occasional {
-		if value := message.Values[s.slot]; !msgdef.IsAbsent(value) {
-			s.held, *s.arrival = value, p.arrival
-		}
-	}
 	if p != a.readings {
 		return nil
 	}
 	return a.read(received, repeat)
 }
 
-// source is where one number of a sample comes from. With no port it is zero.
-type source struct {
+// isForeign reports whether a message is another publisher's, with other joints and perhaps another clock.
+// Once a measurement's own publisher has been silent for the time-out, such messages are taken, so that
+// the fault can name what they lack.
+func (p *Port) isForeign(message Message) bool {
+	if !p.lacks(message.Values) {
+		return false
+	}
+	return p.commands || !p.lacks(p.message.Values) && p.aligner.ager.now.received-p.at.received <= p.timeout
+}
+
+func (p *Port) lacks(values []float64) bool {
+	for _, slot := range p.regular {
+		if !msgdef.IsAbsent(values[slot]) {
+			return false
+		}
+	}
+	return len(p.regular) > 0
+}
+
+// value is one number of a sample. With no port it is zero.
+type value struct {
+	Source
 	port *Port
 	slot int
-	// value and arrival are the port's, unless the number is derived or occasional.
-	value   *float64
+	// number and arrival are the port's, unless the value is derived or occasional.
+	number  *float64
 	arrival *arrival
 	held    float64
 	timeout time.Duration
-
 	// The causes of a fault are worded ahead, so that it does not allocate.
 	silent, absent string
 }
 
-func (s *source) get() float64 {
-	if s.value != nil {
-		return *s.value
+func (v *value) get() float64 {
+	if v.number != nil {
+		return *v.number
 	}
-	return s.port.message.Values[s.slot]
+	return v.port.message.Values[v.slot]
 }
 
 // fresh reports whether the value still counts at the latest reading.
-func (s *source) fresh() bool {
-	return s.port != nil && s.arrival.heard && !s.port.aligner.ager.older(s.arrival.at, s.timeout)
+func (v *value) fresh() bool {
+	return v.port != nil && v.arrival.heard && !v.port.aligner.ager.older(v.arrival.at, v.timeout)
 }
 
 // command is the command in force. Silence means zero.
-func (s *source) command() float64 {
-	if !s.fresh() {
+func (v *value) command() float64 {
+	if !v.fresh() {
 		return 0
 	}
-	return s.get()
+	return v.get()
 }

@@ -34,8 +34,9 @@ func (r *Reading) score(monitor *ood.Monitor) ood.Status {
 	monitor.Fault(ood.FaultStale)
 	status := monitor.Status()
 	if status.State == ood.StateFault {
-		if status.Cause = r.staleCause; r.staleCause == "" { // a column, which no Aligner has worded
-			status.Cause = ood.FaultStale.String() + ": " + r.Stale
+		status.Cause = ood.Cause{Text: r.staleCause}
+		if r.staleCause == "" { // a column, which no Aligner has worded
+			status.Cause.Text = ood.FaultStale.String() + ": " + r.Stale
 		}
 	}
 	return status

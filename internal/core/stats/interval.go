@@ -1,9 +1,9 @@
-// Package stats gives confidence intervals for measured figures.
 package stats
 
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -82,6 +82,14 @@ func PoissonSequence(events, exposure, prior float64) Interval {
 // Normal returns the interval of an estimate whose error is normal.
 func Normal(estimate, standardError float64) Interval {
 	return Interval{estimate - z95*standardError, estimate + z95*standardError}
+}
+
+// Student returns the interval of the mean of two or more values.
+func Student(values []float64) Interval {
+	n := float64(len(values))
+	mean, deviation := stat.MeanStdDev(values, nil)
+	half := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * deviation / math.Sqrt(n)
+	return Interval{mean - half, mean + half}
 }
 
 // Contains reports whether x lies in the interval.

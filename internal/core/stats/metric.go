@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// minUnexplained is the least share of a feature's variance that the features
+// minUnexplained is the least share of a signal's variance that the signals
 // before it must leave unexplained. Below it, what is left is the rounding of a
 // text file, and distances would measure that.
 const minUnexplained = 1e-7
@@ -22,16 +22,16 @@ type Metric struct {
 	whitener [][]float64
 }
 
-// NewMetric factorises a row-major covariance. It fails, naming the feature,
+// NewMetric factorises a row-major covariance. It fails, naming the signal,
 // where the matrix is not safely positive definite.
-func NewMetric(features []string, covariance []float64) (*Metric, error) {
-	n := len(features)
+func NewMetric(signals []string, covariance []float64) (*Metric, error) {
+	n := len(signals)
 	if err := CheckArray("covariance", covariance, n*n); err != nil {
 		return nil, err
 	}
 	sigma := mat.NewSymDense(n, covariance)
 	var factor mat.Cholesky
-	for i, name := range features {
+	for i, name := range signals {
 		for j := range i {
 			if !scalar.EqualWithinRel(covariance[i*n+j], covariance[j*n+i], 1e-9) {
 				return nil, errors.New("the model's covariance is not symmetric")
@@ -43,8 +43,9 @@ func NewMetric(features []string, covariance []float64) (*Metric, error) {
 		}
 		ok := factor.Factorize(sigma.SliceSym(0, i+1))
 		if !ok || math.Pow(factor.RawU().At(i, i), 2) < minUnexplained*variance {
-			return nil, fmt.Errorf("feature %s is collinear with %s, so the covariance is not positive definite: leave one of them out",
-				name, strings.Join(features[:i], ", "))
+			return nil, fmt.Errorf("the signal %s is collinear with %s, so the covariance is not positive definite: "+
+				"leave one of them out",
+				name, strings.Join(signals[:i], ", "))
 		}
 	}
 	var inverse mat.TriDense
@@ -57,9 +58,9 @@ func NewMetric(features []string, covariance []float64) (*Metric, error) {
 	return m, nil
 }
 
-// Distance returns d for the residual r, and writes each feature's share of it
+// Distance returns d for the residual r, and writes each signal's share of it
 // into shares: r[i] (Σ⁻¹ r)[i], less any negative terms, scaled to sum to one.
-// Shares may be nil. On a handful of features, calls of BLAS cost more than these loops.
+// Shares may be nil. On a handful of signals, calls of BLAS cost more than these loops.
 func (m *Metric) Distance(r, shares []float64) float64 {
 	clear(shares)
 	var squares, total float64

@@ -1,4 +1,4 @@
-// Package stats holds the small numerical routines that the detectors share.
+// Package stats holds the numerical routines and the confidence intervals that all other packages share.
 package stats
 
 import (
@@ -68,6 +68,9 @@ func Quantile(values []float64, p float64) float64 {
 	}
 	return sorted[k] + fraction*(sorted[k+1]-sorted[k])
 }
+
+// Median is the middle value, or the mean of the middle two.
+func Median(values []float64) float64 { return Quantile(values, 0.5) }
 
 // Column returns one number of each row.
 func Column[T any](rows []T, of func(*T) float64) []float64 {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/display"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -41,29 +42,22 @@ type Change struct {
 // profile is the numbers of one normal that mean something to a person.
 type profile struct {
 	name, mode string
-	normal     ood.Normal
+	normal     fitted.Normal
 	numbers    []Change // each in New
 }
 
 // Compare says how one model differs from another.
-func Compare(old, fresh modelfile.File) (Diff, error) {
+func Compare(old, fresh modelfile.File) Diff {
 	d := Diff{Old: old.Hash, New: fresh.Hash, Taught: fresh.Parent == old.Hash, Notes: []string{}, Changes: []Change{}}
 	d.compareFacts(old, fresh)
-	before, err := profiles(old.Model)
-	if err != nil {
-		return d, err
-	}
-	after, err := profiles(fresh.Model)
-	if err != nil {
-		return d, err
-	}
+	before, after := profiles(old.Model), profiles(fresh.Model)
 	for k, p := range after {
 		from := max(0, slices.IndexFunc(before, func(b profile) bool { return b.mode == p.mode }))
 		if k < len(before) && before[k].mode == p.mode {
 			from = k
 		}
 		switch {
-		case p.normal.Axes != nil && reflect.DeepEqual(p.normal, before[from].normal) && from == k:
+		case p.normal.Signals != nil && reflect.DeepEqual(p.normal, before[from].normal) && from == k:
 			d.Notes = append(d.Notes, p.name+" is unchanged")
 		case from != k:
 			d.Notes = append(d.Notes, fmt.Sprintf("%s is new, and is compared with %s; a fault that looks like it no longer alarms", p.name, before[from].name))
@@ -73,24 +67,25 @@ func Compare(old, fresh modelfile.File) (Diff, error) {
 	for _, p := range before[min(len(before), len(after)):] {
 		d.Notes = append(d.Notes, p.name+" is gone")
 	}
-	return d, nil
+	return d
 }
 
 func (d *Diff) compareFacts(old, fresh modelfile.File) {
 	facts := func(file modelfile.File) [][2]string {
 		info, budget := file.Model.Info(), "none"
-		if dynamics, ok := file.Model.(*ood.Dynamics); ok {
-			budget = fmt.Sprintf("%.3g false alarms an hour", dynamics.Budget.PerHour)
+		if info.Method == ood.MethodDynamics {
+			budget = fmt.Sprintf("%.3g false alarms an hour", fitted.Open(file.Model).Budget.PerHour)
 		}
 		list := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
 		var sources []string
-		for _, f := range slices.Concat(file.Layout.Features, file.Layout.Commands) {
+		for _, f := range slices.Concat(file.Layout.Signals, file.Layout.Commands) {
 			if f.Path != "" || f.From.Topic != "" {
 				sources = append(sources, f.Name+"="+strings.Trim(f.From.Topic+":"+f.Path, ":"))
 			}
 		}
 		return [][2]string{
-			{"method", info.Method}, {"signals", list(info.Features)}, {"controls", list(info.Signals.Controls())}, {"modes", list(info.Modes)},
+			{"method", info.Method}, {"signals", list(ood.Names(info.Signals))}, {"controls", list(ood.Names(info.Controls))},
+			{"modes", list(info.Modes)},
 			{"sources", list(sources)}, {"rate", fmt.Sprintf("%.3g Hz", info.Rate)}, {"budget", budget},
 			{"driving", display.Duration(float64(info.Samples) / info.Rate)},
 		}
@@ -113,47 +108,44 @@ func (d *Diff) compareNumbers(old, fresh profile) {
 	}
 }
 
-func profiles(model ood.Model) ([]profile, error) {
+func profiles(model ood.Model) []profile {
 	info := model.Info()
-	n := len(info.Features)
+	n := len(info.Signals)
 	add := func(p *profile, i int, quantity string, value float64, unit string) {
 		if !math.IsInf(value, 0) {
-			p.numbers = append(p.numbers, Change{Signal: info.Features[i], Quantity: quantity, New: value, Unit: unit})
+			p.numbers = append(p.numbers, Change{Signal: info.Signals[i].Name, Quantity: quantity, New: value, Unit: unit})
 		}
 	}
-	unit := func(i int) string { return info.Signals.Find(info.Features[i]).Unit }
-	if gaussian, ok := model.(*ood.Gaussian); ok {
+	unit := func(i int) string { return info.Signals[i].Unit }
+	numbers := fitted.Open(model)
+	if gaussian := numbers.Gaussian; gaussian != nil {
 		p := profile{name: "the model"}
 		for i, mean := range gaussian.Mean {
 			add(&p, i, "mean", mean, unit(i))
-			add(&p, i, "least offset that alarms", gaussian.Threshold*math.Sqrt(gaussian.Covariance[i*n+i]), unit(i))
+			add(&p, i, "least offset that alarms", info.Threshold*math.Sqrt(gaussian.Covariance[i*n+i]), unit(i))
 		}
-		return []profile{p}, nil
+		return []profile{p}
 	}
-	dynamics := model.(*ood.Dynamics)
 	var all []profile
-	for k, normal := range dynamics.Normals() {
-		offsets, err := dynamics.Offsets(normal)
-		if err != nil {
-			return nil, err
-		}
+	for k, offsets := range model.Offsets() {
+		normal := numbers.Normals[k]
 		p := profile{name: normalName(k, normal.Mode), mode: normal.Mode, normal: normal}
-		for i, axis := range normal.Axes {
-			if axis.Commanded() {
-				add(&p, i, "gain", axis.Response.Gain, "")
-				add(&p, i, "response time", axis.Response.Delay+axis.Response.TimeConstant, "s")
-				add(&p, i, "least command", axis.MinCommand, "")
-				add(&p, i, "greatest command", axis.MaxCommand, "")
-			} else if axis.Scale > 0 {
-				add(&p, i, "large reading", axis.Scale, unit(i))
+		for i, signal := range normal.Signals {
+			if signal.Commanded() {
+				add(&p, i, "gain", signal.Response.Gain, "")
+				add(&p, i, "response time", signal.Response.Delay+signal.Response.TimeConstant, "s")
+				add(&p, i, "least command", signal.MinCommand, "")
+				add(&p, i, "greatest command", signal.MaxCommand, "")
+			} else {
+				add(&p, i, "large reading", signal.Scale, unit(i))
 			}
 			add(&p, i, "noise", math.Sqrt(normal.Covariance[i*n+i]), unit(i))
 			add(&p, i, "least offset that alarms", offsets[i], unit(i))
-			add(&p, i, "limit for less response", axis.Limits[0], "")
+			add(&p, i, "limit for less response", signal.Limits[0], "")
 		}
 		all = append(all, p)
 	}
-	return all, nil
+	return all
 }
 
 func normalName(k int, mode string) string {

@@ -15,34 +15,35 @@ const suspectFactor = 1.2
 
 // disagreements names the logs on which a model of the others alarms. A fit takes such
 // a log for normal, and is blinded by it.
-func (s *survey) disagreements(model *ood.Dynamics, log ood.Log) ([]string, error) {
-	streams, suspects := logsOf(log), s.suspects()
+func (s *survey) disagreements(model dynamics, log ood.Log) ([]string, error) {
+	streams, suspects := log.Streams, s.suspects()
 	if len(suspects) == 0 {
 		return nil, nil
 	}
-	others := ood.Log{Features: log.Features, Signals: log.Signals}
+	others := ood.Log{Signals: log.Signals, Controls: log.Controls}
 	for k, stream := range streams {
 		if !slices.Contains(suspects, k) {
 			others.Streams = append(others.Streams, stream)
 		}
 	}
 	options := ood.DefaultDynamicsOptions()
-	options.IgnoreVibration = model.Slow.Quieter == 0
+	options.IgnoreVibration = model.Normals[0].Slow.Quieter == 0
 	without, _, err := ood.FitDynamics(others, options)
 	if err != nil {
 		return nil, nil //nolint:nilerr // the others are too little to fit, and so to compare with
 	}
 	var warnings []string
 	for _, k := range suspects {
-		one, err := ood.Log{Features: log.Features, Streams: streams[k : k+1]}.Select(without.Features)
+		log.Streams = streams[k : k+1]
+		one, err := log.Select(ood.Names(without.Info().Signals))
 		if err != nil {
 			return nil, err
 		}
-		v, err := judge(without, one.Streams[0], func(reading) {})
+		verdicts, err := judge(without, one.Streams, func(reading) {})
 		if err != nil {
 			return nil, err
 		}
-		if v.alarms > 0 {
+		if v := verdicts[0]; v.alarms > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s disagrees with the other logs: a model of those alarms on it after %s (%s). "+
 				"Leave it out if the robot was not healthy, or give it a --mode of its own", display.Printable(v.name), display.Duration(v.seconds), v.cause))
 		}

@@ -3,10 +3,12 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"sort"
 
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -32,7 +34,7 @@ type Sensitivity struct {
 	Within float64 `json:"within_seconds"`
 }
 
-// Signal is what a model can see of one feature.
+// Signal is what a model can see of one signal.
 type Signal struct {
 	Name string `json:"name"`
 	// Detects is the smallest loss of this signal alone, as a share of it, that is caught
@@ -61,8 +63,8 @@ func spread(clips []clip, most int) []clip {
 
 // smallestLoss measures the Sensitivity within 5 s or, if nothing is caught so
 // soon, within 30 s. It returns nil if nothing is caught at all.
-func (s *survey) smallestLoss(model *ood.Dynamics) *Sensitivity {
-	commanded := func(i int) bool { return model.Axes[i].Commanded() }
+func (s *survey) smallestLoss(model dynamics) *Sensitivity {
+	commanded := func(i int) bool { return model.Normals[0].Signals[i].Commanded() }
 	for _, within := range []float64{5, 30} {
 		clips := spread(s.unbroken(int(leadSeconds*model.Rate), int(within*model.Rate)), gainTrials)
 		percent := 1 + sort.Search(largestLoss, func(k int) bool { return caught(model, clips, float64(k+1)/100, gainShare, commanded) })
@@ -82,7 +84,7 @@ func (s *survey) unbroken(lead, length int) []clip {
 			if r.first {
 				start, driving = k, 0
 			}
-			if driving++; !s.coverage.manoeuvres(r) {
+			if driving++; !s.exercise.manoeuvres(r) {
 				driving = 0
 			}
 			if driving > length {
@@ -94,8 +96,8 @@ func (s *survey) unbroken(lead, length int) []clip {
 	return clips
 }
 
-// signals tries each feature alone, in the half of the driving where it reads most.
-func (s *survey) signals(model *ood.Dynamics) ([]Signal, error) {
+// signals tries each signal alone, in the half of the driving where it reads most.
+func (s *survey) signals(model dynamics) []Signal {
 	lead, length, spacing := int(leadSeconds*model.Rate), int(signalSeconds*model.Rate), max(1, int(signalSpacing*model.Rate))
 	var clips []clip
 	for _, stretch := range s.stretches {
@@ -103,13 +105,10 @@ func (s *survey) signals(model *ood.Dynamics) ([]Signal, error) {
 			clips = append(clips, clip{stretch[from:min(len(stretch), from+lead+length)], min(lead, len(stretch)/4)})
 		}
 	}
-	offsets, err := leastOffsets(model)
-	if err != nil {
-		return nil, err
-	}
+	offsets := leastOffsets(model)
 	losses := []float64{0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, blindLoss, 0.7, 0.9}
-	signals := make([]Signal, len(model.Features))
-	for i, name := range model.Features {
+	signals := make([]Signal, len(model.Signals))
+	for i, name := range ood.Names(model.Signals) {
 		size := func(c clip) (sum float64) {
 			for _, r := range c.readings[c.onset:] {
 				if r.driving {
@@ -123,7 +122,7 @@ func (s *survey) signals(model *ood.Dynamics) ([]Signal, error) {
 		k := sort.Search(len(losses), func(k int) bool {
 			return caught(model, busy, losses[k], signalShare, func(j int) bool { return j == i })
 		})
-		if signal.Name = name; k < len(losses) && !model.Axes[i].Echo {
+		if signal.Name = name; k < len(losses) && !model.Normals[0].Signals[i].Echo {
 			signal.Detects = &losses[k]
 		}
 		if !math.IsInf(offsets[i], 1) {
@@ -133,59 +132,64 @@ func (s *survey) signals(model *ood.Dynamics) ([]Signal, error) {
 			signal.Why = whyBlind(model, i, offsets[i])
 		}
 	}
-	return signals, nil
+	return signals
 }
 
-// leastOffsets returns for each feature the least lasting offset that alarms in every normal.
-func leastOffsets(model *ood.Dynamics) ([]float64, error) {
-	least := make([]float64, len(model.Features))
-	for _, normal := range model.Normals() {
-		offsets, err := model.Offsets(normal)
-		if err != nil {
-			return nil, err
-		}
+// leastOffsets returns for each signal the least lasting offset that alarms in every normal.
+func leastOffsets(model dynamics) []float64 {
+	least := make([]float64, len(model.Signals))
+	for _, offsets := range model.sealed.Offsets() {
 		for i, offset := range offsets {
 			least[i] = max(least[i], offset)
 		}
 	}
-	return least, nil
+	return least
 }
 
-func whyBlind(model *ood.Dynamics, i int, offset float64) string {
-	switch axis := &model.Axes[i]; {
-	case axis.Echo:
+func whyBlind(model dynamics, i int, offset float64) string {
+	switch signal := &model.Normals[0].Signals[i]; {
+	case signal.Echo:
 		return "it only echoes its command"
-	case axis.Constant:
+	case signal.Constant:
 		return "it never varied, and is watched only for leaving that value"
 	case math.IsInf(offset, 1):
 		return "with no commands, nothing says what it should read"
-	case offset > blindLoss*axis.Scale/2:
-		return fmt.Sprintf("too little of it can be predicted: it takes an offset of %.0f%% of a large reading", 100*offset/axis.Scale)
+	case offset > blindLoss*signal.Scale/2:
+		return fmt.Sprintf("too little of it can be predicted: it takes an offset of %.0f%% of a large reading",
+			100*offset/signal.Scale)
 	}
 	return "it is seldom far from zero in these logs"
 }
 
-// caught reports whether so large a share of the clips alarm when the chosen features lose some of their size.
-func caught(model *ood.Dynamics, clips []clip, loss, share float64, chosen func(feature int) bool) bool {
-	misses, values := 0, make([]float64, len(model.Features))
+// caught reports whether so large a share of the clips alarm when the chosen signals lose some of their size.
+func caught(model dynamics, clips []clip, loss, share float64, chosen func(signal int) bool) bool {
+	var misses int
 	for _, c := range clips {
-		monitor, err := ood.NewMonitor(model, ood.DefaultOptions())
-		alarmed := false
-		for k := 0; k < len(c.readings) && err == nil && !alarmed; k++ {
-			s := c.readings[k].Sample
-			for i, value := range s.Values {
-				if values[i] = value; k >= c.onset && chosen(i) {
-					values[i] *= 1 - loss
-				}
-			}
-			s.Values = values
-			alarmed = monitor.Step(s).Alarm
+		if math.IsInf(replay.FirstAlarm(model.sealed, c.weakened(loss, chosen)), 1) {
+			misses++
 		}
-		if !alarmed {
-			if misses++; float64(len(clips)-misses) < share*float64(len(clips)) {
-				return false
-			}
+		if float64(len(clips)-misses) < share*float64(len(clips)) {
+			return false
 		}
 	}
 	return len(clips) > 0
+}
+
+// weakened yields the clip's samples, in which the chosen signals have lost a share of their size from the onset.
+func (c clip) weakened(loss float64, chosen func(signal int) bool) iter.Seq[ood.Sample] {
+	return func(yield func(ood.Sample) bool) {
+		var values []float64
+		for k, r := range c.readings {
+			values = append(values[:0], r.Values...)
+			for i := range values {
+				if k >= c.onset && chosen(i) {
+					values[i] *= 1 - loss
+				}
+			}
+			r.Values = values
+			if !yield(r.Sample) {
+				return
+			}
+		}
+	}
 }

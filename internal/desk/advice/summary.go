@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/display"
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // Summary is what `oodctl fit` says of a model.
 type Summary struct {
 	Method    string   `json:"method"`
-	Features  []string `json:"features"`
+	Names     []string `json:"features"`
 	Samples   int      `json:"samples"`
 	Rate      float64  `json:"rate"`
 	Threshold float64  `json:"threshold"`
@@ -27,7 +29,7 @@ type Summary struct {
 	ToRecord    []string     `json:"to_record,omitempty"`
 	Warnings    []string     `json:"warnings,omitempty"`
 
-	model ood.Model
+	model dynamics
 	runs  int
 }
 
@@ -45,31 +47,34 @@ type Budget struct {
 // Summarize describes a model and the log that it was fitted on.
 func Summarize(model ood.Model, log ood.Log) (Summary, error) {
 	info := model.Info()
-	s := Summary{Method: info.Method, Features: info.Features, Samples: info.Samples, Rate: info.Rate, Threshold: info.Threshold, model: model}
-	log, err := log.Select(info.Features)
+	numbers := dynamics{model, fitted.Open(model)}
+	s := Summary{
+		Method: info.Method, Names: ood.Names(info.Signals), Samples: info.Samples, Rate: info.Rate,
+		Threshold: info.Threshold,
+		model:     numbers,
+	}
+	log, err := log.Select(ood.Names(info.Signals))
 	if err != nil {
 		return Summary{}, err
 	}
-	dynamics, ok := model.(*ood.Dynamics)
-	if !ok {
-		verdicts, err := judgeEach(model, log)
+	if numbers.Gaussian != nil {
+		verdicts, err := judge(model, log.Streams, func(reading) {})
 		s.countFaults(verdicts)
 		return s, err
 	}
-	survey, err := newSurvey(dynamics, log)
+	survey, err := newSurvey(numbers, log)
 	if err != nil {
 		return Summary{}, err
 	}
-	if s.Signals, err = survey.signals(dynamics); err != nil {
-		return Summary{}, err
-	}
-	if s.Warnings, err = survey.disagreements(dynamics, log); err != nil {
+	s.Signals = survey.signals(numbers)
+	if s.Warnings, err = survey.disagreements(numbers, log); err != nil {
 		return Summary{}, err
 	}
 	s.countFaults(survey.verdicts)
-	b := dynamics.Budget
+	b := numbers.Budget
 	s.Budget = &Budget{PerHour: b.PerHour, Low: b.Low, High: b.High, Hours: s.seconds() / 3600, Extrapolated: b.Extrapolated}
-	s.Modes, s.Sensitivity, s.ToRecord, s.runs = info.Modes, survey.smallestLoss(dynamics), survey.coverage.missing(), survey.runs
+	s.Modes, s.Sensitivity, s.ToRecord, s.runs = info.Modes, survey.smallestLoss(numbers), survey.exercise.missing(),
+		survey.runs
 	for _, v := range survey.verdicts {
 		if s.Budget.OwnAlarms += v.alarms; float64(v.alarms) > b.PerHour*v.driving/info.Rate/3600 {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("the model is not quiet on its own log %s: %s, the first after %s (%s)",
@@ -106,12 +111,12 @@ func (s Summary) seconds() float64 { return float64(s.Samples) / s.Rate }
 func (s Summary) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Fitted a %s model to %s at %.3g Hz (%s).\n\n", s.Method, display.Counted(s.Samples, "reading"), s.Rate, display.Duration(s.seconds()))
-	switch model := s.model.(type) {
-	case *ood.Gaussian:
-		fmt.Fprintf(&text, "%s\nIt alarms when %d of %d scores exceed %.4g.\n", gaussianTable(model), model.Count, model.Window, model.Threshold)
-	case *ood.Dynamics:
-		for k, normal := range model.Normals() {
-			if len(model.Others) > 0 {
+	if model := s.model; model.Gaussian != nil {
+		fmt.Fprintf(&text, "%s\nIt alarms when %d of %d scores exceed %.4g.\n",
+			gaussianTable(model), model.Gaussian.Count, model.Gaussian.Window, model.Threshold)
+	} else {
+		for k, normal := range model.Normals {
+			if len(model.Normals) > 1 {
 				fmt.Fprintf(&text, "%s:\n", display.Printable(normalName(k, normal.Mode)))
 			}
 			fmt.Fprintf(&text, "%s\n", dynamicsTable(model, normal))
@@ -137,12 +142,13 @@ func (s Summary) writePromises(text *strings.Builder) {
 	}
 	own := display.Counted(b.OwnAlarms, "alarm") + " on the logs themselves"
 	if s.OwnFaults > remarkableFaults {
-		own = display.Counted(b.OwnAlarms, "alarm") + " on the " + display.Percent(1-s.OwnFaults) + " of the logs that could be judged"
+		own = display.Counted(b.OwnAlarms, "alarm") + " on the " + display.Percent(1-s.OwnFaults) +
+			" of the logs that could be judged"
 	}
 	fmt.Fprintf(text, "              %s\n              %s\n", days, own)
 	var detects []string
-	for _, signal := range s.Signals {
-		line, unit := "blind: "+signal.Why, s.model.Info().Signals.Find(signal.Name).Unit
+	for i, signal := range s.Signals {
+		line, unit := "blind: "+signal.Why, s.model.Signals[i].Unit
 		if !signal.Blind {
 			line = fmt.Sprintf("a loss of %.0f%%", 100**signal.Detects)
 			if signal.Offset != nil {
@@ -153,7 +159,8 @@ func (s Summary) writePromises(text *strings.Builder) {
 	}
 	fmt.Fprintf(text, "Detects       in one signal alone, within %g s, 4 times in 5\n              %s\n", signalSeconds, strings.Join(detects, "\n              "))
 	toRecord := s.ToRecord
-	if !slices.ContainsFunc(s.model.(*ood.Dynamics).Axes, func(axis ood.Axis) bool { return axis.Commanded() }) {
+	if !slices.ContainsFunc(s.model.Normals[0].Signals,
+		func(modelled predict.Signal) bool { return modelled.Commanded() }) {
 		return
 	}
 	if len(toRecord) == 0 {
@@ -163,30 +170,32 @@ func (s Summary) writePromises(text *strings.Builder) {
 }
 
 func columns(names ...string) []display.Column {
-	list := []display.Column{{Name: "feature"}}
+	list := []display.Column{{Name: "signal"}}
 	for _, name := range names {
 		list = append(list, display.Column{Name: name, Numeric: true})
 	}
 	return list
 }
 
-func gaussianTable(model *ood.Gaussian) display.Table {
-	table, n := display.Table{Columns: columns("mean", "deviation")}, len(model.Features)
-	for i, name := range model.Features {
-		table.Rows = append(table.Rows, []string{name, fmt.Sprintf("%.4g", model.Mean[i]), fmt.Sprintf("%.4g", math.Sqrt(model.Covariance[i*n+i]))})
+func gaussianTable(model dynamics) display.Table {
+	table, n := display.Table{Columns: columns("mean", "deviation")}, len(model.Signals)
+	for i, name := range ood.Names(model.Signals) {
+		table.Rows = append(table.Rows, []string{name, fmt.Sprintf("%.4g", model.Gaussian.Mean[i]),
+			fmt.Sprintf("%.4g", math.Sqrt(model.Covariance()[i*n+i]))})
 	}
 	return table
 }
 
-func dynamicsTable(model *ood.Dynamics, normal ood.Normal) display.Table {
-	table, n := display.Table{Columns: columns("gain", "delay", "time constant", "noise", "commands seen")}, len(model.Features)
-	for i, axis := range normal.Axes {
-		name, r := model.Features[i], axis.Response
-		noise := strings.TrimSpace(fmt.Sprintf("%.2g %s", math.Sqrt(normal.Covariance[i*n+i]), model.Signals.Find(name).Unit))
+func dynamicsTable(model dynamics, normal fitted.Normal) display.Table {
+	table, n := display.Table{Columns: columns("gain", "delay", "time constant", "noise",
+		"commands seen")}, len(model.Signals)
+	for i, signal := range normal.Signals {
+		name, r := model.Signals[i].Name, signal.Response
+		noise := strings.TrimSpace(fmt.Sprintf("%.2g %s", math.Sqrt(normal.Covariance[i*n+i]), model.Signals[i].Unit))
 		response, seen := []string{"-", "-", "-"}, "-"
-		if axis.Commanded() {
+		if signal.Commanded() {
 			response = []string{fmt.Sprintf("%.3f", r.Gain), fmt.Sprintf("%.2f s", r.Delay), fmt.Sprintf("%.2f s", r.TimeConstant)}
-			seen = fmt.Sprintf("%.2f to %.2f", axis.MinCommand, axis.MaxCommand)
+			seen = fmt.Sprintf("%.2f to %.2f", signal.MinCommand, signal.MaxCommand)
 		}
 		table.Rows = append(table.Rows, slices.Concat([]string{name}, response, []string{noise, seen}))
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -13,17 +15,17 @@ import (
 // for eight seconds, five times over.
 func square(noise float64, commands ...[2]float64) ood.Log {
 	random := rand.New(rand.NewPCG(1, 2))
-	var run ood.Run
+	var run []ood.Sample
 	for _, u := range slices.Repeat(commands, 5) {
 		for range 80 {
-			run.Samples = append(run.Samples, ood.Sample{
-				Time:    float64(len(run.Samples)) / 10,
+			run = append(run, ood.Sample{
+				Time:    float64(len(run)) / 10,
 				Values:  []float64{u[0] + noise*random.NormFloat64(), 0, u[1] + noise*random.NormFloat64()},
 				Command: []float64{u[0], 0, u[1]},
 			})
 		}
 	}
-	return ood.Log{Features: []string{"vx", "vy", "wz"}, Runs: []ood.Run{run}, Signals: ood.Signals{{Name: "vx", Unit: "m/s"}}}
+	return ood.NewLog([]ood.Signal{signal.Standard("vx"), signal.Standard("vy"), signal.Standard("wz")}, run)
 }
 
 func summarize(t *testing.T, log ood.Log, perHour float64) Summary {

@@ -1,8 +1,10 @@
 package advice
 
 import (
-	"slices"
+	"math"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -15,91 +17,79 @@ const (
 	largestScore = 10
 )
 
+// dynamics is a model, and the numbers inside it.
+type dynamics struct {
+	sealed ood.Model
+	*fitted.Model[ood.Signal]
+}
+
 // reading is a sample, and whether it was evidence.
 type reading struct {
 	ood.Sample
 	driving, first bool
 }
 
-// verdict is what a model makes of one log.
+// verdict is a replay.Sink for what a model makes of one log.
 type verdict struct {
 	name, mode string
 	// driving counts readings, and squares sums their squared scores.
 	driving, squares float64
 	alarms           int
 	// cause is that of the first alarm, which came so many seconds into its run.
-	cause   string
+	cause   ood.Cause
 	seconds float64
 	// Of all readings, faults are those under an input fault or flagged as blind. The last had faultCause.
 	readings, faults int
 	faultCause       string
+
+	first bool
+	visit func(reading)
+}
+
+// judge replays each log as `oodctl score` would, but that it counts every alarm.
+func judge(model ood.Model, streams []ood.Stream, visit func(reading)) ([]verdict, error) {
+	options := ood.DefaultOptions()
+	options.Rearm = true
+	verdicts := make([]verdict, len(streams))
+	for k, stream := range streams {
+		verdicts[k] = verdict{name: stream.Name, visit: visit}
+		if err := replay.New(model, options, &verdicts[k]).Streams(stream); err != nil {
+			return nil, err
+		}
+	}
+	return verdicts, nil
+}
+
+func (v *verdict) StartRun(replay.Origin) { v.first = true }
+
+func (v *verdict) Add(s *ood.Sample, status *ood.Status) {
+	v.readings++
+	if status.Driving {
+		v.driving, v.squares = v.driving+1, v.squares+math.Pow(min(status.Score, largestScore), 2)
+	}
+	if status.Fault != ood.FaultNone || status.FlaggedBlind() {
+		v.faults, v.faultCause = v.faults+1, status.Cause.Text
+	}
+	if status.Alarm && v.alarms == 0 {
+		v.cause, v.seconds = status.Cause, status.Elapsed
+	}
+	if status.Alarm {
+		v.alarms++
+	}
+	v.visit(reading{*s, status.Driving, v.first})
+	v.mode, v.first = s.Mode, false
 }
 
 // survey is one pass of a model over its own logs.
 type survey struct {
 	verdicts  []verdict
-	coverage  coverage
+	exercise  exercise
 	runs      int
 	stretches [][]reading
 }
 
-// logsOf returns each of a log's runs and streams as a log of its own.
-func logsOf(log ood.Log) []ood.Stream {
-	var streams []ood.Stream
-	for _, run := range log.Runs {
-		streams = append(streams, run.Stream())
-	}
-	return append(streams, log.Streams...)
-}
-
-// judge replays one log as `oodctl score` would, but that it counts every alarm.
-func judge(model ood.Model, log ood.Stream, visit func(reading)) (verdict, error) {
-	options := ood.DefaultOptions()
-	options.Rearm = true
-	monitor, err := ood.NewMonitor(model, options)
-	if err != nil {
-		return verdict{}, err
-	}
-	v, start := verdict{name: log.Name}, 0.0
-	err = log.Read(func(s ood.Sample, first bool) {
-		if first {
-			monitor.Restart()
-			start, v.mode = s.Time, s.Mode
-		}
-		status := monitor.Step(s)
-		if status.Driving {
-			v.driving, v.squares = v.driving+1, v.squares+min(status.Score, largestScore)*min(status.Score, largestScore)
-		}
-		v.readings++
-		if status.Fault != ood.FaultNone || status.FlaggedBlind() {
-			v.faults++
-			v.faultCause = status.Cause
-		}
-		if status.Alarm {
-			if v.alarms++; v.alarms == 1 {
-				v.cause, v.seconds = status.Cause, s.Time-start
-			}
-		}
-		visit(reading{s, status.Driving, first})
-	})
-	return v, err
-}
-
-// judgeEach returns the verdict on each of a log's runs and streams.
-func judgeEach(model ood.Model, log ood.Log) ([]verdict, error) {
-	var verdicts []verdict
-	for _, stream := range logsOf(log) {
-		v, err := judge(model, stream, func(reading) {})
-		if err != nil {
-			return nil, err
-		}
-		verdicts = append(verdicts, v)
-	}
-	return verdicts, nil
-}
-
-func newSurvey(model *ood.Dynamics, log ood.Log) (*survey, error) {
-	s := &survey{coverage: newCoverage(model)}
+func newSurvey(model dynamics, log ood.Log) (s *survey, err error) {
+	s = &survey{exercise: newExercise(model)}
 	length := min(stretchReadings, int(stretchSeconds*model.Rate))
 	var open []reading
 	index, stride, seen, driven := 0, 1, 0, false
@@ -118,25 +108,20 @@ func newSurvey(model *ood.Dynamics, log ood.Log) (*survey, error) {
 		}
 		open, seen, driven = nil, 0, false
 	}
-	for _, stream := range logsOf(log) {
-		v, err := judge(model, stream, func(r reading) {
-			if r.first {
-				s.runs++
-			}
-			s.coverage.add(r)
-			if seen, driven = seen+1, driven || r.driving; index%stride == 0 {
-				r.Values, r.Command, r.Controls, r.Proposed = slices.Clone(r.Values), slices.Clone(r.Command), slices.Clone(r.Controls), nil
-				open = append(open, r)
-			}
-			if seen >= length {
-				file()
-			}
-		})
-		if err != nil {
-			return nil, err
+	s.verdicts, err = judge(model.sealed, log.Streams, func(r reading) {
+		if r.first {
+			s.runs++
 		}
-		s.verdicts = append(s.verdicts, v)
-	}
+		s.exercise.add(r)
+		seen, driven = seen+1, driven || r.driving
+		if index%stride == 0 {
+			r.Sample = r.Clone()
+			open = append(open, r)
+		}
+		if seen >= length {
+			file()
+		}
+	})
 	file()
-	return s, nil
+	return s, err
 }

@@ -15,15 +15,15 @@ type Coverage struct {
 	Observed float64 `json:"observed"`
 }
 
-// Calibration judges a feature's predictive distribution: a normal one, with
+// Calibration judges a signal's predictive distribution: a normal one, with
 // the model's noise and ignorance together as its spread.
 type Calibration struct {
-	Feature  string     `json:"feature"`
+	Signal   string     `json:"feature"`
 	Unit     string     `json:"unit"`
 	Coverage []Coverage `json:"coverage"`
 	// Error is the mean gap between the levels and what was observed.
 	Error float64 `json:"calibration_error"`
-	// Sharpness is the mean predictive standard deviation, in the feature's unit.
+	// Sharpness is the mean predictive standard deviation, in the signal's unit.
 	Sharpness float64 `json:"sharpness"`
 	// LogLikelihood is the mean log density of a reading, in nats.
 	LogLikelihood float64 `json:"log_likelihood"`
@@ -36,7 +36,7 @@ func levels() []float64 {
 
 // calibrator accumulates a Calibration.
 type calibrator struct {
-	feature ood.Signal
+	signal ood.Signal
 	// inside counts the residuals within each of halfWidths, in deviations.
 	halfWidths []float64
 	inside     []int
@@ -50,9 +50,9 @@ func newCalibrators(info ood.Info) []calibrator {
 	for _, level := range levels() {
 		halfWidths = append(halfWidths, distuv.UnitNormal.Quantile((1+level)/2))
 	}
-	calibrators := make([]calibrator, len(info.Features))
-	for i, feature := range info.Features {
-		calibrators[i] = calibrator{feature: info.Signals.Find(feature), halfWidths: halfWidths, inside: make([]int, len(halfWidths))}
+	calibrators := make([]calibrator, len(info.Signals))
+	for i, watched := range info.Signals {
+		calibrators[i] = calibrator{signal: watched, halfWidths: halfWidths, inside: make([]int, len(halfWidths))}
 	}
 	return calibrators
 }
@@ -70,7 +70,8 @@ func (c *calibrator) add(residual, noise, ignorance float64) {
 }
 
 func (c *calibrator) result() Calibration {
-	result := Calibration{Feature: c.feature.Name, Unit: c.feature.Unit, Sharpness: c.sharpness, LogLikelihood: c.logLikelihood}
+	result := Calibration{Signal: c.signal.Name, Unit: c.signal.Unit, Sharpness: c.sharpness,
+		LogLikelihood: c.logLikelihood}
 	for i, level := range levels() {
 		observed := float64(c.inside[i]) / float64(c.count)
 		result.Coverage = append(result.Coverage, Coverage{level, observed})

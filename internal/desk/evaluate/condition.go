@@ -6,7 +6,7 @@ package evaluate
 import (
 	"math"
 
-	"github.com/ood-monitor/ood_monitor/internal/desk/report"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/internal/desk/report/digest"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -39,7 +39,7 @@ func (r Run) idle() bool { return r.AlarmTime == nil && r.Driving == 0 }
 // even a time that has jumped back does not.
 func before(elapsed, onset float64) bool { return onset > 0 && elapsed < onset-onsetSlack }
 
-// Condition is a report.Sink that gathers runs with one label. Readings count
+// Condition is a replay.Sink that gathers runs with one label. Readings count
 // from the onset on, and only while the robot drives.
 type Condition struct {
 	// Outcomes is set by a simulation.
@@ -47,7 +47,6 @@ type Condition struct {
 
 	name  string
 	onset float64
-	clock report.Clock
 
 	runs        []Run
 	scores      []float64
@@ -58,34 +57,33 @@ type Condition struct {
 // NewCondition returns a condition that holds from onset seconds into each run.
 func NewCondition(name string, onset float64, info ood.Info) *Condition {
 	return &Condition{
-		name: name, onset: onset, clock: report.NewClock(info.Rate),
+		name: name, onset: onset,
 		histogram:   digest.NewHistogram(info.Threshold),
 		calibration: newCalibrators(info),
 	}
 }
 
-// StartRun implements report.Sink.
-func (c *Condition) StartRun(origin report.Origin) {
+// StartRun implements replay.Sink.
+func (c *Condition) StartRun(origin replay.Origin) {
 	c.runs = append(c.runs, Run{Name: origin.Name, log: origin.Log})
-	c.clock.Restart()
 }
 
-// Add implements report.Sink.
-func (c *Condition) Add(sample *ood.Sample, status *ood.Status) {
+// Add implements replay.Sink.
+func (c *Condition) Add(_ *ood.Sample, status *ood.Status) {
 	run := &c.runs[len(c.runs)-1]
-	seconds := c.clock.Tick(sample.Time)
+	seconds := status.Interval
 	run.Faulty = run.Faulty || status.Fault != ood.FaultNone
 	var driving float64
-	if status.Scored && !before(c.clock.Elapsed(), c.onset) {
+	if status.Scored && !before(status.Elapsed, c.onset) {
 		run.PeakEvidence = max(run.PeakEvidence, min(status.Evidence, math.MaxFloat64))
 		if status.Driving {
 			driving = seconds
 			c.addDriving(run, status, seconds)
 		}
 	}
-	run.sweep(status.Evidence, status.Stop, c.clock.Elapsed(), driving)
+	run.sweep(status.Evidence, status.Stop, status.Elapsed, driving)
 	if status.Alarm && run.AlarmTime == nil {
-		run.AlarmTime, run.Cause = new(c.clock.Elapsed()), status.Cause
+		run.AlarmTime, run.Cause = new(status.Elapsed), status.Cause.Text
 	}
 }
 

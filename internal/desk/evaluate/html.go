@@ -19,7 +19,7 @@ var body string
 func (r Result) WriteHTML(w io.Writer, modelName string) error {
 	head := page.Head{
 		Command:  "oodctl evaluate",
-		Subtitle: fmt.Sprintf("%s: %s on %s", modelName, r.Method, strings.Join(r.Features, ", ")),
+		Subtitle: fmt.Sprintf("%s: %s on %s", modelName, r.Method, strings.Join(r.Signals, ", ")),
 		Tone:     page.Neutral, Verdict: r.verdict(), Details: r.remarks(), Figures: r.figures(),
 	}
 	sections := r.sections()
@@ -87,12 +87,12 @@ func (r Result) rocChart(of, by string, curve func(Shifted) *ROC) chart.Chart {
 
 func (r Result) coverageChart() chart.Chart {
 	c := square("Coverage", "of nominal readings", "predicted interval", "readings inside")
-	for i, feature := range r.Nominal.Calibration {
+	for i, signal := range r.Nominal.Calibration {
 		line := []chart.Point{{}}
-		for _, coverage := range feature.Coverage {
+		for _, coverage := range signal.Coverage {
 			line = append(line, chart.Point{X: coverage.Level, Y: coverage.Observed})
 		}
-		c.Layers = append(c.Layers, chart.Lines{Label: feature.Feature, Colour: chart.Series(i), Pieces: [][]chart.Point{line}})
+		c.Layers = append(c.Layers, chart.Lines{Label: signal.Signal, Colour: chart.Series(i), Pieces: [][]chart.Point{line}})
 	}
 	return c
 }

@@ -12,7 +12,7 @@ import (
 // Result is a model's evaluation. Every interval is at 95% confidence.
 type Result struct {
 	Method    string   `json:"method"`
-	Features  []string `json:"features"`
+	Signals   []string `json:"features"`
 	Threshold float64  `json:"threshold"`
 	// Nominal is nil where there were no nominal runs.
 	Nominal *Nominal  `json:"nominal"`
@@ -105,7 +105,8 @@ func NewDelay(delays []float64) *Delay {
 // Evaluate measures the conditions, which were scored under the model of info.
 // The nominal one may be nil. It fails on a condition with nothing to judge.
 func Evaluate(info ood.Info, nominal *Condition, shifted ...*Condition) (Result, error) {
-	result := Result{Method: info.Method, Features: info.Features, Threshold: info.Threshold, Shifted: []Shifted{}}
+	result := Result{Method: info.Method, Signals: ood.Names(info.Signals), Threshold: info.Threshold,
+		Shifted: []Shifted{}}
 	all := shifted
 	if nominal != nil {
 		all = append([]*Condition{nominal}, shifted...)

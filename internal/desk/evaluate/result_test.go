@@ -9,26 +9,27 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
-	"github.com/ood-monitor/ood_monitor/internal/desk/report"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/modeltest"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // unitModel expects a standard normal vx at 1 Hz, and alarms at one score over 3.
-func unitModel() *ood.Gaussian {
-	return &ood.Gaussian{Features: []string{"vx"}, Rate: 1, Mean: []float64{0}, Covariance: []float64{1}, Threshold: 3, Window: 1, Count: 1}
+func unitModel() ood.Model {
+	return modeltest.Unit(1, 1, 1, "vx")
 }
 
 // conditionOf scores runs, named a, b and so on, of a reading a second.
 func conditionOf(t *testing.T, name string, onset float64, runs ...[]float64) *Condition {
 	t.Helper()
 	condition := NewCondition(name, onset, unitModel().Info())
-	scorer := report.NewScorer(unitModel(), ood.DefaultOptions(), condition)
+	scorer := replay.New(unitModel(), ood.DefaultOptions(), condition)
 	for i, values := range runs {
-		run := ood.Run{Name: string(rune('a' + i))}
+		var run []ood.Sample
 		for k, value := range values {
-			run.Samples = append(run.Samples, ood.Sample{Time: 50 + float64(k), Values: []float64{value}})
+			run = append(run, ood.Sample{Time: 50 + float64(k), Values: []float64{value}})
 		}
-		if err := scorer.Score(run); err != nil {
+		if err := scorer.Streams(ood.NewStream(string(rune('a'+i)), run)); err != nil {
 			t.Fatal(err)
 		}
 	}

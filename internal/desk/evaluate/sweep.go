@@ -94,7 +94,8 @@ func (c *Condition) sweep() []SweptLog {
 					delays = append(delays, max(at.time-c.onset, 0))
 				}
 			}
-			log.Alarms, log.Delays = append(log.Alarms, stats.NewRate(len(delays), len(runs))), append(log.Delays, NewDelay(delays))
+			log.Alarms, log.Delays = append(log.Alarms, stats.NewRate(len(delays), len(runs))),
+				append(log.Delays, NewDelay(delays))
 		}
 		logs = append(logs, log)
 	}

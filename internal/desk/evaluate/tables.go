@@ -140,16 +140,18 @@ func (r Result) misjudgedTable() display.Table {
 }
 
 func (r Result) calibrationTable() display.Table {
-	table := display.NewTable(2, "condition", "feature", "in 50%", "in 90%", "in 99%", "error", "sharpness", "log-likelihood")
+	table := display.NewTable(2, "condition", "signal", "in 50%", "in 90%", "in 99%", "error", "sharpness",
+		"log-likelihood")
 	table.Note = "Only nominal runs should be well calibrated: a shift is what the model does not expect."
 	for _, c := range r.conditions() {
-		for _, feature := range c.Calibration {
-			row := []string{c.Name, feature.Feature}
+		for _, signal := range c.Calibration {
+			row := []string{c.Name, signal.Signal}
 			for _, level := range []float64{0.5, 0.9, 0.99} {
-				row = append(row, display.Percent(feature.Coverage[slices.Index(levels(), level)].Observed))
+				row = append(row, display.Percent(signal.Coverage[slices.Index(levels(), level)].Observed))
 			}
-			sharpness := display.Quantity(feature.Sharpness, feature.Unit)
-			table.Rows = append(table.Rows, append(row, fmt.Sprintf("%.3f", feature.Error), sharpness, fmt.Sprintf("%.2f", feature.LogLikelihood)))
+			sharpness := display.Quantity(signal.Sharpness, signal.Unit)
+			table.Rows = append(table.Rows,
+				append(row, fmt.Sprintf("%.3f", signal.Error), sharpness, fmt.Sprintf("%.2f", signal.LogLikelihood)))
 		}
 	}
 	return table

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/desk/report"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -79,13 +79,13 @@ func compareNames(a, b string) int {
 	return strings.Compare(number.ReplaceAllStringFunc(a, pad), number.ReplaceAllStringFunc(b, pad))
 }
 
-// Read has replay score each of the robot's logs into a sink, and then puts them
+// Read has play score each of the robot's logs into a sink, and then puts them
 // in order of time, if all have one. A log that fails counts for nothing.
-func (r *Robot) Read(info ood.Info, replay func(path string, sink report.Sink) error) {
+func (r *Robot) Read(info ood.Info, play func(path string, sink replay.Sink) error) {
 	for i := range r.Logs {
 		if log := &r.Logs[i]; log.err == nil {
 			meter := newMeter(info)
-			if log.err = replay(log.Path, meter); log.err == nil {
+			if log.err = play(log.Path, meter); log.err == nil {
 				log.totals = meter.result()
 			}
 		}
@@ -155,7 +155,7 @@ func (c calendar) name(period int, logs []Log) string {
 	return filepath.Base(logs[period].Path)
 }
 
-func (c calendar) axisLabel() string {
+func (c calendar) signalLabel() string {
 	if c.first.IsZero() {
 		return "logs since the first"
 	}

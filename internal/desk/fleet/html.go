@@ -72,7 +72,7 @@ func (r Result) chart(title string, f Finding) chart.Chart {
 	}
 	return chart.Chart{
 		Title: title, Note: f.Signal + " " + f.Measure + " " + f.change(), Size: chart.Size{Width: 490, Height: 200},
-		X: chart.Axis{Range: x.Padded(), Label: r.calendar.axisLabel()},
+		X: chart.Axis{Range: x.Padded(), Label: r.calendar.signalLabel()},
 		Y: chart.Axis{Range: y.Padded(), Label: f.Measure + " (%)", Unit: 0.01},
 		Layers: append(layers,
 			chart.Lines{Label: "fitted change", Colour: colour, Pieces: [][]chart.Point{points(f.fitted)}, Capped: true},

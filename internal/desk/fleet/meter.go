@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/desk/report"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -30,7 +30,7 @@ type ratio struct{ sum, weight float64 }
 
 func (r *ratio) add(other ratio) { r.sum, r.weight = r.sum+other.sum, r.weight+other.weight }
 
-// sums are one feature's: weighted sums of 1, the prediction p, the residual r and
+// sums are one signal's: weighted sums of 1, the prediction p, the residual r and
 // their products, and the residual's steps.
 type sums struct {
 	w, p, pp, r, rp float64
@@ -85,21 +85,21 @@ const glitch = 10
 // modeLag is the seconds by which a change of mode may precede the monitor's doubt.
 const modeLag = 4
 
-// byMode holds, for each mode, the sums of each feature.
+// byMode holds, for each mode, the sums of each signal.
 type byMode map[string][]sums
 
-func (b byMode) of(mode string, features int) []sums {
+func (b byMode) of(mode string, signals int) []sums {
 	if b[mode] == nil {
-		b[mode] = make([]sums, features)
+		b[mode] = make([]sums, signals)
 	}
 	return b[mode]
 }
 
 // take moves another's sums into b.
 func (b byMode) take(other byMode) {
-	for mode, features := range other {
-		for i, f := range features {
-			s := &b.of(mode, len(features))[i]
+	for mode, signals := range other {
+		for i, f := range signals {
+			s := &b.of(mode, len(signals))[i]
 			s.w, s.p, s.pp, s.r, s.rp = s.w+f.w, s.p+f.p, s.pp+f.pp, s.r+f.r, s.rp+f.rp
 			s.steps.add(f.steps)
 		}
@@ -109,16 +109,15 @@ func (b byMode) take(other byMode) {
 
 // readings counts those behind the sums, but for the first of each stretch.
 func (b byMode) readings() (count float64) {
-	for _, features := range b {
-		count += features[0].steps.weight
+	for _, signals := range b {
+		count += signals[0].steps.weight
 	}
 	return count
 }
 
-// meter is a report.Sink that adds up a log's totals.
+// meter is a replay.Sink that adds up a log's totals.
 type meter struct {
 	totals
-	clock   report.Clock
 	alarmed bool
 	// Readings wait in recent and then in earlier, for modeLag each. If the mode
 	// comes into doubt meanwhile, they go to doubted and not to the totals.
@@ -132,23 +131,22 @@ type meter struct {
 func newMeter(info ood.Info) *meter {
 	return &meter{
 		totals: totals{sums: byMode{}}, recent: byMode{}, earlier: byMode{}, doubted: byMode{},
-		clock: report.NewClock(info.Rate), last: make([]float64, len(info.Features)),
+		last: make([]float64, len(info.Signals)),
 	}
 }
 
-// StartRun implements report.Sink.
-func (m *meter) StartRun(origin report.Origin) {
+// StartRun implements replay.Sink.
+func (m *meter) StartRun(origin replay.Origin) {
 	if m.start.IsZero() {
 		m.start = origin.Start
 	}
 	m.settle()
-	m.clock.Restart()
 	m.alarmed, m.follows = false, false
 }
 
-// Add implements report.Sink.
+// Add implements replay.Sink.
 func (m *meter) Add(sample *ood.Sample, status *ood.Status) {
-	seconds := m.clock.Tick(sample.Time)
+	seconds := status.Interval
 	counts := status.Scored && status.Driving && !status.Unfamiliar && status.Fault == ood.FaultNone
 	if counts && !m.alarmed {
 		m.watched += seconds
@@ -196,8 +194,8 @@ func (m *meter) measure(sample *ood.Sample, status *ood.Status) {
 		m.earlier.take(m.recent)
 		m.waited = 0
 	}
-	features := into.of(status.Mode, len(m.last))
-	for i := range features {
+	signals := into.of(status.Mode, len(m.last))
+	for i := range signals {
 		variance := status.Noise[i]*status.Noise[i] + status.Ignorance[i]*status.Ignorance[i]
 		p, s := status.Predictions[i], math.Sqrt(variance)
 		if !(p*p/variance < math.MaxFloat32) {
@@ -205,7 +203,7 @@ func (m *meter) measure(sample *ood.Sample, status *ood.Status) {
 		}
 		limit := math.Abs(p) + glitch*s
 		r := min(max(sample.Values[i]-p, -limit), limit)
-		f, w := &features[i], 1/variance
+		f, w := &signals[i], 1/variance
 		f.w, f.p, f.pp, f.r, f.rp = f.w+w, f.p+w*p, f.pp+w*p*p, f.r+w*r, f.rp+w*r*p
 		if m.follows {
 			f.steps.add(ratio{min(math.Abs(r-m.last[i]), glitch*s), 1})

@@ -4,18 +4,19 @@ import (
 	"math"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/desk/report"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // metered returns the totals of a minute at 10 Hz, in which a current is predicted
 // to be 1 when empty and 2 when loaded.
 func metered(at func(second float64) (value float64, mode string, uncertain bool)) totals {
-	m := newMeter(ood.Info{Features: []string{"current"}, Rate: 10})
-	m.StartRun(report.Origin{})
+	m := newMeter(ood.Info{Signals: []ood.Signal{{Name: "current"}}, Rate: 10})
+	m.StartRun(replay.Origin{})
 	for k := range 600 {
 		value, mode, uncertain := at(float64(k) / 10)
 		m.Add(&ood.Sample{Time: float64(k) / 10, Values: []float64{value}}, &ood.Status{
+			Interval: 0.1, Elapsed: float64(k) / 10,
 			Scored: true, Driving: true, Mode: mode, ModeUncertain: uncertain, Noise: []float64{0.1}, Ignorance: []float64{0},
 			Predictions: []float64{map[string]float64{"empty": 1, "loaded": 2}[mode]},
 		})

@@ -8,8 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -129,14 +127,14 @@ func Rank(info ood.Info, robots []Robot) (Result, error) {
 	if !slices.ContainsFunc(result.Robots, func(s Standing) bool { return s.Logs > len(s.Unreadable) }) {
 		return Result{}, result.emptyError()
 	}
-	for feature, signal := range info.Features {
+	for watched, signal := range ood.Names(info.Signals) {
 		var common Finding
 		for measure := range measures {
-			s := newSeries(robots, result.calendar, feature, measure)
+			s := newSeries(robots, result.calendar, watched, measure)
 			if s == nil {
 				continue
 			}
-			j := judge{signal, measure, result.calendar, len(info.Features) * int(measures) * len(robots)}
+			j := judge{signal, measure, result.calendar, len(info.Signals) * int(measures) * len(robots)}
 			j.robots(s, robots, result.Robots)
 			if f := j.past(s.common, fitTrends([][]point{s.common})[0], nil); f.compare(common) < 0 {
 				common = f
@@ -191,7 +189,7 @@ func (j judge) robots(s *series, robots []Robot, standings []Standing) {
 			distances = append(distances, math.Abs(level))
 		}
 	}
-	deviation := max(madToDeviation*median(distances), precision)
+	deviation := max(madToDeviation*stats.Median(distances), precision)
 	for i, points := range s.robots {
 		if points == nil {
 			continue
@@ -268,9 +266,8 @@ func (j judge) spread(s *series) *spread {
 	var result spread
 	for _, period := range slices.Sorted(maps.Keys(periods)) {
 		if values := periods[period]; len(values) >= leastPeers {
-			slices.Sort(values)
-			result.low = append(result.low, Value{period, stat.Quantile(0.1, stat.Empirical, values, nil)})
-			result.high = append(result.high, Value{period, stat.Quantile(0.9, stat.Empirical, values, nil)})
+			result.low = append(result.low, Value{period, stats.Quantile(values, 0.1)})
+			result.high = append(result.high, Value{period, stats.Quantile(values, 0.9)})
 		}
 	}
 	return &result

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/desk/report"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -27,21 +27,21 @@ func (b body) varied(rng *rand.Rand, size float64) body {
 
 // drive returns a day's log of 30 s at 10 Hz. Days differ 15% as much as
 // robots do, and a load takes 60% more current.
-func (b body) drive(rng *rand.Rand, mode string) ood.Run {
+func (b body) drive(rng *rand.Rand, mode string) []ood.Sample {
 	const readings = 300
 	if b = b.varied(rng, 0.15); mode == "loaded" {
 		b.current *= 1.6
 	}
-	run := ood.Run{Samples: make([]ood.Sample, readings)}
+	run := make([]ood.Sample, readings)
 	var v, w float64
 	command := []float64{0, 0, 0}
-	for k := range run.Samples {
+	for k := range run {
 		if k%25 == 5 {
 			command = []float64{0.2 + 0.8*rng.Float64(), 2*rng.Float64() - 1, 0}
 		}
 		v, w = v+0.4*(command[0]-v), w+0.4*(command[1]-w)
 		current := b.current * (1 + 2*v + 0.5*math.Abs(w))
-		run.Samples[k] = ood.Sample{Time: float64(k) / 10, Command: command, Values: []float64{
+		run[k] = ood.Sample{Time: float64(k) / 10, Command: command, Values: []float64{
 			b.speed*v + 0.01*b.shake*rng.NormFloat64(), b.turn*w + 0.02*rng.NormFloat64(), current + 0.1*rng.NormFloat64(),
 		}}
 	}
@@ -53,15 +53,16 @@ var modes = []string{"empty", "loaded"}
 // fleetModel is fitted to a day of each of forty healthy robots.
 var fleetModel = sync.OnceValues(func() (ood.Model, error) {
 	rng := rand.New(rand.NewPCG(0, 0))
-	log := ood.Log{Features: []string{"vx", "wz", "current"}, Signals: ood.Signals{{Name: "current", Unit: "A", Role: ood.RoleMeasured}}}
+	signals := append(ood.Velocities("vx", "wz"), ood.Signal{Name: "current", Unit: "A", Kind: ood.KindEffort})
+	var runs [][]ood.Sample
 	for i := range 40 {
 		run := born(rng).drive(rng, modes[i%2])
-		for k := range run.Samples {
-			run.Samples[k].Mode = modes[i%2]
+		for k := range run {
+			run[k].Mode = modes[i%2]
 		}
-		log.Runs = append(log.Runs, run)
+		runs = append(runs, run)
 	}
-	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
+	model, _, err := ood.FitDynamics(ood.NewLog(signals, runs...), ood.DefaultDynamicsOptions())
 	return model, err
 })
 
@@ -86,9 +87,10 @@ func simulate(t testing.TB, seed uint64, robots, days int, life life) []Robot {
 		for day := range days {
 			fleet[i].Logs = append(fleet[i].Logs, Log{Path: strconv.Itoa(day)})
 		}
-		fleet[i].Read(model.Info(), func(path string, sink report.Sink) error {
+		fleet[i].Read(model.Info(), func(path string, sink replay.Sink) error {
 			day, _ := strconv.Atoi(path)
-			return report.NewScorer(model, ood.DefaultOptions(), sink).Score(life(i, day, birth).drive(rng, modes[rng.IntN(2)]))
+			run := life(i, day, birth).drive(rng, modes[rng.IntN(2)])
+			return replay.New(model, ood.DefaultOptions(), sink).Streams(ood.NewStream(path, run))
 		})
 	}
 	return fleet

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cast"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
@@ -127,12 +129,8 @@ func (p Plan) Check(robots []Robot) error {
 }
 
 func (p Plan) date() (start time.Time, ok bool) {
-	for _, layout := range []string{time.DateOnly, time.DateTime, time.RFC3339} {
-		if start, err := time.ParseInLocation(layout, p.Since, time.Local); err == nil {
-			return start, true
-		}
-	}
-	return start, p.Since == ""
+	start, err := cast.StringToDateInDefaultLocation(p.Since, time.Local)
+	return start, err == nil || p.Since == ""
 }
 
 func (p Plan) namesALog(robot Robot) bool {

@@ -26,7 +26,8 @@ var twoCanaries = Plan{Canaries: []string{"a", "b"}, Margin: 0.1}
 func TestRolloutWaitsForAsManyHoursAsItSays(t *testing.T) {
 	got := twoCanaries.Judge(driven(5, 0, 0, 0, 0))
 	// No event in T hours bounds a rate at ln(40 (1 + T/10)) / T, so the margin takes 55.7 hours.
-	if got.Decision != Wait || math.Abs(got.Interval.High-math.Log(80)/10) > 1e-9 || math.Abs(*got.HoursNeeded-45.7) > 1.2 {
+	if got.Decision != Wait || math.Abs(got.Interval.High-math.Log(80)/10) > 1e-9 ||
+		math.Abs(*got.HoursNeeded-45.7) > 1.2 {
 		t.Fatalf("got %+v, in %v", got, got.Interval)
 	}
 	if then := twoCanaries.Judge(driven(5+*got.HoursNeeded/2, 0, 0, 0, 0)); then.Decision != Promote {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // leastPeers is how many robots it takes for their median to stand for the fleet.
@@ -33,7 +33,7 @@ type series struct {
 
 // newSeries returns nil for a measure that says nothing: the gain of a signal
 // whose predictions are smaller than its noise.
-func newSeries(robots []Robot, c calendar, feature int, measure Measure) *series {
+func newSeries(robots []Robot, c calendar, signal int, measure Measure) *series {
 	s := &series{robots: make([][]point, len(robots))}
 	var weight, predicted, readings float64
 	var usual []float64
@@ -41,7 +41,7 @@ func newSeries(robots []Robot, c calendar, feature int, measure Measure) *series
 		periods := map[int]map[string]ratio{}
 		for k, log := range robot.Logs {
 			for _, mode := range slices.Sorted(maps.Keys(log.sums)) {
-				sums, period := log.sums[mode][feature], c.period(k, log)
+				sums, period := log.sums[mode][signal], c.period(k, log)
 				weight, predicted, readings = weight+sums.w, predicted+sums.pp, readings+sums.steps.weight
 				if periods[period] == nil {
 					periods[period] = map[string]ratio{}
@@ -65,7 +65,7 @@ func newSeries(robots []Robot, c calendar, feature int, measure Measure) *series
 	if len(usual) == 0 || measure == Gain && predicted < readings {
 		return nil
 	}
-	s.normalise(measure, median(usual), math.Sqrt((predicted+readings)/weight))
+	s.normalise(measure, stats.Median(usual), math.Sqrt((predicted+readings)/weight))
 	s.polish()
 	return s
 }
@@ -112,7 +112,7 @@ func (s *series) polish() {
 		var latest float64
 		for _, period := range slices.Sorted(maps.Keys(departures)) {
 			if len(departures[period]) >= leastPeers {
-				latest = median(departures[period])
+				latest = stats.Median(departures[period])
 				s.common = append(s.common, point{period: period, value: latest, weight: 1})
 			}
 			common[period] = latest
@@ -178,13 +178,7 @@ func mean(points []point, baselines map[string]float64) float64 {
 func medians(lists map[string][]float64) map[string]float64 {
 	result := map[string]float64{}
 	for key, values := range lists {
-		result[key] = median(values)
+		result[key] = stats.Median(values)
 	}
 	return result
-}
-
-// median is the mean of the middle one or two of some values.
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return stat.Mean(sorted[(len(sorted)-1)/2:len(sorted)/2+1], nil)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -142,7 +144,7 @@ func fitTrends(robots [][]point) []trend {
 	if variances == nil {
 		return trends
 	}
-	pooled := max(median(variances), precision*precision)
+	pooled := max(stats.Median(variances), precision*precision)
 	for i := range trends {
 		t := &trends[i]
 		squares, freedom := t.scatter()

@@ -7,10 +7,11 @@ import (
 	"math"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
-// Change is how one axis differs from its baseline. A figure that either log
+// Change is how one signal differs from its baseline. A figure that either log
 // does not pin down is nil.
 type Change struct {
 	// Gain, Drag, Response, Slew and Brake are relative: -0.12 is 12% down.
@@ -25,22 +26,22 @@ type Change struct {
 	Summary string `json:"summary"`
 }
 
-// Compare gives the change of every axis that both results describe.
+// Compare gives the change of every signal that both results describe.
 func Compare(baseline, now Result) (map[string]Change, error) {
 	changes := map[string]Change{}
-	for name, after := range now.Axes {
-		// An axis has no response if it is missing or never settles.
-		if before := baseline.Axes[name]; before.Response != nil && after.Response != nil {
+	for name, after := range now.Signals {
+		// A signal has no response if it is missing or never settles.
+		if before := baseline.Signals[name]; before.Response != nil && after.Response != nil {
 			changes[name] = change(before, after, baseline.Period, now.Period)
 		}
 	}
 	if len(changes) == 0 {
-		return nil, errors.New("the two logs have no identified axis in common")
+		return nil, errors.New("the two logs have no identified signal in common")
 	}
 	return changes, nil
 }
 
-func change(before, after Axis, periodBefore, periodAfter float64) (c Change) {
+func change(before, after Signal, periodBefore, periodAfter float64) (c Change) {
 	var words []string
 	relative := func(what string, from, to *float64, a, b *stats.Interval) *float64 {
 		if from == nil || to == nil {
@@ -52,7 +53,7 @@ func change(before, after Axis, periodBefore, periodAfter float64) (c Change) {
 		}
 		return &change
 	}
-	limit := func(what string, from, to *Estimate, fitted float64) *float64 {
+	limit := func(what string, from, to *response.Estimate, fitted float64) *float64 {
 		switch {
 		case to == nil:
 			return nil
@@ -64,7 +65,7 @@ func change(before, after Axis, periodBefore, periodAfter float64) (c Change) {
 		case math.Abs(to.Value/from.Value-1) < notableChange:
 			return new(to.Value/from.Value - 1)
 		}
-		return relative(what, &from.Value, &to.Value, new(from.at95()), new(to.at95()))
+		return relative(what, &from.Value, &to.Value, new(from.At95()), new(to.At95()))
 	}
 	c.Gain = relative("gain", before.Gain, after.Gain, before.GainInterval, after.GainInterval)
 	c.Drag = relative("drag", before.Drag, after.Drag, before.DragInterval, after.DragInterval)
@@ -94,19 +95,18 @@ const (
 // changeWithin compares a series' last quarter, which is what a black box holds
 // from after an alarm, with its first. It describes a change that is both
 // certain and notable, and otherwise returns "".
-func (p *problem) changeWithin() string {
-	early, late := newProblem(p.part(0, 0.25)), newProblem(p.part(0.75, 1))
-	if min(early.count, late.count) < minSteps {
+func changeWithin(p *response.Fit) string {
+	early, late := p.Part(0, 0.25), p.Part(0.75, 1)
+	if min(early.Count, late.Count) < response.MinSteps {
 		return ""
 	}
-	early.free, late.free = p.free, p.free // a quarter without the limits would take them for a delay
-	first, last := early.search(), late.search()
-	weaker := math.Abs(late.response(last.x).Gain/early.response(first.x).Gain-1) > notableChange
-	later := math.Abs(last.x[delay]-first.x[delay]) > notableSeconds
+	first, last := p.FitPart(early), p.FitPart(late)
+	weaker := math.Abs(last.Response().Gain/first.Response().Gain-1) > notableChange
+	later := math.Abs(last.Response().Delay-first.Response().Delay) > notableSeconds
 	if !weaker && !later {
 		return ""
 	}
-	before, after, period := early.axis(first), late.axis(last), 1/p.rate
+	before, after, period := newSignal(first), newSignal(last), 1/p.Rate
 	weaker = weaker && before.Response != nil && after.Response != nil && !before.ResponseInterval.Overlaps(*after.ResponseInterval)
 	later = later && before.Lag != nil && after.Lag != nil && !before.delays(period).Overlaps(after.delays(period))
 	if !weaker && !later {
@@ -117,7 +117,7 @@ func (p *problem) changeWithin() string {
 
 // delays is the plausible lags in seconds. They are widened by a little under
 // half a step, so that logs at different rates differ only by a whole one.
-func (a Axis) delays(period float64) stats.Interval {
+func (a Signal) delays(period float64) stats.Interval {
 	const slack = 0.4
 	return stats.Interval{Low: (float64(a.LagRange[0]) - slack) * period, High: (float64(a.LagRange[1]) + slack) * period}
 }

@@ -4,12 +4,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-func compared(t *testing.T, before, after Axis, periodBefore, periodAfter float64) Change {
+func compared(t *testing.T, before, after Signal, periodBefore, periodAfter float64) Change {
 	t.Helper()
-	changes, err := Compare(Result{Period: periodBefore, Axes: map[string]Axis{"vx": before}}, Result{Period: periodAfter, Axes: map[string]Axis{"vx": after}})
+	changes, err := Compare(Result{Period: periodBefore, Signals: map[string]Signal{"vx": before}},
+		Result{Period: periodAfter, Signals: map[string]Signal{"vx": after}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -17,26 +19,28 @@ func compared(t *testing.T, before, after Axis, periodBefore, periodAfter float6
 }
 
 func TestChangesArePutInWords(t *testing.T) {
-	axis := func(r robot) Axis { return fitted(t, r.noisy(0.001).drive(800, jumping(8))) }
-	baseline := axis(stepwise(0.5, 0.5, 2, 4))
+	signal := func(r robot) Signal { return fitted(t, r.noisy(0.001).drive(800, jumping(8))) }
+	baseline := signal(stepwise(0.5, 0.5, 2, 4))
 	for want, now := range map[string]robot{
 		"gain down 12%, steady response down 12%, one step more delay": stepwise(0.5, 0.44, 3, 4),
 		"gain up 20%, drag up 20%, 2 steps less delay":                 stepwise(0.4, 0.6, 0, 4),
 		"no change beyond noise":                                       stepwise(0.75, 0.25, 4, 8),
 	} {
-		if got := compared(t, baseline, axis(now), 0.25, 1/now.rate); got.Summary != want {
+		if got := compared(t, baseline, signal(now), 0.25, 1/now.rate); got.Summary != want {
 			t.Errorf("got %s, want %q", show(t, got), want)
 		}
 	}
 }
 
 func TestWeakMotorIsALowerLimitAndNoDelay(t *testing.T) {
-	axis := func(slew, brake float64) Axis {
-		r := robot{Response: ood.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.1, Slew: slew, Brake: brake}, rate: 20, sensor: 0.01}
+	signal := func(slew, brake float64) Signal {
+		r := robot{Response: response.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.1, Slew: slew, Brake: brake}, rate: 20,
+			sensor: 0.01}
 		return fitted(t, r.drive(800, jumping(60)))
 	}
-	weak := axis(0.4, 1)
-	for want, baseline := range map[string]Axis{"acceleration limit down 6": axis(1, 1), "a new acceleration limit of 0.": axis(0, 0)} {
+	weak := signal(0.4, 1)
+	for want, baseline := range map[string]Signal{"acceleration limit down 6": signal(1, 1),
+		"a new acceleration limit of 0.": signal(0, 0)} {
 		if got := compared(t, baseline, weak, 0.05, 0.05); !strings.Contains(got.Summary, want) || !near(got.Delay, 0, 0) || !near(&weak.Fit.Slew, 0.4, 0.02) {
 			t.Errorf("got %s, want %q", show(t, got), want)
 		}
@@ -45,7 +49,7 @@ func TestWeakMotorIsALowerLimitAndNoDelay(t *testing.T) {
 
 func TestOneRobotOnTwoDaysRarelyDiffers(t *testing.T) {
 	var differing int
-	day := func(seed uint64) Axis { return fitted(t, floor(seed).drive(120, jumping(4))) }
+	day := func(seed uint64) Signal { return fitted(t, floor(seed).drive(120, jumping(4))) }
 	for seed := range uint64(100) {
 		if compared(t, day(seed), day(100+seed), 0.25, 0.25).Summary != "no change beyond noise" {
 			differing++
@@ -56,10 +60,10 @@ func TestOneRobotOnTwoDaysRarelyDiffers(t *testing.T) {
 	}
 }
 
-func TestLogsOfDifferentAxesCannotBeCompared(t *testing.T) {
+func TestLogsOfDifferentSignalsCannotBeCompared(t *testing.T) {
 	log := floor(1).drive(100, jumping(4))
 	forward := identified(t, log)
-	log.Features = []string{"wz"}
+	log.Signals = ood.Velocities("wz")
 	if _, err := Compare(forward, identified(t, log)); err == nil {
 		t.Error("compared vx with wz")
 	}
@@ -68,18 +72,26 @@ func TestLogsOfDifferentAxesCannotBeCompared(t *testing.T) {
 func TestRobotThatChangedMidLogIsWarnedOfAndItsEndIdentified(t *testing.T) {
 	var log ood.Log
 	for range 4 {
-		log.Runs = append(log.Runs, stepwise(0.125, 0.625, 0, 4).noisy(0.02).drive(36, cruising).Runs...)
+		log.Streams = append(log.Streams, stepwise(0.125, 0.625, 0, 4).noisy(0.02).drive(36, cruising).Streams...)
 	}
 	end := floor(1).drive(45, cruising)
-	log.Features, log.Runs = end.Features, append(log.Runs, end.Runs...)
+	log.Signals, log.Streams = end.Signals, append(log.Streams, end.Streams...)
 	if result := identified(t, log); !warns(result, "last quarter differs") {
 		t.Errorf("got %q", result.Warnings)
 	}
 	const seconds = 45 * 0.25
-	if a := fitted(t, Last(log, seconds)); !lagIs(a, 1) || a.Samples != 45 {
+	last := func(seconds float64) [][]ood.Sample {
+		end, err := Last(log, seconds)
+		if err != nil {
+			t.Fatal(err)
+		}
+		runs, _ := end.Runs()
+		return runs
+	}
+	if a := fitted(t, ood.NewLog(log.Signals, last(seconds)...)); !lagIs(a, 1) || a.Samples != 45 {
 		t.Error(show(t, a))
 	}
-	if runs := Last(log, seconds+1).Runs; len(runs) != 2 || len(runs[0].Samples) != 5 || len(Last(log, 1e6).Runs) != 5 {
+	if runs := last(seconds + 1); len(runs) != 2 || len(runs[0]) != 5 || len(last(1e6)) != 5 {
 		t.Errorf("a second more should take 5 samples of the run before, but gives %v", runs)
 	}
 }

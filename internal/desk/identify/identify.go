@@ -1,5 +1,5 @@
 // Package identify measures how a robot responds to its commands. It fits the
-// detector's own ood.Response to each axis, and says how far the log pins each
+// detector's own response.Response to each signal, and says how far the log pins each
 // parameter down.
 package identify
 
@@ -9,24 +9,25 @@ import (
 	"strings"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // Result is what a log shows of a robot.
 type Result struct {
 	// Period is the usual time between readings, in seconds: one step.
-	Period float64         `json:"period"`
-	Axes   map[string]Axis `json:"axes"`
-	// Skipped says why each other feature was not fitted.
+	Period  float64           `json:"period"`
+	Signals map[string]Signal `json:"axes"`
+	// Skipped says why each other signal was not fitted.
 	Skipped  map[string]string `json:"skipped"`
 	Warnings []string          `json:"warnings"`
 
-	features []string
+	signals  []string
 	timeline timeline
 }
 
-// Identify fits each axis that the log commands, with lags up to maxLag seconds.
-// It fails if there is no such axis.
+// Identify fits each signal that the log commands, with lags up to maxLag seconds.
+// It fails if there is no such signal.
 func Identify(log ood.Log, maxLag float64) (Result, error) {
 	if !(maxLag >= 0) {
 		return Result{}, cli.Usagef("the longest lag must be 0 or more seconds, not %g", maxLag)
@@ -36,71 +37,68 @@ func Identify(log ood.Log, maxLag float64) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{
-		Period: 1 / t.rate, Axes: map[string]Axis{}, Skipped: map[string]string{}, Warnings: []string{},
-		features: log.Features, timeline: t,
+		Period: 1 / t.rate, Signals: map[string]Signal{}, Skipped: map[string]string{}, Warnings: []string{},
+		signals: ood.Names(log.Signals), timeline: t,
 	}
 	var reasons []string
-	for feature, name := range log.Features {
-		s, err := t.series(feature)
+	for signal, name := range result.signals {
+		s, err := t.series(signal)
 		if err != nil {
 			result.Skipped[name] = err.Error()
 			reasons = append(reasons, name+": "+err.Error())
 			continue
 		}
-		p := newProblem(s)
-		best := p.search()
-		axis := p.axis(best)
-		axis.StandStillNoise, axis.HeldOut = s.standStillNoise(feature, axis.Fit), p.holdOut(best)
-		if axis.Lag != nil {
-			axis.Scan = s.scan()
+		p := s.Fit()
+		modelled := newSignal(p)
+		modelled.StandStillNoise, modelled.HeldOut = t.standStillNoise(s, signal, modelled.Fit), holdOut(p)
+		if modelled.Lag != nil {
+			modelled.Scan = scan(s)
 		}
-		result.Axes[name] = axis
-		for _, doubt := range p.doubts(axis) {
+		result.Signals[name] = modelled
+		for _, doubt := range doubts(p, modelled) {
 			result.Warnings = append(result.Warnings, name+": "+doubt)
 		}
 	}
-	if len(result.Axes) == 0 {
-		return Result{}, fmt.Errorf("no axis can be identified (%s)", strings.Join(reasons, "; "))
+	if len(result.Signals) == 0 {
+		return Result{}, fmt.Errorf("no signal can be identified (%s)", strings.Join(reasons, "; "))
 	}
 	return result, nil
 }
 
-// Shared fits one response to those of the named axes that were fitted alone.
-func (r Result) Shared(names ...string) (Axis, error) {
+// Shared fits one response to those of the named signals that were fitted alone.
+func (r Result) Shared(names ...string) (Signal, error) {
 	s, err := r.series(names)
 	if err != nil {
-		return Axis{}, err
+		return Signal{}, err
 	}
-	p := newProblem(s)
-	return p.axis(p.search()), nil
+	return newSignal(s.Fit()), nil
 }
 
-func (r Result) series(names []string) (series, error) {
-	var features []int
-	for feature, name := range r.features {
-		if _, fitted := r.Axes[name]; fitted && slices.Contains(names, name) {
-			features = append(features, feature)
+func (r Result) series(names []string) (response.Series, error) {
+	var signals []int
+	for signal, name := range r.signals {
+		if _, fitted := r.Signals[name]; fitted && slices.Contains(names, name) {
+			signals = append(signals, signal)
 		}
 	}
-	if len(features) == 0 {
-		return series{}, fmt.Errorf("the log does not identify %s", strings.Join(names, " or "))
+	if len(signals) == 0 {
+		return response.Series{}, fmt.Errorf("the log does not identify %s", strings.Join(names, " or "))
 	}
-	return r.timeline.series(features...)
+	return r.timeline.series(signals...)
 }
 
 // Last returns the last seconds of a log, counted back through its runs.
-func Last(log ood.Log, seconds float64) ood.Log {
-	tail := ood.Log{Features: log.Features, Signals: log.Signals}
-	for _, run := range slices.Backward(log.Runs) {
-		first := len(run.Samples) - 1
+func Last(log ood.Log, seconds float64) (ood.Log, error) {
+	runs, err := log.Runs()
+	kept := len(runs)
+	for ; kept > 0 && seconds > 0; kept-- {
+		run := runs[kept-1]
+		first := len(run) - 1
 		for ; first > 0 && seconds > 0; first-- {
-			seconds -= max(0, run.Samples[first].Time-run.Samples[first-1].Time)
+			seconds -= max(0, run[first].Time-run[first-1].Time)
 		}
-		run.Samples = run.Samples[max(0, first):]
-		if tail.Runs = append(tail.Runs, run); seconds <= 0 {
-			break
-		}
+		runs[kept-1] = run[first:]
 	}
-	slices.Reverse(tail.Runs)
-	return tail
+	log.Streams = []ood.Stream{ood.NewStream("", runs[kept:]...)}
+	return log, err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -15,7 +16,7 @@ const maxLag = 1.5
 
 // robot makes logs. It starts at rest.
 type robot struct {
-	ood.Response
+	response.Response
 	rate float64
 	// sensor and process are the deviations of the noises, the second in each step.
 	sensor, process float64
@@ -24,7 +25,8 @@ type robot struct {
 
 // stepwise is the noiseless robot v[k] = kept v[k-1] + driven u[k-lag].
 func stepwise(kept, driven float64, lag int, rate float64) robot {
-	return robot{Response: ood.Response{Gain: driven / (1 - kept), Delay: float64(lag) / rate, TimeConstant: -1 / (rate * math.Log(kept))}, rate: rate}
+	return robot{Response: response.Response{Gain: driven / (1 - kept), Delay: float64(lag) / rate,
+		TimeConstant: -1 / (rate * math.Log(kept))}, rate: rate}
 }
 
 // floor has the figures of the toy robot's floor: a gain of 2.2 and a drag of 3.4.
@@ -50,7 +52,13 @@ func (r robot) drive(steps int, command commander) ood.Log {
 		v := simulator.Step(u) + wander + r.sensor*random.NormFloat64()
 		samples = append(samples, ood.Sample{Time: float64(k) / r.rate, Values: []float64{v}, Command: []float64{u}})
 	}
-	return ood.Log{Features: []string{"vx"}, Runs: []ood.Run{{Samples: samples}}}
+	return ood.NewLog(ood.Velocities("vx"), samples)
+}
+
+// samplesOf returns the one run of a log that is in memory.
+func samplesOf(log ood.Log) []ood.Sample {
+	runs, _ := log.Runs()
+	return runs[0]
 }
 
 type commander func(k int, reading float64) float64
@@ -76,7 +84,7 @@ func identified(t *testing.T, log ood.Log) Result {
 }
 
 // fitted gives only the response of vx, which is much quicker.
-func fitted(t testing.TB, log ood.Log) Axis {
+func fitted(t testing.TB, log ood.Log) Signal {
 	t.Helper()
 	line, err := newTimeline(log, maxLag)
 	if err != nil {
@@ -86,20 +94,19 @@ func fitted(t testing.TB, log ood.Log) Axis {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := newProblem(s)
-	return p.axis(p.search())
+	return newSignal(s.Fit())
 }
 
 func near(got *float64, want, tolerance float64) bool {
 	return got != nil && math.Abs(*got-want) <= tolerance
 }
 
-func lagIs(a Axis, want int) bool { return a.Lag != nil && *a.Lag == want }
+func lagIs(a Signal, want int) bool { return a.Lag != nil && *a.Lag == want }
 
 func warns(r Result, text string) bool { return strings.Contains(strings.Join(r.Warnings, "\n"), text) }
 
 // show relies on JSON to follow the pointers, and to refuse NaN and Inf.
-func show[T Axis | Result | Change](t testing.TB, value T) string {
+func show[T Signal | Result | Change](t testing.TB, value T) string {
 	t.Helper()
 	text, err := json.Marshal(value)
 	if err != nil {
@@ -111,7 +118,7 @@ func show[T Axis | Result | Change](t testing.TB, value T) string {
 func TestFloorIsFoundInEverySeed(t *testing.T) {
 	for seed := range uint64(20) {
 		result := identified(t, floor(seed).drive(400, jumping(4)))
-		a := result.Axes["vx"]
+		a := result.Signals["vx"]
 		if len(result.Warnings) > 0 || result.Period != 0.25 || !lagIs(a, 1) || !near(a.Gain, 2.22, 0.12) || !near(a.Drag, 3.43, 0.18) {
 			t.Fatalf("seed %d: %s", seed, show(t, result))
 		}
@@ -138,12 +145,12 @@ func TestOneEpisodeOfOrdinaryDrivingShowsTheLag(t *testing.T) {
 
 func TestLagBeyondTheDetectorsIsFound(t *testing.T) {
 	log := stepwise(0.3, 0.5, 0, 4).noisy(0.02).drive(400, jumping(4))
-	samples := log.Runs[0].Samples
+	samples := samplesOf(log)
 	for k := range samples {
 		samples[k].Command = samples[min(k+12, len(samples)-1)].Command
 	}
-	log.Runs[0].Samples = samples[:380]
-	if result, err := Identify(log, 4); err != nil || !lagIs(result.Axes["vx"], 12) {
+	log = ood.NewLog(log.Signals, samples[:380])
+	if result, err := Identify(log, 4); err != nil || !lagIs(result.Signals["vx"], 12) {
 		t.Errorf("got %s, %v", show(t, result), err)
 	}
 	if a := fitted(t, log); a.Response != nil {
@@ -155,9 +162,11 @@ func TestLogsThatCannotBeIdentifiedSayWhy(t *testing.T) {
 	moving := func(steps int) ood.Log { return floor(1).drive(steps, jumping(2)) }
 	edited := func(edit func(*ood.Sample)) ood.Log {
 		log := moving(100)
-		for k := range log.Runs[0].Samples {
-			edit(&log.Runs[0].Samples[k])
+		samples := samplesOf(log)
+		for k := range samples {
+			edit(&samples[k])
 		}
+		log = ood.NewLog(log.Signals, samples)
 		return log
 	}
 	for want, log := range map[string]ood.Log{
@@ -185,12 +194,12 @@ func TestHostileLogsGiveFiniteResultsOrAnError(t *testing.T) {
 	trials, results := studied(200, 3000), 0
 	for range trials {
 		r := stepwise(1.1*random.Float64(), random.NormFloat64(), random.IntN(4), 4).noisy(float64(random.IntN(2)) / 10)
-		log := r.drive(5+random.IntN(60), jumping(1+random.IntN(30)))
+		samples := samplesOf(r.drive(5+random.IntN(60), jumping(1+random.IntN(30))))
 		for range random.IntN(12) {
-			s := &log.Runs[0].Samples[random.IntN(len(log.Runs[0].Samples))]
+			s := &samples[random.IntN(len(samples))]
 			*[]*float64{&s.Time, &s.Values[0], &s.Command[0]}[random.IntN(3)] = odd[random.IntN(len(odd))]
 		}
-		if result, err := Identify(log, maxLag); err == nil {
+		if result, err := Identify(ood.NewLog(ood.Velocities("vx"), samples), maxLag); err == nil {
 			results++
 			show(t, result)
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 var study = flag.Bool("study", false, "draw many more robots and logs")
@@ -40,7 +40,7 @@ func TestPosteriorCoversNineRobotsInTen(t *testing.T) {
 	robots, covered := studied(90, 900), tally{}
 	for seed := range robots {
 		r := robot{rate: 10, sensor: between(0.01, 0.05), seed: uint64(seed)}
-		r.Response = ood.Response{Gain: between(0.6, 1.2), Delay: between(0, 0.5), TimeConstant: between(0.1, 0.5)}
+		r.Response = response.Response{Gain: between(0.6, 1.2), Delay: between(0, 0.5), TimeConstant: between(0.1, 0.5)}
 		switch seed % 3 {
 		case 1:
 			r.process = r.sensor / 2
@@ -57,7 +57,7 @@ func TestPosteriorCoversNineRobotsInTen(t *testing.T) {
 	var count, of int
 	for name, c := range covered {
 		t.Logf("%s: %d of %d", name, c.Count, c.Of)
-		if count, of = count+c.Count, of+c.Of; stats.Wilson(c.Count, c.Of).High < credibility {
+		if count, of = count+c.Count, of+c.Of; stats.Wilson(c.Count, c.Of).High < 0.9 {
 			t.Errorf("the interval of the %s covers it too seldom", name)
 		}
 	}
@@ -109,7 +109,7 @@ func TestWhatTheLogCannotShowHasAWarningAndNoNumber(t *testing.T) {
 		{"and settles", "", slow, jumping(4)},
 	} {
 		result := identified(t, c.drive(400, c.command))
-		a := result.Axes["vx"]
+		a := result.Signals["vx"]
 		var known []string
 		for _, p := range a.Posterior.Parameters() {
 			if p.Estimate != nil {
@@ -125,7 +125,8 @@ func TestWhatTheLogCannotShowHasAWarningAndNoNumber(t *testing.T) {
 
 func TestRangesHoldTheIntervalsAndNoGuess(t *testing.T) {
 	var text strings.Builder
-	result := Result{Axes: map[string]Axis{"true": {Posterior: Posterior{Gain: &Estimate{1, 0.98761, 1.01239}, Delay: &Estimate{}}}}}
+	result := Result{Signals: map[string]Signal{"true": {Posterior: response.Posterior{Gain: &response.Estimate{Value: 1,
+		Low: 0.98761, High: 1.01239}, Delay: &response.Estimate{}}}}}
 	if err := result.WriteRanges(&text); err != nil {
 		t.Fatal(err)
 	}

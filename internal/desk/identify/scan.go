@@ -1,6 +1,10 @@
 package identify
 
-import "math"
+import (
+	"math"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
+)
 
 // minIndependence is the least share of the normal equations' determinant that
 // may survive cancellation. Below it the answer would be rounding error.
@@ -17,14 +21,14 @@ type Scan struct {
 }
 
 // scan stops early at a lag that leaves nothing to fit.
-func (s series) scan() Scan {
+func scan(s response.Series) Scan {
 	scan := Scan{[]float64{}, []float64{}, []float64{}}
-	for lag := range s.maxLag + 1 {
+	for lag := range s.MaxLag + 1 {
 		var vv, vu, uu, vy, uy, yy, n float64
-		for _, g := range s.segments {
-			commands := g.delayed(lag)
-			for k, y := range g.readings[1:] {
-				if v, u := g.readings[k], commands[k+1]; !math.IsNaN(v + y) {
+		for _, g := range s.Segments {
+			commands := g.Delayed(lag)
+			for k, y := range g.Readings[1:] {
+				if v, u := g.Readings[k], commands[k+1]; !math.IsNaN(v + y) {
 					vv, vu, uu, vy, uy, yy, n = vv+v*v, vu+v*u, uu+u*u, vy+v*y, uy+u*y, yy+y*y, n+1
 				}
 			}
@@ -35,7 +39,7 @@ func (s series) scan() Scan {
 		}
 		kept, driven := (vy*uu-uy*vu)/determinant, (uy*vv-vy*vu)/determinant
 		scan.Residuals = append(scan.Residuals, max(0, yy-kept*vy-driven*uy)/n)
-		scan.Gains, scan.Drags = append(scan.Gains, driven*s.rate), append(scan.Drags, (1-kept)*s.rate)
+		scan.Gains, scan.Drags = append(scan.Gains, driven*s.Rate), append(scan.Drags, (1-kept)*s.Rate)
 	}
 	return scan
 }

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 )
 
 const (
@@ -34,16 +34,15 @@ type HeldOut struct {
 }
 
 // holdOut moves the best fit of the whole series to the best of its beginning.
-func (p *problem) holdOut(best fit) *HeldOut {
-	training, test := newProblem(p.part(0, 1-heldOutShare)), p.part(1-heldOutShare, 1)
-	training.free, training.scale, training.sign = p.free, p.scale, p.sign
-	if training.count < minSteps {
+func holdOut(p *response.Fit) *HeldOut {
+	training, test := p.Part(0, 1-heldOutShare), p.Part(1-heldOutShare, 1)
+	if training.Count < response.MinSteps {
 		return nil
 	}
-	r, result := training.response(training.polish(best.x).x), HeldOut{Steps: p.steps(horizonSeconds)}
-	result.OneStep, _ = test.errorAfter(r, 1)
-	result.ManyStep, result.Unchanged = test.errorAfter(r, result.Steps)
-	if !finite(result.OneStep, result.ManyStep, result.Unchanged) {
+	r, result := p.Refit(training), HeldOut{Steps: p.Steps(horizonSeconds)}
+	result.OneStep, _ = errorAfter(test, r, 1)
+	result.ManyStep, result.Unchanged = errorAfter(test, r, result.Steps)
+	if !response.Plausible(result.OneStep, result.ManyStep, result.Unchanged) {
 		return nil
 	}
 	return &result
@@ -51,13 +50,13 @@ func (p *problem) holdOut(best fit) *HeldOut {
 
 // errorAfter rolls a response through every window of that many steps. The
 // errors are NaN if there is none.
-func (s series) errorAfter(r ood.Response, steps int) (simulated, unchanged float64) {
-	lag, simulator := s.simulator(r)
+func errorAfter(s response.Series, r response.Response, steps int) (simulated, unchanged float64) {
+	lag, simulator := s.Simulator(r)
 	var windows float64
-	for _, g := range s.segments {
-		commands := g.delayed(lag)
-		for k := range len(g.readings) - steps {
-			first, last := g.readings[k], g.readings[k+steps]
+	for _, g := range s.Segments {
+		commands := g.Delayed(lag)
+		for k := range len(g.Readings) - steps {
+			first, last := g.Readings[k], g.Readings[k+steps]
 			if math.IsNaN(first + last) {
 				continue
 			}
@@ -74,24 +73,25 @@ func (s series) errorAfter(r ood.Response, steps int) (simulated, unchanged floa
 
 // standStillNoise measures the readings taken once the robot has had the time
 // to stop.
-func (s series) standStillNoise(feature int, r ood.Response) *float64 {
-	stopping := r.Delay + settlingTimes*(r.TimeConstant+1/s.rate)
+func (t timeline) standStillNoise(s response.Series, signal int, r response.Response) *float64 {
+	stopping := r.Delay + settlingTimes*(r.TimeConstant+1/s.Rate)
 	if r.Brake > 0 {
-		stopping += s.command / r.Brake
+		stopping += s.Command / r.Brake
 	}
 	var parked []float64
-	for _, stretch := range s.stretches {
+	for _, stretch := range t.stretches {
 		idle := 0
 		for _, sample := range stretch {
-			if idle++; slices.ContainsFunc(sample.Command, func(u float64) bool { return u != 0 }) {
+			idle++
+			if slices.ContainsFunc(sample.Command, func(u float64) bool { return u != 0 }) {
 				idle = 0
 			}
-			if v := s.reading(sample, feature); idle > s.steps(stopping) && !math.IsNaN(v) {
-				parked = append(parked, v)
+			if step := stepOf(&sample, signal); idle > s.Steps(stopping) && !s.IsGlitch(step) {
+				parked = append(parked, step.Reading)
 			}
 		}
 	}
-	if len(parked) < minSteps {
+	if len(parked) < response.MinSteps {
 		return nil
 	}
 	return new(stat.StdDev(parked, nil))
@@ -108,15 +108,15 @@ type Noise struct {
 // noise relies on the wander alone making neighbouring residuals correlate: by its
 // share of the variance, times the share of itself that it keeps over a step. That
 // is the response's, unless the residuals clearly show a slower fading.
-func (s series) noise(r ood.Response) Noise {
+func noise(s response.Series, r response.Response) Noise {
 	const strong = 0.3
-	e := s.residuals(nil, r)
+	e := s.Residuals(nil, r)
 	n, power := float64(len(e)), floats.Dot(e, e)
-	if !(power > 0 && finite(power/n)) {
+	if !(power > 0 && response.Plausible(power/n)) {
 		return Noise{}
 	}
 	correlation := func(steps int) float64 { return floats.Dot(e[steps:], e[:len(e)-steps]) / power }
-	kept := math.Exp(-1 / (r.TimeConstant * s.rate))
+	kept := math.Exp(-1 / (r.TimeConstant * s.Rate))
 	if correlation(1) > strong {
 		kept = max(kept, min(1, correlation(2)/correlation(1)))
 	}
@@ -141,16 +141,11 @@ func likelyShare(measured, slope, standardError float64) float64 {
 }
 
 // Gap is how much farther from the log a response's trajectory lies than the best
-// fit's does, over the named axes: a root mean square, as a share of the readings'.
-func (r Result) Gap(response, best ood.Response, names ...string) (float64, error) {
+// fit's does, over the named signals: a root mean square, as a share of the readings'.
+func (r Result) Gap(other, best response.Response, names ...string) (float64, error) {
 	s, err := r.series(names)
 	if err != nil {
 		return 0, err
 	}
-	power := func(r ood.Response) float64 {
-		e := s.residuals(nil, r)
-		return floats.Dot(e, e)
-	}
-	const unmoved = 1e-12
-	return math.Sqrt(max(0, power(response)-power(best)) / power(ood.Response{Gain: unmoved, TimeConstant: unmoved})), nil
+	return math.Sqrt(max(0, s.Unexplained(other)-s.Unexplained(best))), nil
 }

@@ -28,7 +28,7 @@ func openBag(path string, o *Options) (logFile, error) {
 		return nil, err
 	}
 	s := &bagSource{
-		path: path, bag: b, library: msgdef.Library{Folders: o.MsgPath, Known: o.definitions},
+		path: path, bag: b, library: msgdef.Library{Folders: o.MsgPath, Known: o.model.Definitions},
 		types: make([]*msgdef.Type, len(b.Topics)), problems: make([]error, len(b.Topics)),
 	}
 	r := &recording{source: s, path: path, options: o, facts: b.Metadata[mcap.BlackBox]}
@@ -42,9 +42,7 @@ func openBag(path string, o *Options) (logFile, error) {
 		} else {
 			t.recorded += " in " + recorded.Encoding
 		}
-		if t.axes = signal.AxesOf(t.Type); signal.HasPose(t.Type) {
-			t.axes = signal.Axes()
-		}
+		t.parts = signal.Expand(t.Input)
 		r.topics = append(r.topics, t)
 	}
 	return r, nil

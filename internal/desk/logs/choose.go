@@ -2,314 +2,310 @@ package logs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// chooser settles a recording's layout. For each role a flag comes first, then
-// the model's topic, then the obvious one.
+// chooser settles a log's layout. For each signal a flag comes first, then the model's source, then
+// the obvious one. A plain CSV file counts as topics with no name, whose fields are its columns.
 type chooser struct {
-	log     *recording
+	log     logFile
 	options *Options
 	topics  topicList
-	model   signal.Layout // empty for a fit
-	fitting bool
+	plain   *plainLog     // nil for a log of topics
+	model   signal.Layout // empty where there is none
+	// adding is set for the first log of a fit, which alone decides what the signals are.
+	adding bool
 
 	readings topic
 	layout   signal.Layout
 	said     []string // the choices, in words
 }
 
-func (r *recording) layout(model *signal.Layout) (signal.Layout, error) {
-	c := &chooser{log: r, options: r.options, topics: r.topics, fitting: model == nil}
-	if model != nil && r.facts != nil {
+// choose finds a model's signals in a log, or for nil chooses some.
+func choose(log logFile, model *signal.Layout, o *Options) (signal.Layout, error) {
+	c := &chooser{log: log.quiet(), options: o, topics: log.list(), adding: model == nil}
+	c.plain, _ = log.(*plainLog)
+	if r, ok := log.(*recording); ok && r.facts != nil && model != nil {
 		c.model = model.AsRecorded(r.facts)
 	} else if model != nil {
 		c.model = *model
 	}
 	c.layout = signal.Layout{
-		Rate: c.model.Rate, Frame: cmp.Or(r.options.Frame, c.model.Frame), Timeouts: c.model.Timeouts, Definitions: map[string]string{},
+		Rate: c.model.Rate, Frame: cmp.Or(o.Frame, c.model.Frame), ByArrival: c.model.ByArrival,
+		Timeouts: o.Timeouts.Or(c.model.Timeouts), Definitions: map[string]string{},
 	}
-	for _, step := range []func() error{
-		c.chooseReadings, c.chooseFeatures, c.chooseNamed, c.choosePace, c.chooseMotion, c.chooseInhibits, c.chooseCommand, c.surveyCommands, c.chooseProposed, c.findFrame,
-	} {
-		if err := step(); err != nil {
-			if !strings.HasPrefix(err.Error(), r.path) {
-				err = fmt.Errorf("%s: %w", r.path, err)
-			}
+	steps := []func() error{c.chooseSignals, c.chooseCommands, c.finishColumns}
+	if c.plain == nil {
+		steps = []func() error{
+			c.chooseReadings, c.chooseSignals, c.chooseDerivation, c.chooseOtherTopics, c.surveyReadings, c.chooseCommands,
+		}
+	}
+	for _, step := range steps {
+		if err := step(); err != nil && strings.HasPrefix(err.Error(), log.name()) {
 			return signal.Layout{}, err
+		} else if err != nil {
+			return signal.Layout{}, fmt.Errorf("%s: %w", log.name(), err)
 		}
 	}
-	r.options.Log.Info().Msgf("%s: %s", r.path, strings.Join(c.said, ", "))
-	for _, f := range c.layout.Features {
-		if column := c.model.Columns[f.Name]; column != "" && f.Path == "" && c.options.Features[f.Name] == "" {
-			c.warn("the model took %s from the column %s; if that is not what %s holds, name its source with --signal %[1]s=TOPIC:PATH", f.Name, column, f.From.Topic)
-		}
+	if c.plain == nil {
+		c.note("%s", strings.Join(c.said, ", "))
 	}
-	r.settled = r.options.fitting
 	return c.layout, nil
 }
 
-// findFrame notes, for a fit, the frame of the first reading.
-func (c *chooser) findFrame() error {
-	if c.layout.Frame != "" || !c.options.fitting {
-		return nil
-	}
-	err := c.log.survey(signal.Layout{Readings: c.layout.Readings}, 1, func(first *Reading) { c.layout.Frame = first.Frame })
-	if slices.Contains([]string{"map", "odom", "world"}, path.Base(c.layout.Frame)) && !signal.HasPose(c.readings.Type) && slices.Contains(c.readings.axes, "vx") {
-		c.warn("%s is in the frame %s, and has no orientation to turn it by: if that frame is the world's, vx and vy do not follow the commands", c.readings.Topic, c.layout.Frame)
-	}
-	return err
-}
-
-// chooseMotion keeps the way in which the model had its velocities, if it was fitted on such messages.
-func (c *chooser) chooseMotion() (err error) {
-	usesTwist := slices.ContainsFunc(c.layout.Features, func(f signal.Feature) bool { return f.Path == "" && f.From == c.layout.Readings })
-	switch {
-	case !usesTwist || !signal.HasPose(c.readings.Type):
-	case c.readings.Type != signal.Odometry:
-		c.layout.Motion = signal.PoseChange
-	case c.model.Readings.Type == signal.Odometry && c.readings.answersTo(c.model.Readings.Topic):
-		c.layout.Motion = c.model.Motion
-	default:
-		c.layout.Motion, err = c.log.findMotion(c.layout.Readings)
-	}
-	switch c.layout.Motion {
-	case signal.PoseChange:
-		c.note("%s has a pose and no twist, so the body's velocities come from the change of its pose", c.readings.Topic)
-	case signal.WorldTwist:
-		c.note("the twist of %s turns with the heading, so it is in the world's frame, and is turned into the body's", c.readings.Topic)
-	}
-	return err
-}
-
-// say notes a choice for the announcement, and what it stands in for.
-func (c *chooser) say(what string, t topic, model signal.Input) {
-	text := fmt.Sprintf("%s from %s", what, t)
-	if model.Topic != "" && !t.answersTo(model.Topic) {
-		text += " in place of " + model.Topic
-	}
-	c.said = append(c.said, text)
-	if same := c.topics.named(t.Topic).filled(); len(same) > 1 {
-		c.warn("one topic has several types, %s; reading only the %s", same, t.recorded)
-	}
-}
-
 func (c *chooser) warn(format string, args ...any) {
-	c.options.Log.Warn().Msg(c.log.path + ": " + fmt.Sprintf(format, args...))
+	c.options.Log.Warn().Msg(c.log.name() + ": " + fmt.Sprintf(format, args...))
 }
 
 func (c *chooser) note(format string, args ...any) {
-	c.options.Log.Info().Msg(c.log.path + ": " + fmt.Sprintf(format, args...))
+	c.options.Log.Info().Msg(c.log.name() + ": " + fmt.Sprintf(format, args...))
 }
 
-// counterpart finds what stands for one of the model's topics: that topic in the
-// namespace to which the readings have moved, or the topic itself, or the only
-// one that looks like it.
-func (c *chooser) counterpart(among topicList, in signal.Input, as role) (topic, bool) {
-	if in.Topic == "" {
-		return topic{}, false
+// chooseSignals settles the measured signals.
+func (c *chooser) chooseSignals() error {
+	o, wanted := c.options, c.model.Signals
+	if c.plain != nil {
+		c.readings = c.topics[0]
 	}
-	usable, name := among.where(as.fits).filled(), fullName(in.Topic)
-	moved := name
-	if rest, inside := strings.CutPrefix(name, namespace(c.model.Readings.Topic)); inside && c.readings.Topic != "" {
-		moved = namespace(c.readings.Topic) + rest
+	if c.adding {
+		wanted = c.expandReadings()
 	}
-	for _, same := range []topicList{usable.named(moved), usable.named(name)} {
-		if len(same) > 0 {
-			return same.busiest(), true
-		}
-	}
-	if alike := usable.endingLike(name).ofType(in.Type); len(alike) == 1 {
-		return alike[0], true
-	}
-	return topic{}, false
-}
-
-func (c *chooser) chooseReadings() (err error) {
-	// Beside named signals any topic can set the pace, and none is needed.
-	needsVelocities := slices.ContainsFunc(c.model.Features, func(f signal.Feature) bool { return f.Path == "" && signal.Axis(f.Name) >= 0 })
-	optional := !needsVelocities && (!c.fitting || len(c.options.Signals) > 0)
-	as := readingsRole()
-	if as.types = append(as.types, signal.PoseStamped, signal.PoseWithCovarianceStamped); optional {
-		as.types = nil
-	}
-	measured := c.topics.filled().where(func(t topic) bool {
-		return readingsRole().fits(t) && !t.looksLikeCommand() && !c.options.commandsFrom(t)
-	})
-	var found bool
-	if c.options.Readings == NoCommands && optional {
-		return nil
-	} else if c.options.Readings != "" {
-		c.readings, err = c.topics.find(c.options.Readings, as)
-	} else if c.readings, found = c.counterpart(c.topics, c.model.Readings, as); !found {
-		if optional && (!c.fitting || len(measured) == 0) {
-			return nil
-		}
-		candidates := c.topics.where(func(t topic) bool {
-			return !slices.ContainsFunc(c.options.namedTopics(), t.answersTo) && !c.options.commandsFrom(t)
-		})
-		if c.model.Readings.Type == signal.Imu && len(candidates.ofType(signal.Imu)) > 0 {
-			candidates = candidates.ofType(signal.Imu)
-		}
-		if len(candidates.where(readingsRole().fits)) == 0 {
-			candidates = c.topics
-		}
-		c.readings, err = candidates.obviousReadings()
-	}
-	if err == nil {
-		c.layout.Readings = c.readings.Input
-		what := "velocities"
-		if len(c.readings.axes) == 0 {
-			what = "the pace"
-		}
-		c.say(what, c.readings, c.model.Readings)
-	}
-	return err
-}
-
-// wantedFeatures lists the model's features, or those that a fit should take.
-func (c *chooser) wantedFeatures() []signal.Feature {
-	if !c.fitting {
-		return c.model.Features
-	}
-	o := c.options
-	axes := o.Axes
-	if len(axes) == 0 {
-		axes = c.readings.axes
-	}
-	var features []signal.Feature
-	for _, name := range signal.Axes() {
-		if slices.Contains(axes, name) || o.Features[name] != "" {
-			features = append(features, signal.Feature{Name: name})
-		}
-	}
-	if len(o.Policies) > 0 {
-		features = append(features, signal.Feature{Name: signal.Disagreement})
-	}
-	return features
-}
-
-func (c *chooser) chooseFeatures() error {
-	for _, f := range c.wantedFeatures() {
-		var from topic
-		var err error
-		switch {
-		case f.Path == "" && f.Name == signal.Disagreement:
-			err = c.choosePolicies()
-		case f.Path == "" && signal.Axis(f.Name) >= 0 && !c.options.names(f.Name):
-			from, err = c.featureTopic(f)
-			f.From = from.Input
-		}
-		if err != nil {
-			return err
-		}
-		c.layout.Features = append(c.layout.Features, f)
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.options.Features)) {
-		if !slices.Contains(c.layout.Names(), name) {
-			c.warn("--feature %s does not apply, since the features are %s", name, strings.Join(c.layout.Names(), ", "))
-		}
-	}
-	return nil
-}
-
-func (c *chooser) featureTopic(f signal.Feature) (t topic, err error) {
-	as := readingsRole()
-	as.flag = "--feature " + f.Name
-	switch name := c.options.Features[f.Name]; {
-	case name != "":
-		t, err = c.topics.find(name, as)
-	case f.From.Topic == "" || f.From == c.model.Readings:
-		t = c.readings
-	default:
-		t, err = c.secondTopic(f, as)
-	}
+	requested, err := c.resolveRequests(false)
 	if err != nil {
-		return topic{}, err
+		return err
 	}
-	if !slices.Contains(t.axes, f.Name) {
-		return topic{}, fmt.Errorf("the feature %s is not in %s; name its topic with %s=TOPIC", f.Name, t, as.flag)
+	for _, s := range wanted {
+		if i := signal.Find(requested, s.Name); i >= 0 && c.adding {
+			s = requested[i]
+		} else if i >= 0 {
+			s.From, s.Path = requested[i].From, requested[i].Path
+		} else if s, err = c.follow(s, "--signal", c.readings, c.model.Readings); err != nil {
+			return err
+		}
+		c.layout.Signals = append(c.layout.Signals, s)
 	}
-	if t.Input != c.readings.Input {
-		c.say(f.Name, t, f.From)
+	if !c.adding {
+		return c.choosePace()
 	}
-	return t, nil
+	for _, s := range requested {
+		if signal.Find(wanted, s.Name) < 0 {
+			c.layout.Signals = append(c.layout.Signals, s)
+		}
+	}
+	if err := c.offerSignals(); err != nil {
+		return err
+	}
+	if len(c.layout.Signals) == 0 && c.plain != nil {
+		return fmt.Errorf("it has no column of readings such as vx among %.400s: name one with --column vx=NAME, "+
+			"or any signals with --signal COLUMN or --signal %s", strings.Join(c.plain.header.names, ", "), Auto)
+	}
+	if len(o.Axes) == 0 || len(o.Signals) > 0 {
+		c.markMotion()
+	}
+	if err := c.choosePace(); err != nil {
+		return err
+	}
+	return c.timeSignals()
 }
 
-// secondTopic finds the sensor that a model reads beside its readings.
-func (c *chooser) secondTopic(f signal.Feature, as role) (topic, error) {
-	others := c.topics.where(func(t topic) bool { return t.Input != c.readings.Input && !t.looksLikeCommand() })
-	if t, found := c.counterpart(others, f.From, as); found {
-		return t, nil
+// expandReadings lists the signals that the readings hold by their type, or that --axes asks of them.
+func (c *chooser) expandReadings() (signals []signal.Source) {
+	o := c.options
+	for _, name := range append(signal.StandardNames(), signal.Disagreement) {
+		offered := signal.Find(c.readings.parts, name) >= 0 && len(o.Axes) == 0
+		asked := slices.Contains(o.Axes, name) || c.plain == nil && o.Features[name] != ""
+		if offered || asked || name == signal.Disagreement && c.plain == nil && len(o.Policies) > 0 {
+			// A twist has six velocities whatever the robot, and most bases leave four of them at zero.
+			s := signal.Source{Signal: signal.Standard(name)}
+			_, usual := signal.Directions(name)
+			s.KeepConstant = usual || !s.Motion || c.plain != nil
+			signals = append(signals, s)
+		}
 	}
-	candidates := others.ofType(f.From.Type).filled()
-	if len(candidates) != 1 {
-		return topic{}, fmt.Errorf("the model takes %s from %s, which is missing or empty here; name a topic with %s=TOPIC (the candidates are: %s)",
-			f.Name, f.From.Topic, as.flag, c.topics.where(as.fits).filled())
-	}
-	return candidates[0], nil
+	return signals
 }
 
-func (c *chooser) choosePolicies() error {
-	as := commandRole("--policies")
-	var policies topicList
-	for _, name := range c.options.Policies {
-		t, err := c.topics.find(name, as)
+// markMotion lets a robot with no twist move by its other velocities, such as those of its joints.
+func (c *chooser) markMotion() {
+	signals := c.layout.Signals
+	if slices.ContainsFunc(signals, func(s signal.Source) bool { return s.Motion }) {
+		return
+	}
+	for i, s := range signals {
+		field := fieldOf(s)
+		signals[i].Motion = s.Kind == ood.KindRate && velocityWords.MatchString(field) && !strings.Contains(field, "angular")
+	}
+}
+
+// resolveRequests finds the sources that the flags name, of the signals or of the commands.
+func (c *chooser) resolveRequests(commands bool) (sources []signal.Source, err error) {
+	for _, r := range c.options.requests() {
+		if r.command != commands {
+			continue
+		}
+		s, found, err := c.resolve(r)
+		if check := map[bool]func(string) error{false: checkSignalName, true: signal.CheckName}[commands]; found {
+			err = cmp.Or(err, check(s.Name))
+		}
 		if err != nil {
-			return err
+			return nil, fmt.Errorf("%s: %w", r, err)
 		}
-		policies = append(policies, t)
-	}
-	if len(policies) == 0 {
-		for _, in := range c.model.Policies {
-			t, found := c.counterpart(c.topics, in, as)
-			if !found {
-				return fmt.Errorf("the model's %s needs %s, which is missing or empty here; name the topics with --policies", signal.Disagreement, in.Topic)
-			}
-			policies = append(policies, t)
+		if found {
+			describe(&s)
+			s.KeepConstant = true
+			sources = append(slices.DeleteFunc(sources, func(other signal.Source) bool { return other.Name == s.Name }), s)
 		}
 	}
-	if len(policies) == 0 {
-		return fmt.Errorf("the model has the feature %s; name its topics with --policies", signal.Disagreement)
-	}
-	for _, t := range policies {
-		c.layout.Policies = append(c.layout.Policies, t.Input)
-	}
-	c.said = append(c.said, fmt.Sprintf("%s among %s", signal.Disagreement, policies))
-	return nil
+	return sources, nil
 }
 
-// chooseInhibits lets a named topic be empty, as an e-stop that was never pressed.
-func (c *chooser) chooseInhibits() error {
-	as := inhibitRole()
-	for _, name := range c.options.Inhibit {
-		t, err := c.topics.find(name, as)
-		if declared := c.topics.named(name).where(as.fits); err != nil && len(declared) > 0 {
-			t = declared[0]
-			c.warn("%v", err)
-		} else if err != nil {
-			return err
+// resolve finds the source of a request, unless that is meant for another kind of log beside this one.
+func (c *chooser) resolve(r request) (s signal.Source, found bool, err error) {
+	named, source := r.split()
+	name, field, hasField := strings.Cut(source, ":")
+	s.Signal = named
+	known := signal.Find(slices.Concat(c.model.Signals, c.model.Commands), s.Name) >= 0
+	if c.plain != nil {
+		if c.plain.header.find(r.text) >= 0 { // a title may hold any sign
+			s.Signal, source = newSignal(r.text), r.text
 		}
-		c.layout.Inhibit = append(c.layout.Inhibit, t.Topic)
-		c.say("inhibit", t, signal.Input{})
+		if r.flag == "--feature" || hasField && !c.adding && c.plain.header.find(source) < 0 {
+			return s, false, nil
+		}
+		return s, true, c.attach(&s, c.readings, source)
 	}
-	if len(c.options.Inhibit) > 0 {
+	if !hasField && r.flag != "--feature" && (known || r.flag == "--column") || r.flag == "--column" {
+		return s, false, nil
+	}
+	if !hasField && r.flag != "--feature" {
+		return s, false, errors.New("in a log of topics, write NAME=TOPIC:PATH; `oodctl inspect --fields` lists the sources")
+	}
+	as := role{what: "a signal", flag: "its topic"}
+	t, err := c.topics.find(name, as)
+	if err != nil {
+		return s, false, err
+	}
+	if i := signal.Find(t.parts, s.Name); !hasField && i < 0 {
+		return s, false, fmt.Errorf("%s is not in %s", s.Name, t)
+	} else if !hasField {
+		field = t.parts[i].Path
+	} else if source == r.text {
+		s.Signal = ood.Signal{Name: suggestName(name, field)}
+	}
+	return s, true, c.attach(&s, t, field)
+}
+
+// attach makes a field the source of a signal.
+func (c *chooser) attach(s *signal.Source, t topic, field string) error {
+	s.From, s.Path = t.Input, field
+	if i := signal.Find(t.parts, s.Name); i >= 0 && (t.parts[i].Path == field || s.Derivation() != "") {
 		return nil
 	}
-	for _, name := range c.model.Inhibit {
-		in := signal.Input{Topic: name, Type: signal.Bool}
-		if t, found := c.counterpart(c.topics, in, as); found {
-			c.layout.Inhibit = append(c.layout.Inhibit, t.Topic)
-			c.say("inhibit", t, in)
-		} else {
-			c.warn("the model's inhibit topic %s is missing or empty here, so it masks nothing", name)
-		}
+	unit, definition, err := c.log.field(t.index, field)
+	if err != nil {
+		return err
+	}
+	s.Unit = cmp.Or(s.Unit, unit)
+	if definition != "" {
+		c.layout.Definitions[t.Type] = definition
+	}
+	if c.plain == nil {
+		c.said = append(c.said, fmt.Sprintf("%s from %s:%s", s.Name, t.Topic, field))
 	}
 	return nil
+}
+
+// errLacking marks a signal that a log's main topic, or its table, does not have.
+var errLacking = errors.New("is not in")
+
+// follow finds what stands in this log for a source. Main has taken the place of the model's topic fitted.
+func (c *chooser) follow(s signal.Source, flag string, main topic, fitted signal.Input) (signal.Source, error) {
+	if c.plain != nil {
+		return c.followColumn(s, flag)
+	}
+	if s.Name == signal.Disagreement && s.From.Topic == "" {
+		return s, nil
+	}
+	hint := fmt.Sprintf("name its source with %s %s=TOPIC:PATH", flag, s.Name)
+	t, own := main, s.From.Topic != "" && (s.From != fitted || main.Topic == "" && flag == "--signal")
+	if own {
+		var found bool
+		if t, found = c.secondTopic(s); !found {
+			return s, fmt.Errorf("the model takes %s from %s, which is missing or empty here; %s (the candidates are: %s)",
+				s.Name, s.From.Topic, hint, c.topics.ofType(s.From.Type).filled())
+		}
+	}
+	moved, ok := s.MovedTo(t.Input)
+	switch {
+	case !ok && !signal.IsStandard(s.Name) && s.From.Topic == "":
+		return s, fmt.Errorf("the model was fitted on a CSV column for %s: %s", s.Name, hint)
+	case !ok || t.Topic == "" || flag == "--signal" && moved.IsPart() && signal.Find(t.parts, s.Name) < 0:
+		return s, fmt.Errorf("%s %w %s; %s", s.Name, errLacking, t, hint)
+	case s.From.Topic == "" && s.Path != "":
+		c.warn("the model took %s from the column %s; if that is not what %s holds, %s", s.Name, s.Path, t.Topic, hint)
+	}
+	if moved.IsPart() {
+		if own {
+			c.say(s.Name, t, s.From)
+		}
+		return moved, nil
+	}
+	if err := c.attach(&moved, t, moved.Path); err != nil {
+		return s, fmt.Errorf("the model takes %s from %s: %w; %s", s.Name, t.Topic, err, hint)
+	}
+	return moved, nil
+}
+
+// followColumn takes the model's column, or else the one that is named as the signal.
+func (c *chooser) followColumn(s signal.Source, flag string) (signal.Source, error) {
+	name, remembered := s.Name, ""
+	if flag == "--command" {
+		name = commandColumn(name)
+	}
+	if s.From.Topic == "" {
+		remembered = s.Path
+	}
+	s.From, s.Path = signal.Input{}, name
+	switch h := c.plain.header; {
+	case remembered != "" && h.find(remembered) >= 0:
+		s.Path = remembered
+	case h.find(name) < 0:
+		return s, fmt.Errorf("the column %s %w it: name another with %s %s=COLUMN", cmp.Or(remembered, name), errLacking,
+			flag, s.Name)
+	case remembered != "":
+		c.warn("the model takes %s from the column %s, which is not here; reading the column %[1]s in its place",
+			name, remembered)
+	}
+	return s, nil
+}
+
+// finishColumns checks a table's layout, and notes how it was read.
+func (c *chooser) finishColumns() error {
+	o, l, h := c.options, &c.layout, c.plain.header
+	if o.Readings != "" || len(o.namedTopics()) > 0 {
+		c.warn("it has columns and no topics, so the flags that name topics do not apply to it")
+	}
+	l.TimeUnit, l.Columns, l.Frame = o.TimeUnit, map[string]string{}, ""
+	for _, name := range ownColumns() {
+		if column := h.index(name); column >= 0 && plainName(h.names[column]) != name {
+			l.Columns[name] = h.names[column]
+		}
+	}
+	for k, list := range [][]signal.Source{l.Signals, l.Commands} {
+		for i, s := range list {
+			if err := h.checkDistinct(s.Path); err != nil {
+				return err
+			}
+			if own := []string{s.Name, commandColumn(s.Name)}[k]; plainName(h.names[h.find(s.Path)]) == plainName(own) {
+				list[i].Path = ""
+			}
+		}
+	}
+	return c.plain.checkTimeUnit(c.model.Rate)
 }

@@ -5,9 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // bagOf saves a bag with one message on each "topic:Type", or none on "topic:Type:empty".
@@ -49,7 +50,7 @@ func TestFitChoosesTheObviousTopics(t *testing.T) {
 
 func TestFitTakesEveryAxisOfTheType(t *testing.T) {
 	for topics, want := range map[string]string{"/odom:Odometry": "vx vy vz wx wy wz", "/imu:Imu": "wx wy wz"} {
-		if got := strings.Join(load(t, nil, bagOf(t, topics)).Features, " "); got != want {
+		if got := strings.Join(ood.Names(load(t, nil, bagOf(t, topics)).Signals), " "); got != want {
 			t.Errorf("%s: got %s", topics, got)
 		}
 	}
@@ -78,7 +79,9 @@ func TestNamedTopicsAreChecked(t *testing.T) {
 		"--odom: /chatter has the wrong type":                       func(o *Options) { o.Readings = "/chatter" },
 		"--cmd: /quiet is empty":                                    func(o *Options) { o.Command = "/quiet" },
 		"--inhibit: /imu has the wrong type":                        func(o *Options) { o.Inhibit = []string{"/imu"} },
-		"the feature vx is not in /imu":                             func(o *Options) { o.Features = map[string]string{"vx": "/imu"} },
+		"vx is not in /imu": func(o *Options) {
+			o.Features = map[string]string{"vx": "/imu"}
+		},
 	} {
 		wantText(t, loadError(set, path), want)
 	}
@@ -89,7 +92,9 @@ func TestNamedReadingsTakeTheirOwnRobotsCommands(t *testing.T) {
 	if got := load(t, func(o *Options) { o.Readings = "b/odom" }, path).layout; got.Command.Topic != "/b/cmd_vel" {
 		t.Errorf("got %+v", got)
 	}
-	if got := load(t, func(o *Options) { o.Readings, o.Command = "/a/odom", NoCommands }, path); got.Runs[0].Samples[0].Command != nil {
+	if got := load(t, func(o *Options) {
+		o.Readings, o.Command = "/a/odom", NoCommands
+	}, path); got.runs[0][0].Command != nil {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -98,7 +103,7 @@ func TestModelsTopicsAreFoundOrReplacedAloud(t *testing.T) {
 	odom := signal.Input{Topic: "/a/wheels", Type: signal.Odometry}
 	model := signal.Layout{
 		Readings: odom, Command: signal.Input{Topic: "/a/drive", Type: signal.Twist}, Inhibit: []string{"/a/estop"},
-		Features: []signal.Feature{{Name: "vx", From: odom}, {Name: "wz", From: signal.Input{Topic: "/a/imu", Type: signal.Imu}}},
+		Signals: []signal.Source{signal.Expand(odom)[0], signal.Expand(signal.Input{Topic: "/a/imu", Type: signal.Imu})[2]},
 	}
 	const robotA, robotB = "/a/wheels:Odometry /a/drive:Twist /a/imu:Imu /a/estop:Bool ", "/b/wheels:Odometry /b/drive:Twist /b/imu:Imu /b/estop:Bool "
 	for _, c := range []struct {
@@ -109,7 +114,7 @@ func TestModelsTopicsAreFoundOrReplacedAloud(t *testing.T) {
 		{robotB, "", []string{"/b/wheels (Odometry) in place of /a/wheels", "from /b/imu", "from /b/drive", "from /b/estop"}},
 		{robotA + robotB, "/b/wheels", []string{"from /b/wheels", "from /b/imu", "from /b/drive", "from /b/estop"}},
 		{"/odom:Odometry /gyro:Imu /cmd_vel:TwistStamped", "", []string{"from /odom", "from /gyro", "from /cmd_vel", "/a/estop is missing"}},
-		{"/odom:Odometry /cmd_vel:Twist", "", []string{"the model takes wz from /a/imu", "--feature wz=TOPIC"}},
+		{"/odom:Odometry /cmd_vel:Twist", "", []string{"the model takes wz from /a/imu", "--signal wz=TOPIC"}},
 	} {
 		var said strings.Builder
 		if _, err := loadFor([]string{bagOf(t, c.topics)}, model, listening(&said, func(o *Options) { o.Readings = c.odom })); err != nil {
@@ -120,7 +125,7 @@ func TestModelsTopicsAreFoundOrReplacedAloud(t *testing.T) {
 }
 
 func TestModelFromCSVReadsABag(t *testing.T) {
-	got, err := loadFor([]string{saveBag(t, bagtest.Drive(5)...)}, features("vx"), DefaultOptions())
+	got, err := loadFor([]string{saveBag(t, bagtest.Drive(5)...)}, layoutOf("vx"), DefaultOptions())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,7 +30,12 @@ func echoHeader(cells []string) []string {
 	}
 	head := []string{stampSeconds, stampNanoseconds, "header.frame_id"}
 	withCovariance := append(twist("twist.twist"), array("twist.covariance", 36)...)
+	var joints []string // a JointState has a name, a position, a velocity and an effort for each
+	if n := (len(cells) - len(head)) / 4; n > 0 && !slices.ContainsFunc(cells[len(head):][:n], numeric) {
+		joints = slices.Concat(head, array("name", n), array("position", n), array("velocity", n), array("effort", n))
+	}
 	for _, names := range [][]string{
+		joints,
 		slices.Concat(head, []string{"child_frame_id"}, array("pose", 3+4+36), withCovariance),           // Odometry
 		slices.Concat(head, withCovariance),                                                              // TwistWithCovarianceStamped
 		slices.Concat(head, twist("twist")),                                                              // TwistStamped

@@ -34,7 +34,7 @@ type export struct {
 
 // surveyExport reads a file once, to count its messages and to check them.
 func surveyExport(path string, rows *table.Reader, h header, o *Options) (x *export, err error) {
-	x = &export{path: path, topics: exportedTopics(h.names, path), stampUnit: time.Second, text: map[int]bool{}, end: math.MinInt64}
+	x = &export{path: path, topics: exportedTopics(h.names, path), text: map[int]bool{}, end: math.MinInt64}
 	if x.time, x.unit = h.time(o); h.index(rostopicTime) >= 0 {
 		x.stampUnit = time.Nanosecond
 	}
@@ -74,6 +74,7 @@ func (x *export) countRow(rows *table.Reader) error {
 			return err
 		}
 		t.count++
+		t.note(t.namesIn(func(column int) string { return rows.Cell(x.at(rows, column)) }))
 		x.starts[len(x.starts)-1], x.end = min(x.starts[len(x.starts)-1], e.time), max(x.end, e.time)
 		if t.count <= firstSampled {
 			for _, column := range t.columns {
@@ -127,10 +128,15 @@ func (x *export) event(rows *table.Reader, t *exportedTopic) (e event, err error
 	return e, err
 }
 
+// notInRow stands for the column of a joint that the current row does not name.
+const notInRow = -2
+
 // values reads some columns. One that was not exported is zero, and a blank cell is absent.
 func (x *export) values(rows *table.Reader, columns []int, values []float64) (err error) {
 	for i, column := range columns {
 		switch cell := rows.Cell(x.at(rows, column)); {
+		case column == notInRow:
+			values[i] = msgdef.Absent()
 		case column < 0 || strings.EqualFold(cell, "false"):
 			values[i] = 0
 		case cell == "":
@@ -155,7 +161,8 @@ func (x *export) accompanies(o *Options) bool {
 	if o.Readings != "" {
 		return !t.answersTo(o.Readings)
 	}
-	return t.Type == signal.Imu || len(t.axes) == 0 || t.looksLikeCommand() || slices.ContainsFunc(o.namedTopics(), t.answersTo)
+	return t.Type == signal.Imu || len(t.parts) == 0 || t.looksLikeCommand() ||
+		slices.ContainsFunc(o.namedTopics(), t.answersTo)
 }
 
 // simultaneous reports whether two files lie in one folder and overlap in time.
@@ -194,17 +201,21 @@ func openExports(path string, files []*export, o *Options) logFile {
 func (s *exportSource) numbers(topic int) (paths []string) {
 	t := s.topics[topic]
 	for i, path := range t.paths {
-		if !s.fileOf[topic].text[t.columns[i]] {
+		if !s.fileOf[topic].text[t.columns[i]] && !t.isItem(t.columns[i]) {
 			paths = append(paths, path)
 		}
 	}
-	return paths
+	return append(paths, t.namedPaths()...)
 }
 
 func (s *exportSource) field(topic int, path string) (unit, definition string, err error) {
 	t := s.topics[topic]
-	if column := t.column(path); column < 0 || s.fileOf[topic].text[column] {
-		return "", "", fmt.Errorf("%s has no number at %s; its numbers are: %.2000s", t.Topic, path, strings.Join(s.numbers(topic), ", "))
+	items, _ := t.byName(path)
+	column := t.column(path)
+	// An index means nothing where each row has other joints.
+	if items == nil && (column < 0 || s.fileOf[topic].text[column] || t.varies && t.isItem(column)) {
+		return "", "", fmt.Errorf("%s has no number at %s; its numbers are: %.2000s",
+			t.Topic, path, strings.Join(s.numbers(topic), ", "))
 	}
 	if known, err := (msgdef.Library{}).Parse(t.Type, "", false); err == nil {
 		unit, _ = known.Unit(path)
@@ -223,6 +234,7 @@ func (s *exportSource) fields(topics topicList, _ bool) ([][]string, error) {
 // exportRead is what is wanted of one topic of a file.
 type exportRead struct {
 	index   int
+	paths   []string
 	columns []int
 	values  []float64
 }
@@ -233,7 +245,7 @@ func (s *exportSource) blocks(wanted selection) ([]block, error) {
 		var reads []exportRead
 		for i, t := range s.topics {
 			if paths, ok := wanted[i]; ok && s.fileOf[i] == x {
-				read := exportRead{index: i, values: make([]float64, len(paths))}
+				read := exportRead{index: i, paths: paths, values: make([]float64, len(paths))}
 				for _, path := range paths {
 					read.columns = append(read.columns, t.column(path))
 				}
@@ -275,6 +287,19 @@ func (s *exportSource) reader(x *export, reads []exportRead) func(*batch) error 
 
 func (s *exportSource) readRow(rows *table.Reader, x *export, read exportRead, into *batch) error {
 	t, telling := s.topics[read.index], read.columns
+	names := t.usual
+	if t.varies {
+		names = t.namesIn(func(column int) string { return rows.Cell(x.at(rows, column)) })
+	}
+	for k, path := range read.paths {
+		if items, name := t.byName(path); items != nil {
+			column, held := items[slices.Index(names, name)]
+			if !held {
+				column = notInRow
+			}
+			read.columns[k] = column
+		}
+	}
 	if len(telling) == 0 {
 		telling = t.columns
 	}

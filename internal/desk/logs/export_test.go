@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -105,7 +106,9 @@ func TestExportInReverseOrderIsSorted(t *testing.T) {
 
 func TestExportedBoolInhibits(t *testing.T) {
 	path := saveText(t, "__time,/odom/twist/twist/linear/x,/estop/data,/note/data\n1,1,,\"on, off\"\n1.1,,1.000000,\n1.2,1,,\n")
-	if got := load(t, func(o *Options) { o.Inhibit = []string{"/estop"} }, path).Runs[0].Samples; got[0].Inhibited || !got[1].Inhibited {
+	if got := load(t, func(o *Options) {
+		o.Inhibit = []string{"/estop"}
+	}, path).runs[0]; got[0].Inhibited || !got[1].Inhibited {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -123,15 +126,15 @@ func FuzzCSV(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		path := bagtest.SaveIn(t, folder, "fuzzed.csv", text)
 		_, inspectErr := Inspect(path, Options{Fields: true})
-		log, _, loadErr := Load([]string{path}, Options{Signals: []string{Auto}})
+		log, loadErr := readAll([]string{path}, Options{Signals: []string{Auto}})
 		for _, err := range []error{inspectErr, loadErr} {
 			if err != nil && !strings.Contains(err.Error(), "fuzzed.csv") {
 				t.Errorf("the error does not name the file: %v", err)
 			}
 		}
-		for _, run := range log.Runs {
-			for _, s := range run.Samples {
-				if len(s.Values) != len(log.Features) || notFinite(s.Time) || !s.Inhibited && slices.ContainsFunc(s.Values, notFinite) {
+		for _, run := range log.runs {
+			for _, s := range run {
+				if len(s.Values) != len(log.Signals) || !stats.Finite(s.Time) || !s.Inhibited && !stats.AllFinite(s.Values) {
 					t.Errorf("a fit was given %+v", s)
 				}
 			}

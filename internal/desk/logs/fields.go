@@ -25,7 +25,9 @@ type exportedTopic struct {
 	paths   []string
 	columns []int          // of the paths
 	byKey   map[string]int // the same, by fieldKey
-	frame   int
+	axes    []string       // the velocities among them
+	joints
+	frame int
 	// A stamp is one number, or seconds and nanoseconds.
 	stamp, seconds, nanoseconds int
 }
@@ -64,6 +66,9 @@ func exportedTopics(names []string, file string, known ...string) []*exportedTop
 		prefix, _, _, found := splitField(slashed[i])
 		if !found {
 			prefix, _, found = strings.Cut(slashed[i], "header/stamp")
+		}
+		if match := jointField.FindStringSubmatch(slashed[i]); !found && match != nil {
+			prefix, found = match[1], true
 		}
 		if found && (isAlone(prefix) || strings.Contains(name, "/")) {
 			known = append(known, prefix)
@@ -158,11 +163,17 @@ func (t *exportedTopic) describe(file string) {
 	} else if t.Type != signal.Odometry && len(t.axes) > 0 {
 		t.frame = t.column("header.frame_id")
 	}
-	for _, axis := range t.axes {
-		t.byKey[fieldKey(signal.UsualPath(t.Type, axis))] = t.byKey[" "+axis]
-	}
 	if t.Topic = "/" + strings.Trim(t.prefix, "/"); isAlone(t.prefix) {
 		t.Topic, t.file = topicOfFile(file), file
+	}
+	t.findJoints()
+	for _, part := range signal.Expand(t.Input) {
+		if slices.Contains(t.axes, part.Name) {
+			t.byKey[fieldKey(part.Path)] = t.byKey[" "+part.Name]
+		}
+		if t.column(part.Path) >= 0 {
+			t.parts = append(t.parts, part)
+		}
 	}
 	t.recorded = cmp.Or(t.Type, "csv")
 }

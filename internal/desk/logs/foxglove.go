@@ -9,7 +9,6 @@ import (
 
 // The columns of Foxglove's plot export, which has a row for each value of each series.
 const (
-	foxgloveTime   = "receive time"
 	foxgloveSeries = "topic"
 	foxgloveValue  = "value"
 	foxgloveStamp  = "header.stamp"
@@ -19,7 +18,15 @@ const (
 const mostSeries = 1000
 
 func (h header) isFoxglove() bool {
-	return min(h.find(foxgloveTime), h.find(foxgloveSeries), h.find(foxgloveValue)) >= 0
+	return h.foxgloveTime() >= 0
+}
+
+// foxgloveTime returns the column of an export's times, whose title has changed between versions, or -1.
+func (h header) foxgloveTime() int {
+	if h.find(foxgloveSeries) < 0 || h.find(foxgloveValue) < 0 {
+		return -1
+	}
+	return max(h.find("receive time"), h.find("timestamp"))
 }
 
 // longTable lets a table with a row for each value be read as if each series were

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/desk/logs/table"
+	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // The time columns of PlotJuggler (seconds) and of rostopic (nanoseconds).
@@ -24,16 +24,16 @@ const (
 	rostopicTime    = "%time"
 )
 
-// plainFeatures lists the features that a plain CSV file can hold.
-func plainFeatures() []string { return append(signal.Axes(), signal.Disagreement) }
+// ownColumns lists the columns of a plain CSV file that hold no signal, and that --column can rename.
+func ownColumns() []string { return []string{plaincsv.Time, plaincsv.Episode, plaincsv.Inhibit} }
 
-func plainColumns() []string {
-	names := append([]string{plaincsv.Time}, plainFeatures()...)
-	for _, axis := range signal.Axes() {
-		names = append(names, signal.CommandPrefix+axis)
-	}
-	return append(names, plaincsv.Episode, plaincsv.Inhibit)
+// isPlainColumn reports whether a name has a fixed meaning, and unit, in a plain CSV file.
+func isPlainColumn(name string) bool {
+	return signal.Standard(name).Motion || name == signal.Disagreement || slices.Contains(ownColumns(), name)
 }
+
+// commandColumn is the plain format's name for a command.
+func commandColumn(name string) string { return signal.CommandPrefix + signal.Commanded(name) }
 
 // ownUnit matches, after a name, a unit that the column has anyway.
 var ownUnit = regexp.MustCompile(`\s*[(\[](s|m/s|rad/s)[)\]]$`)
@@ -47,46 +47,42 @@ func plainName(name string) string {
 }
 
 // columnSignal names a signal after its column. Only a programmer's capitals stay.
-func columnSignal(title string) signal.Feature {
-	f := newSignal(title)
-	if first, _ := utf8.DecodeRuneInString(f.Name); !unicode.IsLower(first) {
-		f.Name = strings.ToLower(f.Name)
+func columnSignal(title string) ood.Signal {
+	s := newSignal(title)
+	if first, _ := utf8.DecodeRuneInString(s.Name); !unicode.IsLower(first) {
+		s.Name = strings.ToLower(s.Name)
 	}
-	return f
+	return s
 }
 
-// header finds columns by their plain names: through the flags' mapping, or else
-// through the model's, or else under the name itself.
+// header finds columns by their titles. It finds one of ownColumns through the flags' mapping, or else
+// through the model's, or else under its name.
 type header struct {
 	names               []string
 	mapping, remembered map[string]string
-	flags               map[string]string // the flag behind each mapping
-	vague               bool              // it names no velocity, and is no export
+	vague               bool // it names no velocity, and is no export
 }
 
 func newHeader(names []string, o *Options) header {
-	h := header{names: names, mapping: map[string]string{}, remembered: o.columns, flags: map[string]string{}}
-	for name, column := range o.Columns {
-		h.mapping[name], h.flags[name] = column, fmt.Sprintf("--column %s=%s", name, column)
-	}
-	for _, r := range o.requests() {
-		f, column := h.resolve(r)
-		if r.command {
-			f.Name = commandColumn(f.Name)
-		}
-		if h.find(column) >= 0 || !strings.Contains(column, ":") { // or it is for a bag
-			h.mapping[f.Name], h.flags[f.Name] = column, r.String()
-		}
-	}
-	return h
+	return header{names: names, mapping: o.Columns, remembered: o.model.Columns}
 }
 
-// resolve splits a request, unless a column has all of it for a title.
-func (h header) resolve(r request) (f signal.Feature, column string) {
-	if h.find(r.text) >= 0 {
-		return newSignal(r.text), r.text
+// signalOf returns the signal that a column holds: the one that a flag or the model reads from it, or else its own.
+func (h header) signalOf(title string, o *Options) ood.Signal {
+	column := h.find(title)
+	for _, r := range o.requests() {
+		if s, source := r.split(); h.find(source) == column && r.command {
+			return ood.Signal{Name: commandColumn(s.Name)}
+		} else if h.find(source) == column {
+			return s
+		}
 	}
-	return r.split()
+	for _, s := range o.model.Signals {
+		if s.From.Topic == "" && s.Path != "" && h.find(s.Path) == column {
+			return s.Signal
+		}
+	}
+	return columnSignal(title)
 }
 
 // find returns the column with a title, or -1. A unit may be left out, unless it
@@ -94,7 +90,7 @@ func (h header) resolve(r request) (f signal.Feature, column string) {
 func (h header) find(title string) int {
 	plain := plainName(title)
 	i := slices.IndexFunc(h.names, func(column string) bool { return plainName(column) == plain })
-	if i >= 0 || slices.Contains(plainColumns(), plain) {
+	if i >= 0 || isPlainColumn(plain) {
 		return i
 	}
 	return slices.IndexFunc(h.names, func(column string) bool { return strings.EqualFold(newSignal(column).Name, plain) })
@@ -110,47 +106,64 @@ func (h header) index(name string) int {
 	return h.find(name)
 }
 
-// time returns the time column, or -1, and its unit unless the user gave one.
+// time returns the time column, or -1, and its unit. That is zero where nothing gives it.
 func (h header) time(o *Options) (column int, unit time.Duration) {
-	column, unit = h.index(plaincsv.Time), time.Second
+	column = h.index(plaincsv.Time)
 	if _, mapped := h.mapping[plaincsv.Time]; column < 0 && !mapped {
-		column = max(h.index(plotJugglerTime), h.index(rostopicTime), h.index(foxgloveTime))
+		column = max(h.index(plotJugglerTime), h.index(rostopicTime), h.foxgloveTime())
 	}
 	if column >= 0 && strings.EqualFold(h.names[column], rostopicTime) {
 		unit = time.Nanosecond
 	}
 	if fitted := cmp.Or(h.remembered[plaincsv.Time], plaincsv.Time); column == h.find(fitted) {
-		unit = cmp.Or(o.timeUnit, unit)
+		unit = cmp.Or(o.model.TimeUnit, unit)
 	}
 	return column, cmp.Or(o.TimeUnit, unit)
 }
 
-func (h header) isPlain() bool {
-	return slices.ContainsFunc(plainColumns(), func(name string) bool {
-		return signal.Axis(strings.TrimPrefix(name, signal.CommandPrefix)) >= 0 && h.index(name) >= 0
-	})
-}
-
-// timedByStamps reports whether an export can do without a time column.
-func (h header) timedByStamps() bool {
-	return h.index(stampSeconds) >= 0 && h.index(stampNanoseconds) >= 0 && !h.isPlain()
-}
-
-// check refuses a mapping to a column that is not there, and a name used twice.
-func (h header) check(plain bool) error {
-	for _, name := range slices.Sorted(maps.Keys(h.mapping)) {
-		if h.index(name) < 0 && (plain || name == plaincsv.Time) {
-			return fmt.Errorf("%s: there is no such column among %.400s", h.flags[name], strings.Join(h.names, ", "))
+// isPlain reports whether some column holds a velocity or its command.
+func (h header) isPlain(o *Options) bool {
+	titles := []string{}
+	for _, part := range signal.Expand(signal.Input{Type: signal.Twist}) {
+		titles = append(titles, part.Name, commandColumn(part.Name))
+	}
+	for _, r := range o.requests() {
+		if s, source := r.split(); signal.Standard(s.Name).Motion {
+			titles = append(titles, source)
 		}
 	}
-	return h.checkDistinct(plainColumns())
+	for _, s := range o.model.Signals {
+		if s.Motion && s.From.Topic == "" && s.Path != "" {
+			titles = append(titles, s.Path)
+		}
+	}
+	return slices.ContainsFunc(titles, func(title string) bool { return h.find(title) >= 0 })
 }
 
-func (h header) checkDistinct(names []string) error {
-	for _, name := range names {
-		if i := h.index(name); i >= 0 && slices.ContainsFunc(h.names[i+1:], func(other string) bool { return plainName(other) == plainName(h.names[i]) }) {
-			return fmt.Errorf("two columns are named %s", h.names[i])
+// check refuses a table that cannot be timed, a mapping to a column that is not there, and a name used twice.
+func (h header) check(o *Options) error {
+	plain, among := h.vague || h.isPlain(o), strings.Join(h.names, ", ")
+	for _, name := range ownColumns() {
+		if column, mapped := h.mapping[name]; mapped && h.find(column) < 0 && (plain || name == plaincsv.Time) {
+			return fmt.Errorf("--column %s=%s: there is no such column among %.400s", name, column, among)
 		}
+		if err := h.checkDistinct(cmp.Or(h.mapping[name], name)); err != nil {
+			return err
+		}
+	}
+	stamped := h.index(stampSeconds) >= 0 && h.index(stampNanoseconds) >= 0 && !plain
+	if column, _ := h.time(o); column < 0 && !stamped {
+		return fmt.Errorf("no column is named time: name one of %.400s with --column time=NAME", among)
+	}
+	return nil
+}
+
+func (h header) checkDistinct(title string) error {
+	i := h.find(title)
+	if i >= 0 && slices.ContainsFunc(h.names[i+1:], func(other string) bool {
+		return plainName(other) == plainName(h.names[i])
+	}) {
+		return fmt.Errorf("two columns are named %s", h.names[i])
 	}
 	return nil
 }
@@ -181,15 +194,16 @@ func (s *headerSearch) recognise(cells []string) (names []string, isData bool) {
 	if names := echoHeader(cells); names != nil && !headed {
 		return names, true
 	}
-	s.bare = s.bare || !headed && len(cells) == len(signal.Axes()) && allNumbers(cells)
+	s.bare = s.bare || !headed && len(cells) == len(signal.Expand(signal.Input{Type: signal.Twist})) && allNumbers(cells)
 	s.widths = append(s.widths, len(cells))
 
 	cells[0] = strings.TrimLeft(cells[0], "# ") // numpy writes its header as a comment
 	h := newHeader(cells, s.options)
 	timeColumn, _ := h.time(s.options)
-	if h.isPlain() || h.isFoxglove() || s.vague && timeColumn >= 0 || slices.ContainsFunc(exportedTopics(cells, s.path), func(t *exportedTopic) bool {
-		return len(t.axes) > 0 || timeColumn >= 0
-	}) {
+	if h.isPlain(s.options) || h.isFoxglove() || s.vague && timeColumn >= 0 ||
+		slices.ContainsFunc(exportedTopics(cells, s.path), func(t *exportedTopic) bool {
+			return len(t.parts) > 0 || timeColumn >= 0
+		}) {
 		return cells, false
 	}
 	return nil, false
@@ -217,12 +231,7 @@ func openTable(path string, o *Options) (*table.Reader, header, error) {
 	}
 	h := newHeader(rows.Header, o)
 	h.vague = search.vague
-	if err = h.check(h.vague || h.isPlain()); err == nil {
-		if column, _ := h.time(o); column < 0 && !h.timedByStamps() {
-			err = fmt.Errorf("no column is named time: name one of %.400s with --column time=NAME", strings.Join(h.names, ", "))
-		}
-	}
-	if err != nil {
+	if err := h.check(o); err != nil {
 		return nil, header{}, errors.Join(fmt.Errorf("%s: %w", path, err), rows.Close())
 	}
 	return rows, h, nil
@@ -234,7 +243,7 @@ func recogniseCSV(path string, o *Options) (entry, error) {
 		return entry{}, err
 	}
 	defer rows.Close()
-	if h.vague || h.isPlain() {
+	if h.vague || h.isPlain(o) {
 		return entry{path: path, vague: h.vague}, nil
 	}
 	e, err := surveyExport(path, rows, h, o)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // TopicSummary describes one topic. Its times are the recorder's, in seconds.
@@ -41,21 +42,13 @@ type FieldSummary struct {
 	Source string `json:"source"`
 }
 
-func summarizeField(path, unit, source string, p *profile) FieldSummary {
-	f := FieldSummary{Path: path, Unit: unit, Source: source}
-	if p.count > 0 {
-		f.Mean = &p.mean
-	}
-	return f
-}
-
 // Inspect summarises every topic of a log, in order of name. A plain CSV file
 // shows as the topics "readings" and "commands".
 func Inspect(path string, o Options) ([]TopicSummary, error) {
 	summaries := []TopicSummary{}
 	var files []string
 	err := eachLog([]string{path}, nil, &o, func(log logFile) error {
-		found, err := log.inspect()
+		found, err := inspect(log, &o)
 		for _, s := range found {
 			summaries, files = append(summaries, s), append(files, log.name())
 		}
@@ -73,154 +66,99 @@ func Inspect(path string, o Options) ([]TopicSummary, error) {
 // tally gathers a TopicSummary, message by message.
 type tally struct {
 	TopicSummary
-	axes       []string
+	// velocities come first in each message, and then the fields.
+	velocities []string
+	fields     []string
+	profiles   []profile
 	intervals  int64
-	velocities [6]profile // in the order of axes
+	last       time.Duration
 }
 
-// after counts a message that came some seconds after the one before.
-func (t *tally) after(seconds float64) {
-	t.intervals++
-	t.Duration += seconds
-	t.LongestGap = max(t.LongestGap, seconds)
-	if seconds > signal.DefaultTimeout.Seconds() {
-		t.Gaps++
-	}
-}
-
-func (t *tally) measure(velocities []float64) {
-	for i, value := range velocities {
-		t.velocities[i].add(0, value)
-	}
-	if !allFinite(velocities) {
-		t.NotFinite++
-	}
-}
-
-func (t *tally) summary() TopicSummary {
-	s := t.TopicSummary
-	if s.Duration >= time.Nanosecond.Seconds() {
-		s.Rate = float64(t.intervals) / s.Duration
-	}
-	s.Mean = map[string]float64{}
-	for i, name := range t.axes {
-		if p := &t.velocities[i]; p.count > 0 {
-			s.Mean[name] = p.mean
+func (t *tally) add(e *event) {
+	if t.Count > 0 && !e.first {
+		seconds := (e.time - t.last).Seconds()
+		t.intervals++
+		t.Duration, t.LongestGap = t.Duration+seconds, max(t.LongestGap, seconds)
+		if seconds > signal.DefaultTimeout.Seconds() {
+			t.Gaps++
 		}
 	}
-	return s
+	t.Count, t.last = t.Count+1, e.time
+	if e.malformed {
+		t.Malformed++
+		return
+	}
+	t.Frame = cmp.Or(t.Frame, e.message.Frame)
+	if !stats.AllFinite(e.message.Values[:len(t.velocities)]) {
+		t.NotFinite++
+	}
+	for k, value := range e.message.Values {
+		t.profiles[k].add(e, value)
+	}
 }
 
-func (r *recording) inspect() (summaries []TopicSummary, err error) {
-	n := len(r.topics)
-	tallies, last, profiles, fields := make([]tally, n), make([]time.Duration, n), make([][]profile, n), make([][]string, n)
-	if r.options.Fields {
-		if fields, err = r.fields(r.topics.filled(), true); err != nil {
+func inspect(log logFile, o *Options) (summaries []TopicSummary, err error) {
+	topics := log.list()
+	tallies, fields := make([]tally, len(topics)), make([][]string, len(topics))
+	if o.Fields {
+		if fields, err = log.fields(topics.filled(), true); err != nil {
 			return nil, err
 		}
 	}
 	wanted := selection{}
-	for i, t := range r.topics {
-		var paths []string
-		for _, axis := range t.axes {
-			if path := signal.UsualPath(t.Type, axis); path != "" {
-				paths, tallies[i].axes = append(paths, path), append(tallies[i].axes, axis)
+	for i, t := range topics {
+		wanted[i], tallies[i].fields = nil, fields[i]
+		for _, part := range t.parts {
+			if name := signal.Commanded(part.Name); signal.Standard(name).Motion &&
+				!strings.HasPrefix(part.Path, signal.FromPose) {
+				wanted[i], tallies[i].velocities = append(wanted[i], part.Path), append(tallies[i].velocities, name)
 			}
 		}
-		wanted[i], profiles[i] = append(paths, fields[i]...), make([]profile, len(fields[i]))
+		wanted[i] = append(wanted[i], fields[i]...)
+		tallies[i].profiles = make([]profile, len(wanted[i]))
 	}
-	err = r.merge(wanted, make([]int, n), func(e *event) error {
-		t := &tallies[e.topic]
-		if t.Count++; t.Count > 1 {
-			t.after((e.time - last[e.topic]).Seconds())
-		}
-		if last[e.topic] = e.time; e.malformed {
-			t.Malformed++
-			return nil
-		}
-		t.measure(e.message.Values[:len(t.axes)])
-		t.Frame = cmp.Or(t.Frame, e.message.Frame)
-		for k, value := range e.message.Values[len(t.axes):] {
-			profiles[e.topic][k].add(0, value)
-		}
+	err = log.each(wanted, func(e *event) error {
+		tallies[e.topic].add(e)
 		return nil
 	})
-	for i, t := range r.topics {
-		tallies[i].Name, tallies[i].Type = t.Topic, t.recorded
-		if r.options.Fields {
-			tallies[i].Fields = r.summarizeFields(t, fields[i], profiles[i])
+	for i, t := range topics {
+		if t.Topic != "" || t.count > 0 {
+			summaries = append(summaries, tallies[i].summary(log, t, o))
 		}
-		summaries = append(summaries, tallies[i].summary())
 	}
 	return summaries, err
 }
 
-func (r *recording) summarizeFields(t topic, paths []string, profiles []profile) []FieldSummary {
-	if problem := r.problem(t.index); problem != nil && len(paths) == 0 {
-		r.options.Log.Warn().Msgf("%s: the fields of %s are not listed: %v", r.path, t.Topic, problem)
+func (t *tally) summary(log logFile, of topic, o *Options) TopicSummary {
+	s := t.TopicSummary
+	s.Name, s.Type, s.Mean = cmp.Or(of.Topic, of.label), of.recorded, map[string]float64{}
+	if s.Duration >= time.Nanosecond.Seconds() {
+		s.Rate = float64(t.intervals) / s.Duration
 	}
-	fields := []FieldSummary{}
-	for k, path := range paths {
-		unit, _, _ := r.field(t.index, path)
-		fields = append(fields, summarizeField(path, unit, t.Topic+":"+path, &profiles[k]))
-	}
-	return fields
-}
-
-func (p *plainLog) inspect() ([]TopicSummary, error) {
-	tallies := [2]tally{{TopicSummary: TopicSummary{Name: "readings"}}, {TopicSummary: TopicSummary{Name: "commands"}}}
-	var velocities, columns [2][]int
-	for i, prefix := range []string{"", signal.CommandPrefix} {
-		tallies[i].axes = p.present(prefix, signal.Axes())
-		velocities[i] = p.columns(prefix, tallies[i].axes)
-	}
-	for _, column := range p.spare(signal.Layout{}) {
-		var i int
-		if slices.Contains(velocities[1], column) || strings.HasPrefix(columnSignal(p.header.names[column]).Name, signal.CommandPrefix) {
-			i = 1
-		}
-		columns[i] = append(columns[i], column)
-	}
-	counted := velocities
-	for i := range counted {
-		if len(counted[i]) == 0 {
-			counted[i] = columns[i]
+	for k, name := range t.velocities {
+		if p := &t.profiles[k]; p.count > 0 {
+			s.Mean[name] = p.mean
 		}
 	}
-	profiles := make([]profile, len(p.header.names))
-	var last [2]float64
-	var inRun [2]bool
-	err := p.eachRow(func(seconds float64, _ string, first bool) error {
-		if p.options.Fields {
-			p.addRow(profiles, seconds, first)
+	if !o.Fields {
+		return s
+	}
+	if problem := log.problem(of.index); problem != nil && len(t.fields) == 0 {
+		o.Log.Warn().Msgf("%s: the fields of %s are not listed: %v", log.name(), of.Topic, problem)
+	}
+	s.Fields = []FieldSummary{}
+	for k, path := range t.fields {
+		f := FieldSummary{Path: path, Source: strings.TrimPrefix(of.Topic+":"+path, ":")}
+		f.Unit, _, _ = log.field(of.index, path)
+		if p := &t.profiles[len(t.velocities)+k]; p.count > 0 {
+			f.Mean = &p.mean
 		}
-		for i := range tallies {
-			if inRun[i] = inRun[i] && !first; !p.filled(counted[i]) {
-				continue
-			}
-			if tallies[i].Count++; inRun[i] {
-				tallies[i].after(seconds - last[i])
-			}
-			last[i], inRun[i] = seconds, true
-			var values [6]float64
-			if err := p.numbers(values[:], velocities[i]); err != nil {
-				return err
-			}
-			tallies[i].measure(values[:len(velocities[i])])
+		if of.Topic == "" {
+			f.Unit = cmp.Or(f.Unit, signal.Standard(columnSignal(path).Name).Unit)
 		}
-		return nil
-	})
-	var summaries []TopicSummary
-	for i, t := range tallies {
-		for _, column := range columns[i] {
-			if title := p.header.names[column]; profiles[column].count > 0 {
-				f := columnSignal(title)
-				t.Fields = append(t.Fields, summarizeField(title, cmp.Or(f.Unit, signal.UsualUnit(f.Name)), title, &profiles[column]))
-			}
-		}
-		if t.Type = "csv"; len(columns[i]) > 0 {
-			summaries = append(summaries, t.summary())
+		if of.Topic != "" || f.Mean != nil { // a column of text is no field
+			s.Fields = append(s.Fields, f)
 		}
 	}
-	return summaries, err
+	return s
 }

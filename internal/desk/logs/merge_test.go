@@ -27,7 +27,7 @@ func TestOrderOnDiskDoesNotMatter(t *testing.T) {
 	}
 }
 
-func TestEqualTimesGoFeatureReadingCommand(t *testing.T) {
+func TestEqualTimesGoSignalReadingCommand(t *testing.T) {
 	var messages []bagtest.Message
 	for k := range 10 {
 		at, v := time.Second+time.Duration(k)*250*ms, float64(k)
@@ -38,7 +38,7 @@ func TestEqualTimesGoFeatureReadingCommand(t *testing.T) {
 		csv += fmt.Sprintf("%g,%d,%d,%d\n", float64(k)/4, k, 2*k, k+1)
 	}
 	got := load(t, func(o *Options) { planar(o); o.Features = map[string]string{"wz": "/imu"} }, saveBag(t, messages...))
-	wantSamples(t, got.Log, load(t, nil, saveText(t, csv)).Runs[0].Samples)
+	wantSamples(t, got.Log, load(t, nil, saveText(t, csv)).runs[0])
 }
 
 func TestEqualTimesOnOneTopicKeepTheirOrder(t *testing.T) {
@@ -55,7 +55,7 @@ func TestDamagedChunkIsLeftOutWithAWarning(t *testing.T) {
 	file := bagtest.MCAP(t, bagtest.Layout{PerChunk: 6}, messages)
 	file[bytes.Index(file, messages[8].Payload)+400] ^= 1
 	got := load(t, nil, bagtest.Save(t, "a.mcap", file))
-	if wantText(t, got.said, "left out 1 of its 3 blocks", "checksum"); len(got.Runs[0].Samples) != 6 {
-		t.Errorf("got %d samples", len(got.Runs[0].Samples))
+	if wantText(t, got.said, "left out 1 of its 3 blocks", "checksum"); len(got.runs[0]) != 6 {
+		t.Errorf("got %d samples", len(got.runs[0]))
 	}
 }

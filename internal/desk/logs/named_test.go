@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
+	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -31,16 +32,17 @@ func tableOf(t *testing.T, header string, n int, row func(k int) string) string 
 func TestAnyColumnIsASignalOrACommand(t *testing.T) {
 	path := saveText(t, "time,wz,Motor Current (A),load,cmd_wz,cmd_vx,steer\n0,1,2,3,4,5,6\n0.1,7,8,9,0,0,0\n")
 	got := load(t, func(o *Options) { o.Signals, o.Commands = []string{"motor_current", "kg=load"}, []string{"steer"} }, path)
-	want := ood.Signals{
-		{Name: "wz", Unit: "rad/s"}, {Name: "motor_current", Unit: "A", Role: ood.RoleMeasured}, {Name: "kg", Role: ood.RoleMeasured},
-		{Name: "steer", Role: ood.RoleControl}, {Name: "cmd_vx", Unit: "m/s", Role: ood.RoleControl},
+	want := []ood.Signal{
+		signal.Standard("wz"), {Name: "motor_current", Unit: "A", Kind: ood.KindEffort}, {Name: "kg"},
+		{Name: "steer"}, signal.Standard("cmd_vx"),
 	}
-	if diff := cmp.Diff(want, got.Signals, cmpopts.IgnoreFields(ood.Signal{}, "KeepConstant")); diff != "" {
+	if diff := cmp.Diff(want, append(got.Signals, got.Controls...),
+		cmpopts.IgnoreFields(ood.Signal{}, "KeepConstant")); diff != "" {
 		t.Error(diff)
 	}
 	samples := []ood.Sample{
-		{Values: []float64{1, 2, 3}, Command: []float64{0, 0, 0}, Controls: []float64{0, 0}},
-		{Time: 0.1, Values: []float64{7, 8, 9}, Command: []float64{4, 0, 0}, Controls: []float64{6, 5}},
+		{Values: []float64{1, 2, 3}, Command: []float64{0, 0, 0, 0, 0}},
+		{Time: 0.1, Values: []float64{7, 8, 9}, Command: []float64{4, 0, 0, 6, 5}},
 	}
 	wantSamples(t, got.Log, samples)
 
@@ -82,7 +84,7 @@ func TestAutoSkipsWhatCannotBeStationary(t *testing.T) {
 		return fmt.Sprint(at, ",1,", random.Float64(), ",", k/500%2, ",", random.Float64(), ",", k, ",", math.Sin(at/10), ",7,wet")
 	})
 	got := load(t, signals(Auto), path)
-	if diff := cmp.Diff([]string{"vx", "yaw_rate", "wheel"}, got.Features); diff != "" {
+	if diff := cmp.Diff([]string{"vx", "yaw_rate", "wheel"}, ood.Names(got.Signals)); diff != "" {
 		t.Error(diff, got.said)
 	}
 	wantText(t, got.said, "takes yaw_rate, wheel", "pos_x (accumulates", "a (only rises", "b (wanders", "c (constant)", "note (no numbers)")
@@ -97,7 +99,7 @@ func TestSlowColumnStandsUntilItIsStale(t *testing.T) {
 		return fmt.Sprint(float64(k)/10, ",1,")
 	})
 	got := load(t, signals("amps"), path)
-	samples := got.Runs[0].Samples
+	samples := got.runs[0]
 	if first, last := samples[0], samples[len(samples)-1]; first.Time != 0.2 || samples[9].Values[1] != 2 || last.Time != 7.2 || last.Values[1] != 42 {
 		t.Errorf("from %+v to %+v", first, last)
 	}
@@ -123,11 +125,11 @@ func TestAFewBadReadingsAreLeftOutOfAFit(t *testing.T) {
 		}
 		return fmt.Sprint(k, ",", value, ",", command)
 	}))
-	samples := got.Runs[0].Samples
+	samples := got.runs[0]
 	if len(samples) != 18 || !samples[1].Unaligned || samples[1].Command[0] != 0 || samples[2].Unaligned || samples[2].Command[0] != 2 {
 		t.Errorf("got %+v", samples)
 	}
-	wantText(t, got.said, "line 2: vx is not finite (NaN); left out 2", "line 4: the command for vx is not finite")
+	wantText(t, got.said, "line 2: vx is not finite (NaN); left out 2", "line 3: the command for vx is not finite")
 }
 
 func TestANaNCommandForAnAxisThatNeverMovesCostsNothing(t *testing.T) {
@@ -136,7 +138,7 @@ func TestANaNCommandForAnAxisThatNeverMovesCostsNothing(t *testing.T) {
 }
 
 func TestTroubleWithAModelsColumnsIsNamed(t *testing.T) {
-	model := features("vx", "wz")
+	model := layoutOf("vx", "wz")
 	model.Rate = 50
 	o := DefaultOptions()
 	o.NeedCommands = true
@@ -154,13 +156,13 @@ func TestTroubleWithAModelsColumnsIsNamed(t *testing.T) {
 func TestCoarseTimesAreSpreadButDuplicatesAreNot(t *testing.T) {
 	got := load(t, nil, tableOf(t, "time,vx", 300, func(k int) string { return fmt.Sprint((k+13)/20, ",", k) }))
 	wantText(t, got.said, "its times are coarse")
-	for k, samples := 1, got.Runs[0].Samples; k < len(samples); k++ {
+	for k, samples := 1, got.runs[0]; k < len(samples); k++ {
 		if step := samples[k].Time - samples[k-1].Time; math.Abs(step-0.05) > 0.0051 {
 			t.Fatalf("step %d is %g", k, step)
 		}
 	}
 	twice := load(t, nil, tableOf(t, "time,vx", 40, func(k int) string { return fmt.Sprint(k/2, ",", k/2) }))
-	if samples := twice.Runs[0].Samples; samples[3].Time != 1 || twice.said != "" {
+	if samples := twice.runs[0]; samples[3].Time != 1 || twice.said != "" {
 		t.Errorf("got %+v", twice)
 	}
 }

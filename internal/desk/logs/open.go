@@ -16,10 +16,20 @@ import (
 // logFile is one open log: a plain CSV file, or a recording of topics.
 type logFile interface {
 	name() string
-	// layout finds a model's features in the log, or chooses some for nil.
-	layout(model *signal.Layout) (signal.Layout, error)
+	list() topicList
+	// field checks that a topic has a number at a path. It returns the unit and
+	// the topic's definition, where they are known.
+	field(topic int, path string) (unit, definition string, err error)
+	// fields lists the paths of some topics' numbers, by topic, from the start of
+	// the log or from all of it.
+	fields(topics topicList, whole bool) ([][]string, error)
+	// problem says why a topic's first malformed message was so, or why it has no fields.
+	problem(topic int) error
+	// each visits the wanted messages in order of time, and stream the readings that they make.
+	each(wanted selection, visit func(*event) error) error
 	stream(layout signal.Layout, visit func(*Reading) error) error
-	inspect() ([]TopicSummary, error)
+	// quiet returns the same log for a survey, which leaves warnings to the pass that counts.
+	quiet() logFile
 	close() error
 }
 
@@ -45,13 +55,15 @@ func eachLog(paths []string, model *signal.Layout, o *Options, use func(logFile)
 }
 
 func recogniseAll(paths []string, model *signal.Layout, o *Options) ([]entry, error) {
-	if err := o.validate(model); err != nil {
+	if model != nil {
+		o.model = *model
+	}
+	if err := o.validate(); err != nil {
 		return nil, cli.Usage(err)
 	}
 	if len(paths) == 0 {
 		return nil, errors.New("no log was named")
 	}
-	o.remember(model)
 	o.warnOfUnknown(model)
 	var entries []entry
 	for _, path := range paths {
@@ -77,13 +89,6 @@ func (e entry) use(o *Options, use func(logFile) error) error {
 		o.progress(log.name(), 1) // so that no bar is left in the error's line
 	}
 	return err
-}
-
-// settle finds a model's layout in a log, or chooses one for nil.
-func settle(log logFile, model *signal.Layout, o *Options) (signal.Layout, error) {
-	layout, err := log.layout(model)
-	layout.Timeouts = o.Timeouts.Or(layout.Timeouts)
-	return layout, err
 }
 
 func (e entry) open(o *Options) (logFile, error) {

@@ -1,5 +1,5 @@
 // Package logs reads recorded driving as samples, from bags and from CSV files.
-// Stream serves a model's layout; Open and Load choose one for a fit. Its
+// Stream serves a model's layout; Open chooses one for a fit. Its
 // errors name the oodctl flag that would help.
 package logs
 
@@ -27,7 +27,7 @@ type Options struct {
 	Readings, Command string
 	// Features takes some velocities from other topics: "wz" to "/imu".
 	Features map[string]string
-	// Axes limits the velocities that Load takes.
+	// Axes limits the velocities that a fit takes.
 	Axes              []string
 	Inhibit, Policies []string
 	// Frame replaces the frame that a model expects.
@@ -45,7 +45,7 @@ type Options struct {
 	Fields bool
 	// Proposed names the topic that fills Sample.Proposed.
 	Proposed string
-	// Modes gives Sample.Mode for the logs of some paths, in Open and Load.
+	// Modes gives Sample.Mode for the logs of some paths, in Open.
 	Modes map[string]string
 
 	// Columns maps names of the plain CSV format to those in a file.
@@ -64,10 +64,8 @@ type Options struct {
 
 	// A fit opens each log again. It is choosing unless it follows a model.
 	fitting, choosing bool
-	definitions       map[string]string
-	// How the model's CSV files were read.
-	columns  map[string]string
-	timeUnit time.Duration
+	// model is the layout that is followed, if any.
+	model signal.Layout
 }
 
 // DefaultOptions chooses everything itself, and says nothing.
@@ -75,25 +73,25 @@ func DefaultOptions() Options {
 	return Options{Log: zerolog.Nop()}
 }
 
-func (o *Options) remember(model *signal.Layout) {
-	if model != nil {
-		o.columns, o.timeUnit, o.definitions = model.Columns, model.TimeUnit, model.Definitions
-	}
+func (o *Options) auto() bool { return slices.Contains(o.Signals, Auto) }
+
+// quiet returns the options of a survey, which leaves warnings to the pass that counts.
+func (o *Options) quiet() *Options {
+	copied := *o
+	copied.Log = zerolog.Nop()
+	return &copied
 }
 
-func (o *Options) validate(model *signal.Layout) error {
-	known := plainColumns()
-	if model != nil {
-		known = slices.Concat(known, model.Names())
-	}
-	for _, axis := range slices.Concat(o.Axes, slices.Sorted(maps.Keys(o.Features))) {
-		if signal.Axis(axis) < 0 {
-			return fmt.Errorf("%q is not a velocity: choose from %s", axis, strings.Join(signal.Axes(), ", "))
+func (o *Options) validate() error {
+	for _, name := range slices.Concat(o.Axes, slices.Sorted(maps.Keys(o.Features))) {
+		if !signal.Standard(name).Motion {
+			return fmt.Errorf("%q is not a velocity: choose from vx, vy, vz, wx, wy, wz", name)
 		}
 	}
 	for name := range o.Columns {
-		if !slices.Contains(known, name) && !strings.HasPrefix(name, signal.CommandPrefix) {
-			return fmt.Errorf("--column %s: choose from %s; --signal adds others", name, strings.Join(known, ", "))
+		if !isPlainColumn(name) && !slices.Contains(o.model.Names(), name) && !strings.HasPrefix(name, signal.CommandPrefix) {
+			return fmt.Errorf("--column %s: choose from time, episode, inhibit, a velocity such as vx, or a cmd_ name; "+
+				"--signal adds others", name)
 		}
 	}
 	if len(o.Policies) == 1 {
@@ -102,7 +100,7 @@ func (o *Options) validate(model *signal.Layout) error {
 	if !(o.Start >= 0) || o.End != 0 && !(o.End > o.Start) {
 		return fmt.Errorf("--start %g and --end %g leave no time: they count seconds from a run's first reading", o.Start, o.End)
 	}
-	if min(o.Timeouts.Command, o.Timeouts.Feature, o.Timeouts.Inhibit) < 0 {
+	if min(o.Timeouts.Command, o.Timeouts.Signal, o.Timeouts.Inhibit) < 0 {
 		return errors.New("a time-out must be above zero, or 0 or inf for none")
 	}
 	return o.checkRequests()

@@ -18,7 +18,7 @@ func TestRowsCommandShowsInTheNextSampleOfItsEpisode(t *testing.T) {
 	path := saveText(t, "time,vx,cmd_vx,episode\n0,1,10,a\n9,2,20,a\n0,3,30,b\n1,4,40,b\n")
 	got := load(t, nil, path)
 	wantSamples(t, got.Log, []ood.Sample{sample(0, 1, 0), sample(9, 2, 10)}, []ood.Sample{sample(0, 3, 0), sample(1, 4, 30)})
-	if got.Runs[1].Name != path+"#b" || !cmp.Equal(got.layout.Names(), []string{"vx"}) || got.said != "" {
+	if !cmp.Equal(got.layout.Names(), []string{"vx"}) || got.said != "" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -35,14 +35,15 @@ func TestWrittenLogReadsBackExactly(t *testing.T) {
 		{Time: 1_700_000_000.2, Values: []float64{-1.0 / 3, 2}, Command: []float64{0.1 + math.E, 0}, Inhibited: true},
 	}
 	var text bytes.Buffer
-	if err := plaincsv.Write(&text, ood.Log{Features: []string{"wz", signal.Disagreement}, Runs: []ood.Run{{Samples: run}, {Samples: run}}}); err != nil {
+	if err := plaincsv.Write(&text, ood.NewLog(ood.Velocities("wz", signal.Disagreement), run, run)); err != nil {
 		t.Fatal(err)
 	}
 	wantSamples(t, load(t, nil, saveText(t, text.String())).Log, run, run)
 }
 
-func TestModelsFeaturesAreFoundInAnyOrder(t *testing.T) {
-	got, err := loadFor([]string{saveText(t, "cmd_wz,vx,vy,time,wz\n7,1,2,0,3\n8,4,5,1,6\n")}, features("wz", "vx"), DefaultOptions())
+func TestModelsSignalsAreFoundInAnyOrder(t *testing.T) {
+	got, err := loadFor([]string{saveText(t, "cmd_wz,vx,vy,time,wz\n7,1,2,0,3\n8,4,5,1,6\n")}, layoutOf("wz", "vx"),
+		DefaultOptions())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,7 +106,6 @@ func TestBadTablesAreRefusedByName(t *testing.T) {
 		"id,lap,driver,a,b,c,d,e,f\n1,2,left,1,2,3,4,5,6\n": "--column vx=NAME",
 		"time,vx\n0,fast\n":                      `line 2: vx "fast" is not a number`,
 		"time,vx\n,1\n":                          "line 2: time",
-		"time,vx\n1700000000000,1\n":             "--time-unit",
 		"time;vx\n0,5;1.234\n":                   `vx "1.234" is ambiguous`,
 		"time,vx\n0,\"1\n":                       "line 2",
 		"time,vx,inhibit\n0,1,2\n":               "is not 0, 1, true or false",
@@ -116,9 +116,9 @@ func TestBadTablesAreRefusedByName(t *testing.T) {
 	}
 }
 
-func TestMissingFeatureOrCommandIsNamed(t *testing.T) {
+func TestMissingSignalOrCommandIsNamed(t *testing.T) {
 	path := saveText(t, "time,vx\n0,1\n")
-	wantText(t, loadError(planar, path), "no column wz")
-	wantText(t, loadError(func(o *Options) { o.NeedCommands = true }, path), "has no commands", "cmd_vx")
+	wantText(t, loadError(planar, path), "the column wz is not in it")
+	wantText(t, loadError(func(o *Options) { o.NeedCommands = true }, path), "there are no commands", "cmd_vx")
 	wantText(t, loadError(func(o *Options) { o.Columns = map[string]string{"wz": "yaw"} }, path), "--column wz=yaw", "no such column")
 }

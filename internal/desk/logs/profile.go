@@ -2,18 +2,27 @@ package logs
 
 import (
 	"math"
+	"math/bits"
 	"regexp"
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/msgdef"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // profile gathers what tells whether a series of numbers makes a signal.
 type profile struct {
-	count          int64 // of finite values
-	mean           float64
-	rises, falls   int64
-	absent         int64   // the messages that lacked the value
+	count        int64 // of finite values
+	mean         float64
+	rises, falls int64
+	low, high    float64
+	// absent counts the messages that lacked the value, and blanks those in which it was NaN.
+	// Of these, late ones came after a number.
+	absent, blanks, late int64
+	// present has a bit for each of the latest messages that held the value.
+	present uint64
+	// leaps counts the changes by nearly all of high, and strides sums the others.
+	leaps, strides float64
 	elapsed, steps float64 // between values, within runs
 
 	running    bool
@@ -34,22 +43,49 @@ func (p *profile) restart() {
 	p.running, p.seconds, p.squares, p.sum, p.change = false, 0, 0, 0, 0
 }
 
-// addField takes a value of a message, which may lack it.
-func (p *profile) addField(seconds, value float64) {
-	if msgdef.IsAbsent(value) {
-		p.absent++
-	}
-	p.add(seconds, value)
-}
-
 func (p *profile) copies(other *profile) bool {
 	return p.count == other.count && p.mean == other.mean && p.rises == other.rises && p.falls == other.falls
 }
 
-func (p *profile) add(seconds, value float64) {
-	if notFinite(value) {
+// isApart reports whether two values mostly come in different messages, as from two publishers.
+func (p *profile) isApart(other *profile) bool { return bits.OnesCount64(p.present^other.present) > 6 }
+
+// isBlankable reports whether NaN is a usual way for a command to ask for nothing: it is
+// never anything else, or it often is again once it has begun.
+func (p *profile) isBlankable() bool { return p.count == 0 && p.blanks > 0 || p.late > p.count/50+1 }
+
+// wraps reports whether a value that is never negative leaps between its two ends, and otherwise creeps.
+func (p *profile) wraps() bool {
+	const leastLeaps, creep = 4, 1e-3
+	return p.low >= 0 && p.leaps >= leastLeaps && p.strides > 0 && p.strides < creep*p.high*float64(p.count)
+}
+
+// add takes a value of a message, which may lack it.
+func (p *profile) add(e *event, value float64) {
+	if e.first {
+		p.restart()
+	}
+	p.present <<= 1
+	if msgdef.IsAbsent(value) {
+		p.absent++
 		return
 	}
+	p.present |= 1
+	if math.IsNaN(value) {
+		p.blanks, p.late = p.blanks+1, p.late+min(p.count, 1)
+	}
+	if !stats.Finite(value) {
+		return
+	}
+	if p.count == 0 {
+		p.low, p.high = value, value
+	} else if step := math.Abs(value - p.last); step > 0.95*max(p.high, value) && step > 100*p.strides/float64(p.count) {
+		p.leaps++
+	} else {
+		p.strides += step
+	}
+	seconds := e.time.Seconds()
+	p.low, p.high = min(p.low, value), max(p.high, value)
 	p.count++
 	p.mean += value/float64(p.count) - p.mean/float64(p.count) // in this form it cannot overflow
 	if !p.running {
@@ -74,7 +110,7 @@ func (p *profile) add(seconds, value float64) {
 // slowPeriod is the time between values from which a signal needs a time-out of its own.
 const slowPeriod = 0.1
 
-// period is a Feature's Period. A value that many messages lack is one of several publishers'.
+// period is a Source's Period. A value that many messages lack is one of several publishers'.
 func (p *profile) period() time.Duration {
 	seconds := p.elapsed / p.steps
 	if !(seconds > slowPeriod || seconds > 0 && p.absent > p.count/10) {

@@ -109,8 +109,8 @@ func TestPublicLogsLoadWithNoFlags(t *testing.T) {
 		"warthog/asphalt_train.csv":                       {12000, ""},
 	} {
 		got := load(t, nil, shareddata.Path(t, path))
-		if len(got.Runs) != 1 || len(got.Runs[0].Samples) != want.samples || got.layout.Command.Topic != want.command {
-			t.Errorf("%s: got %d samples and %+v", path, len(got.Runs[0].Samples), got.layout)
+		if len(got.runs) != 1 || len(got.runs[0]) != want.samples || got.layout.Command.Topic != want.command {
+			t.Errorf("%s: got %d samples and %+v", path, len(got.runs[0]), got.layout)
 		}
 	}
 }
@@ -131,8 +131,8 @@ func TestPublicLogsWithoutUsableReadingsAreRefused(t *testing.T) {
 func TestPublicGyrosFollowTheirOdometry(t *testing.T) {
 	for _, path := range []string{"bags/mcap_tb3_jazzy/rosbag2_2026_02_02-14_33_55", "bags/db3_tb3_gazebo_foxy/walker_bag"} {
 		path = shareddata.Path(t, path)
-		wheels := load(t, planar, path).Runs[0].Samples
-		gyro := load(t, func(o *Options) { planar(o); o.Features = map[string]string{"wz": "/imu"} }, path).Runs[0].Samples
+		wheels := load(t, planar, path).runs[0]
+		gyro := load(t, func(o *Options) { planar(o); o.Features = map[string]string{"wz": "/imu"} }, path).runs[0]
 		if len(gyro) != len(wheels) {
 			t.Fatalf("%s: %d samples with the gyro, and %d without", path, len(gyro), len(wheels))
 		}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/ood-monitor/ood_monitor/internal/core/mcap"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 )
@@ -18,8 +16,10 @@ type topic struct {
 	index    int    // in the recording
 	recorded string // the type as the log spells it
 	count    int64
-	axes     []string
-	file     string // the CSV file that holds this topic alone
+	// parts are the signals that it expands into.
+	parts []signal.Source
+	label string // what it is called if it has no name
+	file  string // the CSV file that holds this topic alone
 }
 
 // event is one message, decoded if any of its fields are wanted.
@@ -27,6 +27,7 @@ type event struct {
 	time      time.Duration
 	topic     int32
 	malformed bool
+	first     bool // of its topic in a run of a plain CSV file
 	message   signal.Message
 }
 
@@ -66,13 +67,9 @@ type source interface {
 	// blocks divides up the wanted events, in the order of recording. Those with
 	// equal starts must be read in that order.
 	blocks(wanted selection) ([]block, error)
-	// field checks that a topic has a number at a path. It returns the unit and
-	// the topic's definition, where they are known.
+	// These three are as in logFile.
 	field(topic int, path string) (unit, definition string, err error)
-	// fields lists the paths of some topics' numbers, by topic, from the start of
-	// the log or from all of it.
 	fields(topics topicList, whole bool) ([][]string, error)
-	// problem says why a topic's first malformed message was so, or why it has no fields.
 	problem(topic int) error
 	// damage words the losses that have shown so far.
 	damage() []string
@@ -89,8 +86,6 @@ type recording struct {
 	facts map[string]string
 	// split is set where one message may have become several events.
 	split bool
-	// settled is set where a fit will open the log again, and hear of its damage then.
-	settled bool
 }
 
 func (r *recording) name() string { return r.path }
@@ -98,24 +93,29 @@ func (r *recording) name() string { return r.path }
 func (r *recording) close() error {
 	damage := r.damage()
 	for i, warning := range damage {
-		if !r.settled && slices.Index(damage, warning) == i {
+		if slices.Index(damage, warning) == i {
 			r.options.Log.Warn().Msg(warning)
 		}
 	}
 	return r.source.close()
 }
 
-// quiet returns the recording for a survey, which leaves warnings to the pass that counts.
-func (r *recording) quiet() *recording {
-	o, copied := *r.options, *r
-	o.Log, copied.options = zerolog.Nop(), &o
+func (r *recording) list() topicList { return r.topics }
+
+func (r *recording) quiet() logFile {
+	copied := *r
+	copied.options = r.options.quiet()
 	return &copied
+}
+
+func (r *recording) each(wanted selection, visit func(*event) error) error {
+	return r.merge(wanted, make([]int, len(r.topics)), visit)
 }
 
 // Among messages with one time, a reading comes after what it is measured with
 // and before the command that answers it, as in a row of a plain CSV file.
 const (
-	rankFeature = iota
+	rankSignal = iota
 	rankReading
 	rankCommand
 )
@@ -147,7 +147,7 @@ func (r *recording) stream(layout signal.Layout, visit func(*Reading) error) err
 		if aligned == nil {
 			return nil
 		}
-		reading.Reading, reading.Wall = *aligned, wallTime(e.time)
+		reading.Reading, reading.logged = *aligned, e.time
 		mode = modes.Advance(e.time, mode)
 		reading.Mode, reading.Checkpoint = mode, checkpoints.Advance(e.time, "")
 		err := visit(&reading)
@@ -185,7 +185,7 @@ func (r *recording) untimed(wanted selection, ranks []int) (bool, error) {
 	}
 	var readings int
 	var later bool
-	err = r.quiet().merge(wanted, ranks, func(e *event) error {
+	err = r.quiet().(*recording).merge(wanted, ranks, func(e *event) error {
 		if later = e.time != 0; later {
 			return errEnough
 		}
@@ -212,29 +212,4 @@ func (r *recording) reportMalformed(counts []int64) error {
 		}
 	}
 	return nil
-}
-
-// profiles describes the wanted fields, by topic. It reads as far as a survey
-// does, and on until it has met the fields that are awaited.
-func (r *recording) profiles(wanted, awaited selection) (map[int][]profile, error) {
-	profiles := map[int][]profile{}
-	for i, paths := range wanted {
-		profiles[i] = make([]profile, len(paths))
-	}
-	var events int
-	err := r.quiet().merge(wanted, make([]int, len(r.topics)), func(e *event) error {
-		for k, value := range e.message.Values {
-			profiles[int(e.topic)][k].addField(e.time.Seconds(), value)
-		}
-		if events++; events%(surveyReadings*len(wanted)) != 0 {
-			return nil
-		}
-		for i, paths := range awaited {
-			if slices.ContainsFunc(paths, func(path string) bool { return profiles[i][slices.Index(wanted[i], path)].count == 0 }) {
-				return nil
-			}
-		}
-		return errEnough
-	})
-	return profiles, unlessEnough(err)
 }

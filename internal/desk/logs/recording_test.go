@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -28,7 +28,7 @@ func TestCutBagGivesItsIntactPartAndAWarning(t *testing.T) {
 	file := bagtest.MCAP(t, bagtest.Layout{PerChunk: 10, Compression: "lz4"}, bagtest.Drive(40))
 	got := load(t, onlyVX, bagtest.Save(t, "a.mcap", file[:len(file)/2]))
 	wantText(t, got.said, "WRN", "a.mcap: truncated")
-	wantSamples(t, got.Log, driven(max(len(got.Runs[0].Samples), 15)))
+	wantSamples(t, got.Log, driven(max(len(got.runs[0]), 15)))
 }
 
 func TestMalformedMessageMarksTheNextReading(t *testing.T) {
@@ -36,7 +36,7 @@ func TestMalformedMessageMarksTheNextReading(t *testing.T) {
 	messages[2].Payload = messages[2].Payload[:100]
 	path := saveBag(t, messages...)
 	var marks []bool
-	err := Stream([]string{path}, features("vx"), DefaultOptions(), func(r *Reading) error {
+	err := Stream([]string{path}, layoutOf("vx"), DefaultOptions(), func(r *Reading) error {
 		marks = append(marks, r.Malformed)
 		return nil
 	})
@@ -52,11 +52,11 @@ func TestTopicThatBeliesItsTypeIsAnError(t *testing.T) {
 	wantText(t, loadError(nil, saveBag(t, m)), "no message on /odom is a nav_msgs/msg/Odometry")
 }
 
-func TestFitLeavesOutReadingsWhoseFeatureIsStale(t *testing.T) {
+func TestFitLeavesOutReadingsWhoseSignalIsStale(t *testing.T) {
 	path := saveBag(t, append(bagtest.Drive(20), gyro("/imu", 100*time.Second, 1))...)
 	got := load(t, func(o *Options) { planar(o); o.Features = map[string]string{"wz": "imu"} }, path)
-	if wantText(t, got.said, "left out 14 readings at which /imu was silent"); len(got.Runs[0].Samples) != 6 {
-		t.Errorf("got %d samples", len(got.Runs[0].Samples))
+	if wantText(t, got.said, "left out 14 readings at which /imu was silent"); len(got.runs[0]) != 6 {
+		t.Errorf("got %d samples", len(got.runs[0]))
 	}
 }
 

@@ -1,13 +1,13 @@
 package logs
 
 import (
+	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -29,7 +29,13 @@ func (p *plainLog) timing() (timing, error) {
 	var ticks, rows []float64
 	var last, distinct float64
 	cells := make([]string, len(p.header.names))
-	err := p.head(timingRows, func(seconds float64, _ string, first bool) error {
+	var count int
+	err := unlessEnough(p.eachRow(func(r *row) error {
+		count++
+		if count > timingRows {
+			return errEnough
+		}
+		seconds, first := r.seconds, r.first
 		if !first && seconds > last {
 			ticks, rows = append(ticks, seconds-last), append(rows, distinct)
 		}
@@ -38,19 +44,19 @@ func (p *plainLog) timing() (timing, error) {
 		}
 		var differs bool
 		for i := range cells {
-			differs = differs || cells[i] != p.rows.Cell(i) && cells[i] != "" && p.rows.Cell(i) != ""
-			cells[i] = strings.Clone(p.rows.Cell(i))
+			differs = differs || cells[i] != r.Cell(i) && cells[i] != "" && r.Cell(i) != ""
+			cells[i] = strings.Clone(r.Cell(i))
 		}
-		if last = seconds; differs || distinct == 0 {
+		last = seconds
+		if differs || distinct == 0 {
 			distinct++
 		}
 		return nil
-	})
+	}))
 	if len(ticks) < fewestTicks {
 		return timing{}, err
 	}
-	slices.Sort(ticks)
-	t := timing{tick: ticks[len(ticks)/2]}
+	t := timing{tick: stats.Median(ticks)}
 	for _, n := range rows[1:] { // the file may start within a tick
 		t.rowsPerTick += n / float64(len(rows)-1)
 	}
@@ -58,23 +64,23 @@ func (p *plainLog) timing() (timing, error) {
 }
 
 // checkTimeUnit refuses times that step a thousand times too fast or too slowly.
-func (p *plainLog) checkTimeUnit(model *signal.Layout) error {
+func (p *plainLog) checkTimeUnit(rate float64) error {
 	t, err := p.timing()
 	if err != nil || t.tick == 0 || p.options.TimeUnit != 0 {
 		return err
 	}
 	step := t.tick / t.rowsPerTick
 	expected, against := 0.05, "which is slower than any robot's readings"
-	if model != nil && model.Rate > 0 {
-		expected, against = 1/model.Rate, fmt.Sprintf("and the model's readings are %.3g s apart", 1/model.Rate)
+	if rate > 0 {
+		expected, against = 1/rate, fmt.Sprintf("and the model's readings are %.3g s apart", 1/rate)
 	} else if step < slowestStep {
 		return nil
 	}
-	unit := time.Duration(float64(p.unit) / math.Pow(1000, math.Round(math.Log10(step/expected)/3)))
+	unit := time.Duration(float64(cmp.Or(p.unit, time.Second)) / math.Pow(1000, math.Round(math.Log10(step/expected)/3)))
 	name, known := map[time.Duration][2]string{
 		time.Second: {"seconds", "s"}, time.Millisecond: {"milliseconds", "ms"}, time.Microsecond: {"microseconds", "us"}, time.Nanosecond: {"nanoseconds", "ns"},
 	}[unit]
-	if !known || unit == p.unit {
+	if !known || unit == cmp.Or(p.unit, time.Second) {
 		return nil
 	}
 	return fmt.Errorf("%s: its times step by %.3g s, %s: if they count %s, pass --time-unit %s", p.path, step, against, name[0], name[1])

@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -74,10 +74,12 @@ func TestSignalsOfAnyRateJoinTheVelocities(t *testing.T) {
 	for k := range want {
 		wave := math.Sin(float64(5 * k))
 		want[k].Values = append(want[k].Values, 3*wave, wave, float64(k/10*50))
-		want[k].Command, want[k].Controls = append(want[k].Command, 0, 0, 0), []float64{0}
+		want[k].Command = append(want[k].Command, 0, 0, 0, 0)
 	}
 	wantSamples(t, got.Log, want)
-	if units := fmt.Sprint(got.Signals); units != "[{vx m/s 0 true} {left Nm 1 true} {gyro rad/s 1 true} {current A 1 true} {cmd_wz rad/s 2 false}]" {
+	const described = "[{vx m/s rate true true} {left Nm effort false true} {gyro rad/s rate false true} " +
+		"{current A effort false true}] [cmd_wz]"
+	if units := fmt.Sprint(got.Signals, ood.Names(got.Controls)); units != described {
 		t.Errorf("got %s", units)
 	}
 	again, err := loadFor([]string{path}, got.layout, DefaultOptions())
@@ -90,7 +92,7 @@ func TestSignalsOfAnyRateJoinTheVelocities(t *testing.T) {
 func TestAutoTakesWhatSuitsAndAFitListsIt(t *testing.T) {
 	path := saveBag(t, append(sensors(40), bagtest.Drive(40)...)...)
 	got := load(t, func(o *Options) { onlyVX(o); o.Signals = []string{Auto} }, path)
-	if diff := cmp.Diff([]string{"vx", "gyro_z", "accel_x", "left_effort"}, got.Features); diff != "" {
+	if diff := cmp.Diff([]string{"vx", "gyro_z", "accel_x", "left_effort"}, ood.Names(got.Signals)); diff != "" {
 		t.Error(diff)
 	}
 	wantText(t, got.said, "takes gyro_z=/imu:angular_velocity.z", "position[left] (accumulates", "effort[right] (constant)")
@@ -103,15 +105,16 @@ func TestAnArmNeedsNoVelocitiesAndNoTwist(t *testing.T) {
 		o.Signals, o.Commands = []string{"/joint_states:effort[left]"}, []string{"left_effort=/joint_states:effort[right]", "grip=/amps:data"}
 		o.Timeouts.Command = time.Hour
 	}, path)
-	want := ood.Sample{Time: 1.9, Values: []float64{3 * math.Sin(95)}, Command: []float64{7}, Controls: []float64{50}}
-	if diff := cmp.Diff(want, got.Runs[0].Samples[19]); diff != "" || got.layout.Readings.Topic != "/joint_states" {
+	want := ood.Sample{Time: 1.9, Values: []float64{3 * math.Sin(95)}, Command: []float64{7, 50}}
+	if diff := cmp.Diff(want, got.runs[0][19], cmpopts.IgnoreUnexported(want)); diff != "" ||
+		got.layout.Readings.Topic != "/joint_states" {
 		t.Error(diff, got.layout)
 	}
 	again, err := loadFor([]string{path}, got.layout, Options{NeedCommands: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantSamples(t, again, got.Runs[0].Samples)
+	wantSamples(t, again, got.runs[0])
 }
 
 func TestBadSourcesSayWhatThereIs(t *testing.T) {
@@ -124,7 +127,7 @@ func TestBadSourcesSayWhatThereIs(t *testing.T) {
 	} {
 		wantText(t, loadError(signals(text), path), want)
 	}
-	_, err := loadFor([]string{path}, features("vx", "current"), DefaultOptions())
+	_, err := loadFor([]string{path}, layoutOf("vx", "current"), DefaultOptions())
 	wantText(t, fmt.Sprint(err), "fitted on a CSV column for current", "--signal current=TOPIC:PATH")
 }
 
@@ -173,15 +176,16 @@ func TestEchoedYAMLIsNamed(t *testing.T) {
 func TestAckermannCommandsAreFoundWithNoFlag(t *testing.T) {
 	drive := &msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 2, SteeringAngle: 0.25}}
 	got := load(t, planar, saveBag(t, bagtest.Record("/drive", time.Second, drive), bagtest.Odometry("/odom", 1100*ms, 1, 3)))
-	wantSamples(t, got.Log, []ood.Sample{{Values: []float64{1, 3}, Command: []float64{2, 0}, Controls: []float64{0.25}}})
-	if control := got.Signals[2]; control != (ood.Signal{Name: "cmd_steering_angle", Unit: "rad", Role: ood.RoleControl}) {
+	wantSamples(t, got.Log, []ood.Sample{{Values: []float64{1, 3}, Command: []float64{2, 0, 0.25}}})
+	if control := got.Controls[0]; control != (ood.Signal{Name: "cmd_steering_angle", Unit: "rad"}) {
 		t.Errorf("got %+v", control)
 	}
 }
 
 func TestASignalThatTheModelLacksIsNotTakenInSilence(t *testing.T) {
 	var said strings.Builder
-	if _, err := loadFor([]string{saveText(t, "time,vx,amps\n0,1,2\n")}, features("vx"), listening(&said, signals("amps"))); err != nil {
+	if _, err := loadFor([]string{saveText(t, "time,vx,amps\n0,1,2\n")}, layoutOf("vx"),
+		listening(&said, signals("amps"))); err != nil {
 		t.Fatal(err)
 	}
 	wantText(t, said.String(), "WRN", "--signal amps does not apply")

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -18,18 +19,28 @@ type Reading struct {
 	First bool
 	// Malformed says that a message since the last reading could not be decoded.
 	Malformed bool
-	// Wall is when the reading was logged, or zero where the log's times are no dates.
-	Wall time.Time
 
-	line int // in a plain CSV file
+	logged time.Duration // on the recorder's clock
+	line   int           // in a plain CSV file
 }
 
-// wallTime takes a time for a date if it lies 30 years or more after 1970.
-func wallTime(sinceEpoch time.Duration) time.Time {
-	if sinceEpoch < 30*365*24*time.Hour {
+// errEnough ends a pass over a log that needed only its start.
+var errEnough = errors.New("enough was read")
+
+func unlessEnough(err error) error {
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
+
+// Wall is when the reading was logged. It is zero where the log's times are no dates, which
+// lie 30 years or more after 1970.
+func (r *Reading) Wall() time.Time {
+	if r.logged < 30*365*24*time.Hour {
 		return time.Time{}
 	}
-	return time.Unix(0, int64(sinceEpoch))
+	return time.Unix(0, int64(r.logged))
 }
 
 // Where names the reading's file and its line or time, for a message.
@@ -48,12 +59,12 @@ func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
 	return r.Reading.Step(monitor)
 }
 
-// Stream visits the readings of some logs, run by run, with the features of a
+// Stream visits the readings of some logs, run by run, with the signals of a
 // model's layout. A Reading and its slices are valid during its visit only.
 // Values that are not finite are passed on as they are.
 func Stream(paths []string, model signal.Layout, o Options, visit func(*Reading) error) error {
 	return eachLog(paths, &model, &o, func(log logFile) error {
-		layout, err := settle(log, &model, &o)
+		layout, err := choose(log, &model, &o)
 		if err != nil {
 			return err
 		}

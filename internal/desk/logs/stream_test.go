@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -19,10 +20,23 @@ import (
 const ms = time.Millisecond
 
 // loaded is all that Load gives a user.
+// loaded is a log that has been read, and what was said meanwhile.
 type loaded struct {
 	ood.Log
+	runs   [][]ood.Sample
 	layout signal.Layout
 	said   string
+}
+
+// readAll opens logs for a fit, and reads them once.
+func readAll(paths []string, o Options) (loaded, error) {
+	log, layout, err := Open(paths, nil, o)
+	if err != nil {
+		return loaded{}, err
+	}
+	runs, err := log.Runs()
+	log.Streams = ood.NewLog(nil, runs...).Streams
+	return loaded{Log: log, runs: runs, layout: layout}, err
 }
 
 // listening returns default options, changed by set, that speak into said.
@@ -38,25 +52,29 @@ func listening(said *strings.Builder, set func(*Options)) Options {
 func load(t *testing.T, set func(*Options), paths ...string) loaded {
 	t.Helper()
 	var said strings.Builder
-	log, layout, err := Load(paths, listening(&said, set))
+	got, err := readAll(paths, listening(&said, set))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return loaded{log, layout, said.String()}
+	got.said = said.String()
+	return got
 }
 
 // loadFor collects what Stream gives for a model.
 func loadFor(paths []string, model signal.Layout, o Options) (ood.Log, error) {
-	loaded := ood.Log{Features: model.Names()}
+	var runs [][]ood.Sample
 	err := Stream(paths, model, o, func(r *Reading) error {
-		appendReading(&loaded, r)
+		if r.First {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], r.Clone())
 		return nil
 	})
-	return loaded, err
+	return ood.NewLog(nil, runs...), err
 }
 
 func loadError(set func(*Options), paths ...string) string {
-	if _, _, err := Load(paths, listening(new(strings.Builder), set)); err != nil {
+	if _, err := readAll(paths, listening(new(strings.Builder), set)); err != nil {
 		return err.Error()
 	}
 	return "no error"
@@ -87,17 +105,17 @@ func wantText(t *testing.T, got string, parts ...string) {
 
 func wantSamples(t *testing.T, got ood.Log, runs ...[]ood.Sample) {
 	t.Helper()
-	var samples [][]ood.Sample
-	for _, run := range got.Runs {
-		samples = append(samples, run.Samples)
+	samples, err := got.Runs()
+	if err != nil {
+		t.Fatal(err)
 	}
 	marks := cmpopts.IgnoreFields(ood.Sample{}, "Unheard", "Stuck", "Trouble") // only a log of messages has them
-	if diff := cmp.Diff(runs, samples, cmpopts.EquateNaNs(), marks); diff != "" {
+	if diff := cmp.Diff(runs, samples, cmpopts.EquateNaNs(), marks, cmpopts.IgnoreUnexported(ood.Sample{})); diff != "" {
 		t.Errorf("samples (-want +got):\n%.2000s", diff)
 	}
 }
 
-// sample has one feature.
+// sample has one signal.
 func sample(time, value, command float64) ood.Sample {
 	return ood.Sample{Time: time, Values: []float64{value}, Command: []float64{command}}
 }
@@ -111,10 +129,10 @@ func driven(n int) []ood.Sample {
 	return samples
 }
 
-func features(names ...string) signal.Layout {
+func layoutOf(names ...string) signal.Layout {
 	var layout signal.Layout
 	for _, name := range names {
-		layout.Features = append(layout.Features, signal.Feature{Name: name})
+		layout.Signals = append(layout.Signals, signal.Source{Signal: signal.Standard(name)})
 	}
 	return layout
 }
@@ -131,8 +149,8 @@ func TestValuesThatAreNotFiniteReachTheCallerWithTheirPlace(t *testing.T) {
 	csv := saveText(t, "time,vx,wz\n0,1,1\n\n1,NaN,1\n2,-inf,1\n3,,1\n")
 	bag := saveBag(t, bagtest.Odometry("/odom", time.Second, 0, 0), bagtest.Odometry("/odom", 1250*ms, math.NaN(), 0))
 	var places []string
-	err := Stream([]string{csv, bag}, features("vx"), DefaultOptions(), func(r *Reading) error {
-		if notFinite(r.Values[0]) {
+	err := Stream([]string{csv, bag}, layoutOf("vx", "wz"), DefaultOptions(), func(r *Reading) error {
+		if !stats.Finite(r.Values[0]) {
 			places = append(places, r.Where())
 		}
 		return nil
@@ -147,7 +165,7 @@ func TestVisitorsErrorEndsTheStream(t *testing.T) {
 	stop := errors.New("enough")
 	for _, path := range []string{saveBag(t, bagtest.Drive(200)...), saveText(t, "time,vx\n0,1\n1,1\n")} {
 		var visits int
-		err := Stream([]string{path}, features("vx"), DefaultOptions(), func(*Reading) error { visits++; return stop })
+		err := Stream([]string{path}, layoutOf("vx"), DefaultOptions(), func(*Reading) error { visits++; return stop })
 		if !errors.Is(err, stop) || visits != 1 {
 			t.Errorf("got %v after %d visits", err, visits)
 		}
@@ -165,7 +183,7 @@ func TestProgressRisesToOne(t *testing.T) {
 }
 
 func TestWrongFrameIsMarkedAndCanBeAccepted(t *testing.T) {
-	model := features("vx")
+	model := layoutOf("vx")
 	model.Frame = "robot1/odom"
 	for frame, wrong := range map[string]bool{"": true, "base_link": false} {
 		var said strings.Builder

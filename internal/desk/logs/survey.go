@@ -1,57 +1,211 @@
 package logs
 
 import (
+	"cmp"
+	"fmt"
 	"math"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
-// surveyReadings bounds what is read of a log to decide how to read it: half an hour at 50 Hz.
-const surveyReadings = 90_000
+const (
+	// surveyReadings bounds what is read of a log to decide how to read it: half an hour at 50 Hz.
+	// surveyValues bounds what is held of that.
+	surveyReadings = 90_000
+	surveyValues   = 1_000_000
+	// timingReadings show how a topic keeps time.
+	timingReadings = 3000
+)
 
-// survey visits the first readings that a trial layout gives.
-func (r *recording) survey(trial signal.Layout, most int, visit func(*Reading)) error {
-	return unlessEnough(r.quiet().stream(trial, func(reading *Reading) error {
-		visit(reading)
-		if most--; most == 0 {
+// survey returns the first readings that a trial layout gives.
+func (c *chooser) survey(trial signal.Layout, most int) (readings []surveyed, err error) {
+	most = min(most, surveyValues/max(1, len(trial.Signals)+len(trial.Commands)))
+	err = c.log.stream(trial, func(r *Reading) error {
+		readings = append(readings, surveyed{
+			time: r.Time, logged: r.logged, age: r.CommandAge, frame: r.Frame,
+			values: slices.Clone(r.Values), command: slices.Clone(r.Command),
+		})
+		if len(readings) >= most {
 			return errEnough
 		}
 		return nil
-	}))
+	})
+	return readings, unlessEnough(err)
 }
 
-// findMotion compares an Odometry's twist with the change of its pose. A twist
+// surveyed is what a survey keeps of a reading.
+type surveyed struct {
+	time            float64
+	logged, age     time.Duration
+	frame           string
+	values, command []float64
+}
+
+func (c *chooser) topicOf(s signal.Source) topic {
+	return c.topics.where(func(t topic) bool { return t.Input == s.From }).busiest()
+}
+
+// profile describes some sources from the start of the log. If they are awaited, it reads on until it has met each.
+func (c *chooser) profile(sources []signal.Source, awaited bool) ([]*profile, error) {
+	wanted, byTopic := selection{}, map[int][]*profile{}
+	var profiles []*profile
+	for _, s := range sources {
+		i, p := c.topicOf(s).index, new(profile)
+		wanted[i], byTopic[i] = append(wanted[i], s.Path), append(byTopic[i], p)
+		profiles = append(profiles, p)
+	}
+	var events int
+	err := c.log.each(wanted, func(e *event) error {
+		for k, value := range e.message.Values {
+			byTopic[int(e.topic)][k].add(e, value)
+		}
+		events++
+		unseen := func(p *profile) bool { return awaited && p.count == 0 }
+		if events%(surveyReadings*len(wanted)) == 0 && !slices.ContainsFunc(profiles, unseen) {
+			return errEnough
+		}
+		return nil
+	})
+	return profiles, unlessEnough(err)
+}
+
+// timeSignals checks a fit's signals, and gives a period to those that do not come with every reading.
+func (c *chooser) timeSignals() error {
+	var timed []*signal.Source
+	var sources []signal.Source
+	for i, s := range c.layout.Signals {
+		if s.Path != "" && !s.IsPart() {
+			timed, sources = append(timed, &c.layout.Signals[i]), append(sources, s)
+		}
+	}
+	profiles, err := c.profile(sources, c.plain == nil)
+	if err != nil {
+		return err
+	}
+	// Of the publishers on the readings' topic, the one that sends the most numbers sets the pace.
+	// A table's velocities come first.
+	var pace *profile
+	var most float64
+	for k, p := range profiles {
+		sent := float64(p.count) * float64(len(slices.DeleteFunc(slices.Clone(profiles), p.isApart)))
+		if c.plain != nil && signal.IsStandard(sources[k].Name) {
+			sent = math.Inf(1)
+		}
+		if sources[k].From == c.layout.Readings && sent > most {
+			pace, most = p, sent
+		}
+	}
+	for k, p := range profiles {
+		if p.count == 0 && c.plain == nil {
+			return c.neverThere(sources[k])
+		}
+		if p.wraps() {
+			c.warnOfWrap(sources[k], p)
+		}
+		if sources[k].From != c.layout.Readings || pace == nil || p.isApart(pace) {
+			timed[k].Period = p.period()
+		}
+	}
+	return nil
+}
+
+func (c *chooser) neverThere(s signal.Source) error {
+	t := c.topicOf(s)
+	fields, err := c.log.fields(topicList{t}, false)
+	if err != nil {
+		return err
+	}
+	if problem := c.log.problem(t.index); problem != nil && len(fields[t.index]) == 0 {
+		return fmt.Errorf("no message on %s is a %s: %w", t.Topic, t.recorded, problem)
+	}
+	return fmt.Errorf("no message on %s has a finite number at %s; they have: %.2000s",
+		t.Topic, s.Path, strings.Join(fields[t.index], ", "))
+}
+
+// surveyReadings notes, for a fit, the frame of the readings and whether their stamps make a clock.
+func (c *chooser) surveyReadings() error {
+	if !c.options.fitting {
+		return nil
+	}
+	l := &c.layout
+	own := slices.DeleteFunc(slices.Clone(l.Signals), func(s signal.Source) bool { return s.From != l.Readings })
+	readings, err := c.survey(signal.Layout{Readings: l.Readings, Signals: own}, timingReadings)
+	if err != nil || len(readings) == 0 {
+		return err
+	}
+	l.Frame = cmp.Or(l.Frame, readings[0].frame)
+	inWorld := slices.Contains([]string{"map", "odom", "world"}, path.Base(l.Frame))
+	if inWorld && l.Readings.Type != signal.Odometry && signal.Find(c.readings.parts, "vx") >= 0 {
+		c.warn("%s is in the frame %s, and has no orientation to turn it by: if that frame is the world's, "+
+			"vx and vy do not follow the commands", c.readings.Topic, l.Frame)
+	}
+	if c.options.choosing && !l.ByArrival && !keepTime(readings) {
+		l.ByArrival = true
+		c.warn("the stamps of %s disagree with the times at which its messages arrived, so those are used", l.Readings.Topic)
+	}
+	return nil
+}
+
+// keepTime reports whether stamps make a clock. One may run at any steady pace, as a simulator's does, and
+// may be reset. But it does not jump back every few seconds, and no robot's readings are seconds apart.
+func keepTime(readings []surveyed) bool {
+	const fewSeconds, slightShare = 3, 0.1
+	var steps []float64
+	var jumps, back float64
+	for k, r := range readings[1:] {
+		step := r.time - readings[k].time
+		steps = append(steps, step)
+		if step < 0 {
+			jumps, back = jumps+1, back-step
+		}
+	}
+	logged := (readings[len(readings)-1].logged - readings[0].logged).Seconds()
+	jumpy := jumps > 1 && jumps*fewSeconds > logged && back > slightShare*logged
+	sluggish := stats.Median(steps) > fewSeconds && logged < float64(len(steps))
+	return logged <= 0 || !jumpy && !sluggish
+}
+
+// findDerivation compares an Odometry's twist with the change of its pose. A twist
 // that is empty, or that agrees better once it is turned, is not the body's.
-func (r *recording) findMotion(readings signal.Input) (signal.Motion, error) {
+func (c *chooser) findDerivation() (string, error) {
 	const (
 		memory = 0.1  // of the means that average a pose's noise away
 		moving = 0.03 // m/s
 	)
-	velocities := func(kind signal.Motion) (all [][2]float64, err error) {
-		trial := signal.Layout{Readings: readings, Motion: kind, Features: []signal.Feature{{Name: "vx"}, {Name: "vy"}}}
+	var err error
+	velocities := func(derivation string) (means [][2]float64) {
+		trial := signal.Layout{Readings: c.layout.Readings, Signals: signal.Expand(c.layout.Readings)[:2]}
+		signal.Derive(trial.Signals, trial.Readings, derivation)
+		readings, surveyErr := c.survey(trial, surveyReadings/3)
+		err = cmp.Or(err, surveyErr)
 		var mean [2]float64
-		err = r.survey(trial, surveyReadings/3, func(reading *Reading) {
-			for i, value := range reading.Values {
-				if !notFinite(value) {
+		for _, r := range readings {
+			for i, value := range r.values {
+				if stats.Finite(value) {
 					mean[i] += memory * (value - mean[i])
 				}
 			}
-			all = append(all, mean)
-		})
-		return all, err
+			means = append(means, mean)
+		}
+		return means
 	}
-	pose, err := velocities(signal.PoseChange)
-	if err != nil || !slices.ContainsFunc(pose, func(v [2]float64) bool { return math.Hypot(v[0], v[1]) > moving }) {
-		return signal.BodyTwist, err
+	filled := func(twist [][2]float64) bool {
+		return slices.ContainsFunc(twist, func(v [2]float64) bool { return v != [2]float64{} })
 	}
-	body, err := velocities(signal.BodyTwist)
-	if err != nil || !slices.ContainsFunc(body, func(v [2]float64) bool { return v != [2]float64{} }) {
-		return signal.PoseChange, err
+	pose := velocities(signal.FromPose)
+	if !slices.ContainsFunc(pose, func(v [2]float64) bool { return math.Hypot(v[0], v[1]) > moving }) {
+		return signal.OdometryTwist, err
+	}
+	body := velocities(signal.OdometryTwist)
+	if !filled(body) {
+		return signal.FromPose, err
 	}
 	// The first pose gives no velocity.
 	misfit := func(twist [][2]float64) (sum float64) {
@@ -60,158 +214,8 @@ func (r *recording) findMotion(readings signal.Input) (signal.Motion, error) {
 		}
 		return sum
 	}
-	world, err := velocities(signal.WorldTwist)
-	if misfit(world) < misfit(body)/2 && slices.ContainsFunc(world, func(v [2]float64) bool { return v != [2]float64{} }) {
-		return signal.WorldTwist, err
+	if world := velocities(signal.IntoBody); misfit(world) < misfit(body)/2 && filled(world) {
+		return signal.IntoBody, err
 	}
-	return signal.BodyTwist, err
-}
-
-// response is how the features followed one command topic, with no time-out.
-type response struct {
-	// fits has one regression for each feature, under a base that holds its
-	// command and under one that stops.
-	fits [2][]lagFit
-	// byAge sums, by the command's age, its products with the features and with itself.
-	byAge [ageBins]ageSum
-	// used marks the controls that were ever other than zero.
-	used []bool
-	// expired counts the readings whose commands, not all zero, had timed out.
-	expired, readings int
-}
-
-const (
-	ageBin  = signal.DefaultTimeout / 2
-	ageBins = 40
-)
-
-type ageSum struct{ product, command, value, seconds float64 }
-
-func (r *recording) measureResponse(trial signal.Layout) (*response, error) {
-	trial.Timeouts.Command = signal.Never
-	n := len(trial.Features)
-	m := &response{fits: [2][]lagFit{make([]lagFit, n), make([]lagFit, n)}, used: make([]bool, len(trial.Controls()))}
-	var last float64
-	return m, r.survey(trial, surveyReadings, func(reading *Reading) {
-		dt := min(max(reading.Time-last, 0), 1)
-		last = reading.Time
-		m.add(reading, dt)
-	})
-}
-
-func (m *response) add(r *Reading, dt float64) {
-	nonZero := func(u float64) bool { return u != 0 && !notFinite(u) }
-	for i, u := range r.Controls {
-		m.used[i] = m.used[i] || nonZero(u)
-	}
-	fresh, commanded := r.CommandAge <= signal.DefaultTimeout, slices.ContainsFunc(r.Command, nonZero)
-	if m.readings++; !fresh && (commanded || slices.ContainsFunc(r.Controls, nonZero)) {
-		m.expired++
-	}
-	sum := &m.byAge[min(r.CommandAge/ageBin, ageBins-1)]
-	if commanded {
-		sum.seconds += dt
-	}
-	for i, u := range r.Command {
-		v := r.Values[i]
-		if notFinite(u) || notFinite(v) {
-			continue
-		}
-		if u != 0 {
-			sum.product, sum.command, sum.value = sum.product+u*v, sum.command+u*u, sum.value+v*v
-		}
-		if m.fits[0][i].add(u, v, dt); !fresh {
-			u = 0
-		}
-		m.fits[1][i].add(u, v, dt)
-	}
-}
-
-// unexplained is the share of the given features' squares that the commands leave, under the base that suits them better.
-func (m *response) unexplained(features []int) float64 {
-	best := 1.0
-	for _, fits := range m.fits {
-		var left, all float64
-		for _, i := range features {
-			left, all = left+fits[i].residual(), all+fits[i].squares
-		}
-		if left < best*all {
-			best = left / all
-		}
-	}
-	return best
-}
-
-// timeout returns the silence after which the robot was seen to stop, or zero
-// where the log shows neither that nor that it drove on. A base that takes long to come to
-// rest is not to be taken for one with a later time-out.
-func (m *response) timeout() time.Duration {
-	const (
-		fewestSeconds = 0.5 // for a gain that means anything
-		settled       = 3   // the first bin in which a base that stopped shows it
-		longestCoast  = 2 * time.Second
-	)
-	var peak float64
-	var held, pooled ageSum
-	for bin, sum := range m.byAge {
-		pooled = ageSum{pooled.product + sum.product, pooled.command + sum.command, pooled.value + sum.value, pooled.seconds + sum.seconds}
-		if pooled.seconds < fewestSeconds {
-			continue
-		}
-		gain := math.Abs(pooled.product / pooled.command)
-		if age := time.Duration(bin) * ageBin; bin >= settled && gain < 0.6*peak {
-			if age < longestCoast || !held.follows() {
-				return signal.DefaultTimeout
-			}
-			return age - ageBin
-		}
-		if bin >= settled {
-			held = ageSum{held.product + pooled.product, held.command + pooled.command, held.value + pooled.value, held.seconds + pooled.seconds}
-		}
-		peak, pooled = max(peak, gain), ageSum{}
-	}
-	if held.follows() {
-		return signal.Never
-	}
-	return 0
-}
-
-// follows reports whether, for two seconds or more, the commands explain most of the motion.
-func (s ageSum) follows() bool { return s.seconds >= 2 && s.product*s.product > 0.6*s.command*s.value }
-
-// lags are time constants, in seconds, whose mixtures come close to any base's response.
-var lags = [...]float64{0.03, 0.1, 0.3, 1}
-
-// lagFit is the least-squares fit of a value to a command behind each of the lags.
-type lagFit struct {
-	lagged, cross [len(lags)]float64
-	gram          [len(lags) * len(lags)]float64
-	squares       float64
-}
-
-func (f *lagFit) add(command, value, dt float64) {
-	f.squares += value * value
-	if command == 0 && f.gram[0] == 0 {
-		return
-	}
-	for i, lag := range lags {
-		f.lagged[i] += (command - f.lagged[i]) * dt / (lag + dt)
-	}
-	for i, x := range f.lagged {
-		f.cross[i] += x * value
-		floats.AddScaled(f.gram[i*len(lags):][:len(lags)], x, f.lagged[:])
-	}
-}
-
-func (f *lagFit) residual() float64 {
-	gram := f.gram
-	for i := range lags {
-		gram[i*len(lags)+i] *= 1 + 1e-6 // a steady command makes the lags alike
-	}
-	var weights mat.VecDense
-	cross := mat.NewVecDense(len(lags), f.cross[:])
-	if weights.SolveVec(mat.NewDense(len(lags), len(lags), gram[:]), cross) != nil {
-		return f.squares
-	}
-	return f.squares - mat.Dot(&weights, cross)
+	return signal.OdometryTwist, err
 }

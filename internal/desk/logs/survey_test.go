@@ -1,14 +1,15 @@
 package logs
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // base is a robot that gets a new command every 4 s, and reports at 10 Hz for a minute.
@@ -17,7 +18,8 @@ type base struct {
 	lag     float64
 	// publish records a command, and returns the speed that the base hears, if it hears one.
 	publish func(record func(topic string, vx float64), k int, vx float64) (float64, bool)
-	motion  signal.Motion
+	// motion is how the velocities are to be had, or "" for a plain twist.
+	motion string
 }
 
 func onChange(record func(string, float64), k int, vx float64) (float64, bool) {
@@ -47,8 +49,8 @@ func (b base) save(t *testing.T) string {
 		m := msgs.Odometry{Header: msgs.Header{Stamp: msgs.TimeAt(at)}}
 		m.Pose.Pose.Position.X, m.Pose.Pose.Position.Y = x+0.002*random.NormFloat64(), y
 		m.Pose.Pose.Orientation.Z, m.Pose.Pose.Orientation.W = math.Sincos(float64(k) / 60)
-		m.Twist.Twist.Linear = map[signal.Motion]msgs.Vector3{
-			signal.BodyTwist: {X: speed + 0.01*random.NormFloat64()}, signal.WorldTwist: {X: speed * cosine, Y: speed * sine},
+		m.Twist.Twist.Linear = map[string]msgs.Vector3{
+			"": {X: speed + 0.01*random.NormFloat64()}, signal.IntoBody: {X: speed * cosine, Y: speed * sine},
 		}[b.motion]
 		messages = append(messages, bagtest.Record("/odom", at, &m))
 		record := func(topic string, vx float64) { messages = append(messages, bagtest.Twist(topic, at+ms, vx, 0)) }
@@ -81,7 +83,7 @@ func TestAFitFindsHowLongTheBaseHoldsACommand(t *testing.T) {
 
 func TestAHeldCommandInALaterLogHoldsForAllUnlessAFlagSays(t *testing.T) {
 	first, held := saveBag(t, bagtest.Drive(5)...), base{timeout: time.Hour, publish: onChange}.save(t)
-	if got := load(t, nil, first, held); got.layout.Timeouts.Command != signal.Never || !got.Runs[0].Samples[0].Unaligned {
+	if got := load(t, nil, first, held); got.layout.Timeouts.Command != signal.Never || !got.runs[0][0].Unaligned {
 		t.Errorf("got %+v", got.layout)
 	}
 	if got := load(t, func(o *Options) { o.Timeouts.Command = time.Second }, held); got.layout.Timeouts.Command != time.Second {
@@ -105,22 +107,24 @@ func TestTheCommandThatExplainsTheMotionIsTaken(t *testing.T) {
 		if c.wished != "/cmd_vel_nav" {
 			wantText(t, got.said, "taking "+c.obeyed+", which explains")
 		}
-		model := got.layout
-		model.Command.Topic = c.wished // as fitted before the mux was installed
+		// As fitted before the mux was installed.
+		model := got.layout.Moved(got.layout.Readings, signal.Input{Topic: c.wished, Type: got.layout.Command.Type})
 		scored, err := loadFor([]string{path}, model, DefaultOptions())
 		if err != nil {
 			t.Fatal(err)
 		}
-		wantSamples(t, scored, got.Runs[0].Samples)
+		wantSamples(t, scored, got.runs[0])
 	}
 }
 
 func TestAFitFindsWhereTheVelocitiesAre(t *testing.T) {
-	for motion, said := range map[signal.Motion]string{signal.BodyTwist: "", signal.WorldTwist: "world's frame", signal.PoseChange: "a pose and no twist"} {
+	for motion, said := range map[string]string{"": "", signal.IntoBody: "world's frame",
+		signal.FromPose: "a pose and no twist"} {
 		got := load(t, onlyVX, base{timeout: time.Hour, lag: 0.1, publish: onChange, motion: motion}.save(t))
-		last := got.Runs[0].Samples[590]
-		if wantText(t, got.said, said); got.layout.Motion != motion || math.Abs(last.Values[0]-last.Command[0]) > 0.1 {
-			t.Errorf("%q: got %q and %+v", motion, got.layout.Motion, last)
+		last := got.runs[0][590]
+		if wantText(t, got.said, said); got.layout.Signals[0].Derivation() != cmp.Or(motion, signal.OdometryTwist) ||
+			math.Abs(last.Values[0]-last.Command[0]) > 0.1 {
+			t.Errorf("%q: got %q and %+v", motion, got.layout.Signals[0].Path, last)
 		}
 	}
 }
@@ -131,11 +135,11 @@ func TestReadingsLoggedAtTimeZeroAreLeftOut(t *testing.T) {
 		messages[i].Time = 0
 	}
 	got := load(t, onlyVX, saveBag(t, messages...))
-	if wantText(t, got.said, "WRN", "left out its first 5 readings"); len(got.Runs[0].Samples) != 15 {
-		t.Errorf("got %+v", got.Runs)
+	if wantText(t, got.said, "WRN", "left out its first 5 readings"); len(got.runs[0]) != 15 {
+		t.Errorf("got %+v", got.runs)
 	}
 	simulated := saveBag(t, bagtest.Odometry("/odom", 0, 1, 0), bagtest.Odometry("/odom", 100*ms, 1, 0))
-	if got := load(t, nil, simulated); len(got.Runs[0].Samples) != 2 {
-		t.Errorf("a simulator may start at 0, but got %+v", got.Runs)
+	if got := load(t, nil, simulated); len(got.runs[0]) != 2 {
+		t.Errorf("a simulator may start at 0, but got %+v", got.runs)
 	}
 }

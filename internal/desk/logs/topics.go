@@ -47,6 +47,9 @@ func namespace(name string) string {
 
 // answersTo reports whether a name means this topic, or the file that holds it.
 func (t topic) answersTo(name string) bool {
+	if t.Topic == "" {
+		return false
+	}
 	if t.file != "" && (filepath.Base(name) == filepath.Base(t.file) || topicOfFile(name) == t.Topic) {
 		return true
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -15,35 +16,35 @@ import (
 // beside that of printing floats.
 const csvBuffer = 1 << 16
 
-// CSV is a Sink that writes a row for each reading. Its floats parse back to
+// CSV is a replay.Sink that writes a row for each reading. Its floats parse back to
 // the same bits, and what a reading lacks, such as a score, is NaN.
 type CSV struct {
-	out      *bufio.Writer
-	features int
-	run      string
-	row      []byte
+	out     *bufio.Writer
+	signals int
+	run     string
+	row     []byte
 }
 
 // NewCSV writes the header to w. Flush reports any error.
 func NewCSV(w io.Writer, info ood.Info) *CSV {
 	header := []string{"run", "time", "score", "fallback", "evidence", "state", "fault", "mode"}
-	for _, feature := range info.Features {
-		for _, name := range []string{feature, feature + "_predicted"} {
+	for _, signal := range ood.Names(info.Signals) {
+		for _, name := range []string{signal, signal + "_predicted"} {
 			for slices.Contains(header, name) {
 				name += "_" // A signal may well be called "state".
 			}
 			header = append(header, name)
 		}
 	}
-	c := &CSV{out: bufio.NewWriterSize(w, csvBuffer), features: len(info.Features)}
+	c := &CSV{out: bufio.NewWriterSize(w, csvBuffer), signals: len(info.Signals)}
 	_, _ = c.out.WriteString(strings.Join(column(header, textCell), ",") + "\n")
 	return c
 }
 
-// StartRun implements Sink.
-func (c *CSV) StartRun(origin Origin) { c.run = textCell(origin.Name) }
+// StartRun implements replay.Sink.
+func (c *CSV) StartRun(origin replay.Origin) { c.run = textCell(origin.Name) }
 
-// Add implements Sink.
+// Add implements replay.Sink.
 func (c *CSV) Add(sample *ood.Sample, status *ood.Status) {
 	fallback, fault := ",0,", ""
 	if status.Fallback {
@@ -58,9 +59,9 @@ func (c *CSV) Add(sample *ood.Sample, status *ood.Status) {
 	row = append(strconv.AppendFloat(row, status.Evidence, 'g', -1, 64), ',')
 	row = append(append(row, status.State.String()...), ',')
 	row = append(append(append(row, fault...), ','), textCell(status.Mode)...)
-	for i := range c.features {
+	for i := range c.signals {
 		value, prediction := math.NaN(), math.NaN()
-		if len(sample.Values) == c.features {
+		if len(sample.Values) == c.signals {
 			value = sample.Values[i]
 		}
 		if status.Scored {

@@ -13,7 +13,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-func rowsOf(t *testing.T, runs ...ood.Run) [][]string {
+func rowsOf(t *testing.T, runs ...testRun) [][]string {
 	t.Helper()
 	var text strings.Builder
 	sink := NewCSV(&text, unitModel("vx").Info())
@@ -51,7 +51,7 @@ func TestFlushReportsAFailedWrite(t *testing.T) {
 	reader, writer := io.Pipe()
 	reader.Close()
 	sink := NewCSV(writer, unitModel("vx").Info())
-	score(t, unitModel("vx"), []ood.Run{noise("a", 5000, 1)}, sink)
+	score(t, unitModel("vx"), []testRun{noise("a", 5000, 1)}, sink)
 	if err := sink.Flush(); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
@@ -59,7 +59,7 @@ func TestFlushReportsAFailedWrite(t *testing.T) {
 
 func TestSignalNamesStayTextAndShadowNoColumn(t *testing.T) {
 	var text strings.Builder
-	if err := NewCSV(&text, ood.Info{Features: []string{"state", "=a,b"}}).Flush(); err != nil {
+	if err := NewCSV(&text, ood.Info{Signals: ood.Velocities("state", "=a,b")}).Flush(); err != nil {
 		t.Fatal(err)
 	}
 	if want := `fault,mode,state_,state_predicted,"'=a,b","'=a,b_predicted"` + "\n"; !strings.HasSuffix(text.String(), want) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/display"
 )
@@ -31,17 +30,17 @@ func (f *fit) add(residual, deviation float64) {
 	}
 }
 
-// ranked orders the features by interest: the one that the first alarm's cause
-// leads with, and then those that left their band most often.
+// ranked orders the signals by interest: the one that the first alarm's cause
+// names, and then those that left their band most often.
 func (r *Recorder) ranked(summary *Summary) []int {
-	var cause string
+	var culprit string
 	if alarmed := summary.runsWhere(func(run *Run) bool { return run.AlarmTime != nil }); len(alarmed) > 0 {
-		cause = alarmed[0].Cause
+		culprit = alarmed[0].culprit
 	}
 	order, interest := make([]int, len(r.fits)), make([]float64, len(r.fits))
 	for i, f := range r.fits {
 		order[i], interest[i] = i, float64(f.above+f.below)
-		if strings.HasPrefix(cause, r.info.Features[i]+" ") {
+		if r.info.Signals[i].Name == culprit {
 			interest[i] = math.Inf(1)
 		}
 	}
@@ -53,9 +52,9 @@ func (r *Recorder) fitTable(ranked []int) display.Table {
 	table := display.NewTable(1, "signal", "band", "readings above it", "below it")
 	table.Note = "A healthy signal has a few readings in a hundred on each side."
 	for _, i := range ranked {
-		if f, name := r.fits[i], r.info.Features[i]; f.readings > 0 {
+		if f, name := r.fits[i], r.info.Signals[i].Name; f.readings > 0 {
 			table.Rows = append(table.Rows, []string{
-				name, "± " + display.Quantity(bandDeviations*f.deviation, r.info.Signals.Find(name).Unit),
+				name, "± " + display.Quantity(bandDeviations*f.deviation, r.info.Signals[i].Unit),
 				display.Percent(ratio(f.above, f.readings)), display.Percent(ratio(f.below, f.readings)),
 			})
 		}

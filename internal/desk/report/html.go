@@ -40,7 +40,7 @@ func (r *Recorder) WriteHTML(w io.Writer, summary *Summary, options ood.Options,
 	head := page.Head{
 		Command: "oodctl score",
 		Subtitle: fmt.Sprintf("%s: %s on %s, fitted to %s at %.3g Hz", modelName, r.info.Method,
-			display.Counted(len(r.info.Features), "signal"), display.Counted(r.info.Samples, "reading"), r.info.Rate),
+			display.Counted(len(r.info.Signals), "signal"), display.Counted(r.info.Samples, "reading"), r.info.Rate),
 		Figures: summary.figures(),
 	}
 	head.Tone, head.Verdict, head.Details = summary.verdict()
@@ -55,8 +55,8 @@ func (r *Recorder) WriteHTML(w io.Writer, summary *Summary, options ood.Options,
 
 func (r *Recorder) timelines(summary *Summary, ranked []int, severeScore float64) []section {
 	leading, others := ranked[:min(leadingSignals, len(ranked))], ranked[min(leadingSignals, len(ranked)):]
-	signals := func(t *timeline, l layout, features []int) []chart.Chart {
-		return column(features, func(i int) chart.Chart { return t.signalChart(i, l, r.all.Items) })
+	signals := func(t *timeline, l layout, names []int) []chart.Chart {
+		return column(names, func(i int) chart.Chart { return t.signalChart(i, l, r.all.Items) })
 	}
 	stack := func(t *timeline, timeLabel string) []chart.Chart {
 		l := layout{fullWidth, 1024, 512, timeLabel}

@@ -10,10 +10,11 @@ import (
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/display"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-func pageOf(t *testing.T, model ood.Model, runs ...ood.Run) string {
+func pageOf(t *testing.T, model ood.Model, runs ...testRun) string {
 	t.Helper()
 	summary, recorder := NewSummary(model.Info()), NewRecorder(model.Info())
 	score(t, model, runs, summary, recorder)
@@ -55,19 +56,19 @@ func TestTenHoursStayLightAndKeepOneGlitchInSightButOffTheScale(t *testing.T) {
 	}
 }
 
-func TestEveryFeatureIsDrawnAgainstTheTrainingData(t *testing.T) {
-	features := []string{"vx", "vy", "vz", "wx", "wy", "wz"}
+func TestEverySignalIsDrawnAgainstTheTrainingData(t *testing.T) {
+	signals := []string{"vx", "vy", "vz", "wx", "wy", "wz"}
 	for n, titles := range map[int][]string{
 		1: {"training limits"},
 		3: {"vx and vy", "vx and vz"},
 		6: {"vx and vy", "vz and wx", "wy and wz"},
 	} {
-		mustContain(t, pageOf(t, unitModel(features[:n]...), noise("a", 50, n)), titles...)
+		mustContain(t, pageOf(t, unitModel(signals[:n]...), noise("a", 50, n)), titles...)
 	}
 }
 
 func TestThousandsOfRunsStayLight(t *testing.T) {
-	var runs []ood.Run
+	var runs []testRun
 	for i := range 3000 {
 		runs = append(runs, shifted(noise(fmt.Sprint("run", i), 20, 1), 10))
 	}
@@ -89,13 +90,13 @@ func TestPageCopesWithLittleOrNothingToDraw(t *testing.T) {
 // told returns the page of a run whose statuses a test makes up.
 func told(t *testing.T, info ood.Info, start time.Time, readings int, amend func(i int, sample *ood.Sample, status *ood.Status)) string {
 	t.Helper()
-	n := len(info.Features)
+	n := len(ood.Names(info.Signals))
 	summary, recorder := NewSummary(info), NewRecorder(info)
-	for _, sink := range []Sink{summary, recorder} {
-		sink.StartRun(Origin{Name: "a", Start: start})
+	for _, sink := range []replay.Sink{summary, recorder} {
+		sink.StartRun(replay.Origin{Name: "a", Start: start})
 		for i, sample := range noise("a", readings, n).Samples {
 			status := ood.Status{
-				Scored: true, Driving: true, Residuals: sample.Values,
+				Scored: true, Driving: true, Interval: 0.1, Elapsed: sample.Time, Residuals: sample.Values,
 				Predictions: make([]float64, n), Ignorance: make([]float64, n), Noise: slices.Repeat([]float64{1}, n),
 			}
 			amend(i, &sample, &status)
@@ -116,9 +117,9 @@ func TestUnfamiliarCommandsAreShadedAndSpoilAGoodVerdict(t *testing.T) {
 
 func TestPageShowsNoticesModesAndControlsInWallClockTime(t *testing.T) {
 	info, start := unitModel("vx").Info(), time.Date(2026, 3, 2, 3, 0, 0, 0, time.Local)
-	info.Modes, info.Signals = []string{"empty", "<loaded>"}, ood.Signals{{Name: "throttle", Role: ood.RoleControl}}
+	info.Modes, info.Controls = []string{"empty", "<loaded>"}, []ood.Signal{{Name: "throttle"}}
 	html := told(t, info, start, 600, func(i int, sample *ood.Sample, status *ood.Status) {
-		sample.Controls, status.Mode = []float64{float64(i)}, info.Modes[i/300]
+		sample.Command, status.Mode = append(sample.Command, float64(i)), info.Modes[i/300]
 		if i >= 200 {
 			status.Notice = "vx is smoother"
 		}
@@ -131,14 +132,14 @@ func TestPageShowsNoticesModesAndControlsInWallClockTime(t *testing.T) {
 var html5 = strings.NewReplacer("+", "&#43;")
 
 func TestThirtySignalsLeadWithTheEvidenceAndTheOneThatChanged(t *testing.T) {
-	var features []string
+	var signals []string
 	for i := range 30 {
-		features = append(features, fmt.Sprint("joint", i))
+		signals = append(signals, fmt.Sprint("joint", i))
 	}
-	html := told(t, unitModel(features...).Info(), time.Time{}, 6000, func(i int, sample *ood.Sample, status *ood.Status) {
+	html := told(t, unitModel(signals...).Info(), time.Time{}, 6000, func(i int, sample *ood.Sample, status *ood.Status) {
 		if i >= 5000 {
 			sample.Values[17] += 9
-			status.Alarm, status.Cause = i == 5010, "joint28 is higher"
+			status.Alarm, status.Cause = i == 5010, ood.Cause{Signal: "joint28", Text: "joint28 is higher"}
 		}
 	})
 	open, folded, _ := strings.Cut(html, "<details>")

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/internal/desk/report/digest"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -23,10 +24,9 @@ const (
 // reading is what the charts need of a sample and its status.
 type reading struct {
 	point
-	// The features' slices are empty for a sample that does not fit the model, and
+	// The signals' slices are empty for a sample that does not fit the model, and
 	// the model's also for one that was not scored.
 	values, commands, predictions, residuals, deviations []float64
-	controls                                             []float64
 }
 
 // point is the part of a reading that is copied by assignment.
@@ -50,16 +50,15 @@ func (r *reading) copyTo(slot *reading) {
 	slot.predictions = append(slot.predictions[:0], r.predictions...)
 	slot.residuals = append(slot.residuals[:0], r.residuals...)
 	slot.deviations = append(slot.deviations[:0], r.deviations...)
-	slot.controls = append(slot.controls[:0], r.controls...)
 }
 
-// Recorder is a Sink that keeps what the page draws.
+// Recorder is a replay.Sink that keeps what the page draws.
 type Recorder struct {
 	info  ood.Info
-	clock Clock
 	start time.Time // the run's
 	// position is the latest reading's place on the runs laid end to end.
 	position   float64
+	elapsed    float64 // at the reading before
 	newRun     bool
 	alarmed    bool
 	deviations []float64
@@ -77,8 +76,8 @@ type Recorder struct {
 // NewRecorder returns a recorder of readings that were scored under a model.
 func NewRecorder(info ood.Info) *Recorder {
 	return &Recorder{
-		info: info, clock: NewClock(info.Rate),
-		deviations: make([]float64, len(info.Features)), fits: make([]fit, len(info.Features)),
+		info:       info,
+		deviations: make([]float64, len(info.Signals)), fits: make([]fit, len(info.Signals)),
 		whole:   newTimeline(info),
 		closeUp: closeUp{info: info, recent: make([]reading, int(min(closeUpBefore*info.Rate, maxCloseUp))+1)},
 		scores:  digest.NewHistogram(info.Threshold),
@@ -88,19 +87,18 @@ func NewRecorder(info ood.Info) *Recorder {
 	}
 }
 
-// StartRun implements Sink.
-func (r *Recorder) StartRun(origin Origin) {
-	r.clock.Restart()
+// StartRun implements replay.Sink.
+func (r *Recorder) StartRun(origin replay.Origin) {
 	r.start, r.newRun, r.alarmed = origin.Start, true, false
 	r.closeUp.startRun(origin.Name, origin.Start)
 }
 
-// Add implements Sink.
+// Add implements replay.Sink.
 func (r *Recorder) Add(sample *ood.Sample, status *ood.Status) {
-	r.advance(sample.Time)
+	r.advance(status)
 	r.alarmed = r.alarmed || status.Alarm
-	now := reading{controls: sample.Controls, point: point{
-		elapsed: r.clock.Elapsed(), score: status.Score, evidence: status.Evidence, mode: status.Mode,
+	now := reading{point: point{
+		elapsed: status.Elapsed, score: status.Score, evidence: status.Evidence, mode: status.Mode,
 		alarmed: r.alarmed, faulty: status.Fault != ood.FaultNone, unfamiliar: status.Unfamiliar,
 		ahead: status.State == ood.StateAhead, noticed: status.Notice != "",
 	}}
@@ -122,10 +120,9 @@ func (r *Recorder) Add(sample *ood.Sample, status *ood.Status) {
 	r.closeUp.add(&now)
 }
 
-func (r *Recorder) advance(now float64) {
-	before := r.clock.Elapsed()
-	step := r.clock.Tick(now)
-	if gap := r.clock.Elapsed() - before; gap > step && gap <= longestGap {
+func (r *Recorder) advance(status *ood.Status) {
+	step := status.Interval
+	if gap := status.Elapsed - r.elapsed; gap > step && gap <= longestGap {
 		step = gap
 	}
 	if r.whole.readings > 0 {
@@ -134,11 +131,11 @@ func (r *Recorder) advance(now float64) {
 			r.whole.runStarts = append(r.whole.runStarts, r.position)
 		}
 	}
-	r.newRun = false
+	r.newRun, r.elapsed = false, status.Elapsed
 	if r.start.IsZero() {
 		r.whole.wall.Set(r.position, r.start)
 	} else {
-		r.whole.wall.Set(r.position, after(r.start, r.clock.Elapsed()))
+		r.whole.wall.Set(r.position, after(r.start, status.Elapsed))
 	}
 }
 
@@ -209,3 +206,8 @@ func (c *closeUp) open(alarm *reading) {
 }
 
 func (c *closeUp) at(i int) *reading { return &c.recent[i%len(c.recent)] }
+
+// after returns the wall-clock time some seconds into a run.
+func after(start time.Time, seconds float64) time.Time {
+	return start.Add(time.Duration(seconds * float64(time.Second)))
+}

@@ -13,7 +13,7 @@ import (
 // readings still count as on the scale.
 const scatterMargin = 4
 
-// dimension is one feature of the scored readings: what the score measures the
+// dimension is one signal of the scored readings: what the score measures the
 // distance of, and where the model expects it.
 type dimension struct {
 	axis           chart.Axis
@@ -22,12 +22,12 @@ type dimension struct {
 }
 
 func (r *Recorder) dimension(i int) dimension {
-	d := dimension{axis: chart.Axis{Label: r.info.Features[i] + " residual"}, variance: r.covariance(i, i)}
+	d := dimension{axis: chart.Axis{Label: r.info.Signals[i].Name + " residual"}, variance: r.covariance(i, i)}
 	// Around a prediction that never moves, the readings themselves can be shown.
 	if predicted := heights(pieces(&r.whole.signals[i].predicted)); len(predicted) > 1 && slices.Min(predicted) == slices.Max(predicted) {
-		d.axis.Label, d.mean = r.info.Features[i], predicted[0]
+		d.axis.Label, d.mean = r.info.Signals[i].Name, predicted[0]
 	}
-	if unit := r.info.Signals.Find(r.info.Features[i]).Unit; unit != "" {
+	if unit := r.info.Signals[i].Unit; unit != "" {
 		d.axis.Label += " (" + unit + ")"
 	}
 	place := func(r reading) float64 { return d.mean + r.residuals[i] }
@@ -45,19 +45,19 @@ func (r *Recorder) dimension(i int) dimension {
 }
 
 func (r *Recorder) covariance(i, j int) float64 {
-	return r.info.Covariance[i*len(r.info.Features)+j]
+	return r.info.Covariance[i*len(r.info.Signals)+j]
 }
 
-// scatters shows the readings of some features against the training ellipse,
+// scatters shows the readings of some signals against the training ellipse,
 // two to a chart.
-func (r *Recorder) scatters(features []int) []chart.Chart {
-	if len(features) == 1 {
+func (r *Recorder) scatters(signals []int) []chart.Chart {
+	if len(signals) == 1 {
 		return []chart.Chart{r.strip()}
 	}
 	var charts []chart.Chart
-	for pair := range slices.Chunk(features, 2) {
+	for pair := range slices.Chunk(signals, 2) {
 		if len(pair) == 1 {
-			pair = []int{features[0], pair[0]}
+			pair = []int{signals[0], pair[0]}
 		}
 		charts = append(charts, r.scatter(pair[0], pair[1]))
 	}
@@ -68,14 +68,14 @@ func (r *Recorder) scatter(i, j int) chart.Chart {
 	x, y := r.dimension(i), r.dimension(j)
 	ellipse := chart.Ellipse(chart.Point{X: x.mean, Y: y.mean}, x.variance, r.covariance(i, j), y.variance, r.info.Threshold)
 	return chart.Chart{
-		Title: fmt.Sprintf("%s and %s", r.info.Features[i], r.info.Features[j]),
+		Title: fmt.Sprintf("%s and %s", r.info.Signals[i].Name, r.info.Signals[j].Name),
 		X:     x.axis, Y: y.axis,
 		Layers: append(r.clouds(chart.Points(x.under, y.under), chart.Points(x.over, y.over)),
 			chart.Lines{Label: "training ellipse", Colour: chart.Ink, Pieces: [][]chart.Point{ellipse}}),
 	}
 }
 
-// strip stands in for the scatter of a model with one feature, whose ellipse is
+// strip stands in for the scatter of a model with one signal, whose ellipse is
 // two limits. It spreads the readings out by their score.
 func (r *Recorder) strip() chart.Chart {
 	x := r.dimension(0)
@@ -88,7 +88,7 @@ func (r *Recorder) strip() chart.Chart {
 		limits.Pieces = append(limits.Pieces, []chart.Point{{X: limit}, {X: limit, Y: top}})
 	}
 	return chart.Chart{
-		Title: r.info.Features[0],
+		Title: r.info.Signals[0].Name,
 		X:     x.axis, Y: chart.Axis{Range: chart.Range{Max: top}, Label: "standard deviations"},
 		Layers: append(r.clouds(chart.Points(x.under, column(x.under, score)), chart.Points(x.over, column(x.over, score))), limits),
 	}

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/display"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
+	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -93,7 +95,7 @@ type Run struct {
 	FaultTime *float64 `json:"fault_time"`
 	// BlindCause says why the monitor was last blind, or is "".
 	BlindCause string `json:"blind_cause"`
-	// DriftTime is when drift was first warned of, and Drift each feature's
+	// DriftTime is when drift was first warned of, and Drift each signal's
 	// relative change of gain at the last warning.
 	DriftTime *float64           `json:"drift_time"`
 	Drift     map[string]float64 `json:"drift"`
@@ -101,6 +103,8 @@ type Run struct {
 
 	// Log is the path of the run's log.
 	Log string `json:"log"`
+
+	culprit string // the signal that the alarm names
 }
 
 // maxNotices bounds a run's notices, whose figures may differ at each reading.
@@ -118,17 +122,17 @@ func (r *Run) notice(text string, elapsed float64) {
 	}
 }
 
-// Summary is a Sink that tallies each run, and all of them together.
+// Summary is a replay.Sink that tallies each run, and all of them together.
 type Summary struct {
 	Method    string   `json:"method"`
-	Features  []string `json:"features"`
+	Signals   []string `json:"features"`
 	Threshold float64  `json:"threshold"`
 	// Alarms is the number of runs that alarmed.
 	Alarms int   `json:"alarms"`
 	Total  Tally `json:"total"`
 	Runs   []Run `json:"runs"`
 
-	clock Clock
+	rate float64 // the model's
 	// inMode is the present run's driving time in each mode.
 	inMode map[string]float64
 }
@@ -136,39 +140,39 @@ type Summary struct {
 // NewSummary returns the summary of no readings under a model.
 func NewSummary(info ood.Info) *Summary {
 	return &Summary{
-		Method: info.Method, Features: info.Features, Threshold: info.Threshold,
-		Total: Tally{Faults: map[string]int{}}, Runs: []Run{}, clock: NewClock(info.Rate), inMode: map[string]float64{},
+		Method: info.Method, Signals: ood.Names(info.Signals), Threshold: info.Threshold,
+		Total: Tally{Faults: map[string]int{}}, Runs: []Run{}, rate: info.Rate, inMode: map[string]float64{},
 	}
 }
 
-// StartRun implements Sink.
-func (s *Summary) StartRun(origin Origin) {
+// StartRun implements replay.Sink.
+func (s *Summary) StartRun(origin replay.Origin) {
 	s.Runs = append(s.Runs, Run{
 		Name: origin.Name, Start: origin.Start, Log: origin.Log,
 		Tally: Tally{Faults: map[string]int{}}, Drift: map[string]float64{}, Notices: []Notice{},
 	})
 	clear(s.inMode)
-	s.clock.Restart()
 }
 
-// Add implements Sink.
-func (s *Summary) Add(sample *ood.Sample, status *ood.Status) {
+// Add implements replay.Sink.
+func (s *Summary) Add(_ *ood.Sample, status *ood.Status) {
 	run := &s.Runs[len(s.Runs)-1]
-	seconds := s.clock.Tick(sample.Time)
+	seconds := status.Interval
 	run.count(status, seconds)
 	s.Total.count(status, seconds)
 	if status.Alarm && run.AlarmTime == nil {
-		run.AlarmTime, run.Cause = new(s.clock.Elapsed()), status.Cause
+		run.AlarmTime, run.Cause = new(status.Elapsed), status.Cause.Text
+		run.culprit = status.Cause.Signal
 		s.Alarms++
 	}
 	if status.FlaggedBlind() && run.AlarmTime == nil {
-		run.BlindCause = status.Cause
+		run.BlindCause = status.Cause.Text
 	}
-	s.first(&run.StopTime, status.Stop)
-	s.first(&run.AheadTime, status.State == ood.StateAhead)
-	s.first(&run.FaultTime, status.Fault != ood.FaultNone)
-	s.first(&run.DriftTime, status.Drifting)
-	run.notice(status.Notice, s.clock.Elapsed())
+	noteFirst(&run.StopTime, status, status.Stop)
+	noteFirst(&run.AheadTime, status, status.State == ood.StateAhead)
+	noteFirst(&run.FaultTime, status, status.Fault != ood.FaultNone)
+	noteFirst(&run.DriftTime, status, status.Drifting)
+	run.notice(status.Notice, status.Elapsed)
 	if status.Mode != "" && status.Driving {
 		if s.inMode[status.Mode] += seconds; s.inMode[status.Mode] > s.inMode[run.Mode] {
 			run.Mode = status.Mode
@@ -176,17 +180,17 @@ func (s *Summary) Add(sample *ood.Sample, status *ood.Status) {
 	}
 	if status.Drifting {
 		for i, drift := range status.Drift {
-			if finite(drift) {
-				run.Drift[s.Features[i]] = drift
+			if stats.Finite(drift) {
+				run.Drift[s.Signals[i]] = drift
 			}
 		}
 	}
 }
 
-// first notes the time at which something first happens.
-func (s *Summary) first(when **float64, happens bool) {
+// noteFirst notes the time at which something first happens.
+func noteFirst(when **float64, status *ood.Status, happens bool) {
 	if happens && *when == nil {
-		*when = new(s.clock.Elapsed())
+		*when = new(status.Elapsed)
 	}
 }
 
@@ -213,5 +217,3 @@ func (s *Summary) Blindness() string {
 	}
 	return ""
 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -128,8 +128,10 @@ func (s *Summary) largestDrift(run *Run) string {
 	if len(run.Drift) == 0 {
 		return ""
 	}
-	feature := slices.MaxFunc(s.Features, func(a, b string) int { return cmp.Compare(math.Abs(run.Drift[a]), math.Abs(run.Drift[b])) })
-	return fmt.Sprintf("%s %+.1f%%", feature, 100*run.Drift[feature])
+	signal := slices.MaxFunc(s.Signals, func(a, b string) int {
+		return cmp.Compare(math.Abs(run.Drift[a]), math.Abs(run.Drift[b]))
+	})
+	return fmt.Sprintf("%s %+.1f%%", signal, 100*run.Drift[signal])
 }
 
 func listFaults(faults map[string]int) string {

@@ -7,12 +7,10 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func TestSummaryOfHundredsOfRunsFitsAScreenAndShowsTheEventfulOnes(t *testing.T) {
-	var runs []ood.Run
+	var runs []testRun
 	for i := range 500 {
 		runs = append(runs, runOf(fmt.Sprint("run", i), 0, 0, 0))
 	}
@@ -29,7 +27,7 @@ func TestSummaryOfHundredsOfRunsFitsAScreenAndShowsTheEventfulOnes(t *testing.T)
 }
 
 func TestNoLogDropsOutOfSightBehindTheAlarmsOfAnother(t *testing.T) {
-	var runs []ood.Run
+	var runs []testRun
 	for i := range 20 {
 		runs = append(runs, runOf(fmt.Sprint("ice.csv#", i), 0, 9, 9, 9))
 	}

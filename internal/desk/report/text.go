@@ -100,7 +100,7 @@ func (s *Summary) doubts() []string {
 	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.Faults[ood.FaultRate.String()] > r.Samples/2 && r.Duration > 0 }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("The readings of %s come at %.3g Hz, but the model was fitted at %.3g Hz.",
-			runs[0].Name, float64(runs[0].Samples)/runs[0].Duration, 1/s.clock.period))
+			runs[0].Name, float64(runs[0].Samples)/runs[0].Duration, s.rate))
 	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.DriftTime != nil }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("The gain drifts in %s, first in %s: %s.",

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/desk/report/page"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func TestVerdictIsGoodOnlyWhenEverythingWasWatched(t *testing.T) {
@@ -17,18 +16,18 @@ func TestVerdictIsGoodOnlyWhenEverythingWasWatched(t *testing.T) {
 		slow.Samples[i].Time *= 2
 	}
 	for _, c := range []struct {
-		runs []ood.Run
+		runs []testRun
 		tone page.Tone
 		says string
 	}{
-		{[]ood.Run{runOf("a", 0, 9, 0)}, page.Good, "No alarm in 0.3 s of driving."},
-		{[]ood.Run{runOf("a", 9, 9, 9)}, page.Bad, "Alarm at 0.20 s: vx is higher than in training."},
-		{[]ood.Run{runOf("a", 0), runOf("b", 9, 9, 9)}, page.Bad, "Alarm in 1 of 2 runs.\nThe first is in b at 0.20 s"},
-		{[]ood.Run{runOf("a", 0, math.NaN())}, page.Warning, "first in a at 0.10 s: input not finite (1 reading)"},
-		{[]ood.Run{runOf("a", math.NaN())}, page.Warning, "No reading could be judged."},
-		{[]ood.Run{runOf("a", 0), runOf("b")}, page.Warning, "Nothing was scored in 1 run, first b."},
-		{[]ood.Run{slow}, page.Warning, "The readings of slow come at 5 Hz, but the model was fitted at 10 Hz."},
-		{[]ood.Run{parked}, page.Warning, "The robot never drove."},
+		{[]testRun{runOf("a", 0, 9, 0)}, page.Good, "No alarm in 0.3 s of driving."},
+		{[]testRun{runOf("a", 9, 9, 9)}, page.Bad, "Alarm at 0.20 s: vx is higher than in training."},
+		{[]testRun{runOf("a", 0), runOf("b", 9, 9, 9)}, page.Bad, "Alarm in 1 of 2 runs.\nThe first is in b at 0.20 s"},
+		{[]testRun{runOf("a", 0, math.NaN())}, page.Warning, "first in a at 0.10 s: input not finite (1 reading)"},
+		{[]testRun{runOf("a", math.NaN())}, page.Warning, "No reading could be judged."},
+		{[]testRun{runOf("a", 0), runOf("b", math.NaN())}, page.Warning, "Nothing was scored in 1 run, first b."},
+		{[]testRun{slow}, page.Warning, "The readings of slow come at 5 Hz, but the model was fitted at 10 Hz."},
+		{[]testRun{parked}, page.Warning, "The robot never drove."},
 	} {
 		summary := summarise(t, c.runs...)
 		if tone, _, _ := summary.verdict(); tone != c.tone || !strings.Contains(summary.String(), c.says) {

@@ -43,8 +43,8 @@ type signalTraces struct{ measured, commanded, predicted, band digest.Trace }
 
 func newTimeline(info ood.Info) *timeline {
 	return &timeline{
-		info: info, signals: make([]signalTraces, len(info.Features)),
-		controls: make([]digest.Trace, len(info.Signals.Controls())), modes: make([]digest.Trace, len(info.Modes)),
+		info: info, signals: make([]signalTraces, len(info.Signals)),
+		controls: make([]digest.Trace, len(info.Controls)), modes: make([]digest.Trace, len(info.Modes)),
 	}
 }
 
@@ -69,7 +69,7 @@ func (t *timeline) add(time float64, r *reading) {
 		s.band.AddRange(time, prediction-reach, prediction+reach)
 	}
 	for i := range t.controls {
-		t.controls[i].Add(time, entry(r.controls, i))
+		t.controls[i].Add(time, entry(r.commands, len(t.signals)+i))
 	}
 	for i, mode := range t.info.Modes {
 		t.modes[i].Add(time, level(r.mode == mode))
@@ -191,10 +191,10 @@ func (t *timeline) modeChart() chart.Chart {
 	return c
 }
 
-// signalChart draws a feature over its prediction and that one's band. The
+// signalChart draws a signal over its prediction and that one's band. The
 // typical readings tell a glitch from what should set the scale.
 func (t *timeline) signalChart(i int, l layout, typical []reading) chart.Chart {
-	s, name := &t.signals[i], t.info.Features[i]
+	s, name := &t.signals[i], t.info.Signals[i].Name
 	measured, commanded := pieces(s.measured.Within(l.stretches)), pieces(s.commanded.Within(l.smooth))
 	predicted := pieces(s.predicted.Within(l.smooth))
 
@@ -220,16 +220,16 @@ func (t *timeline) signalChart(i int, l layout, typical []reading) chart.Chart {
 		slices.Reverse(lines) // Its noise would hide the prediction.
 	}
 	return chart.Chart{
-		Title: name, Note: notes(t.info.Signals.Find(name).Unit, offScale(y, measured)),
+		Title: name, Note: notes(t.info.Signals[i].Unit, offScale(y, measured)),
 		Size: chart.Size{Height: 130}, Y: chart.Axis{Range: y}, Layers: append(layers, lines...),
 	}
 }
 
 func (t *timeline) controlChart(i int, l layout) chart.Chart {
-	name, commanded := t.info.Signals.Controls()[i], pieces(t.controls[i].Within(l.stretches))
+	name, commanded := ood.Names(t.info.Controls)[i], pieces(t.controls[i].Within(l.stretches))
 	y := chart.Extent(heights(commanded), chart.Finite()).Padded()
 	return chart.Chart{
-		Title: name, Note: notes(t.info.Signals.Find(name).Unit, offScale(y, commanded)),
+		Title: name, Note: notes(t.info.Signals[i].Unit, offScale(y, commanded)),
 		Size: chart.Size{Height: 130}, Y: chart.Axis{Range: y},
 		Layers: []chart.Layer{chart.Lines{Label: "commanded", Colour: chart.Green, Pieces: commanded}},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/desk/identify"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
@@ -21,11 +22,12 @@ const (
 	stride = 0.75
 	// maxLag, in seconds, is the longest delay that a Response holds.
 	maxLag = 2
+	// A probe is probeSeconds of random commands, each held for holdSeconds.
+	probeSeconds, holdSeconds = 30, 2
 )
 
-// Target drives a policy on the robot that counts, and records that if asked. Each
-// seed gives other episodes.
-type Target[P any] func(policy P, seed uint64, episodes int, record bool) (log ood.Log, goals int, err error)
+// Target lets a policy drive the robot that counts. Each seed gives other episodes.
+type Target[P any] func(policy P, seed uint64) (sim.Trial, error)
 
 // Update compares the centre of some ranges with a log, and moves them towards it.
 // The gap is how much worse than the best fit that centre reproduces the log, as a
@@ -36,6 +38,7 @@ type Update[R any] func(ranges R, seen identify.Result) (moved R, gap float64, e
 type Loop[R train.Task[W, P], W, P any] struct {
 	Update Update[R]
 	Target Target[P]
+	Probe  bool
 	Seed   uint64
 	// Rounds is the most that are run, each with RollOuts episodes on the target.
 	// Episodes more judge the first and the last policy.
@@ -72,12 +75,9 @@ func (l Loop[R, W, P]) Run(ranges R) (result Result[R, P], err error) {
 		if round.Policy, err = l.Train(ranges); err != nil {
 			return result, fmt.Errorf("round %d: %w", n, err)
 		}
-		log, goals, err := l.Target(round.Policy, l.Seed+uint64(n), l.RollOuts, true)
-		if err != nil {
+		if round.Goals, err = l.rollOut(round.Policy, l.Seed+uint64(n), &seen); err != nil {
 			return result, err
 		}
-		log.Runs = append(seen.Runs, log.Runs...)
-		seen, round.Goals = log, stats.NewRate(goals, l.RollOuts)
 		identified, err := identify.Identify(seen, maxLag)
 		if err == nil {
 			ranges, round.Gap, err = l.Update(ranges, identified)
@@ -102,9 +102,32 @@ func (l Loop[R, W, P]) Train(ranges R) (P, error) {
 	return trained.Policy, err
 }
 
+// rollOut adds a policy's episodes to a log. With Probe they end with random commands on open ground,
+// since a policy that crashes before the bend shows too little of how the robot turns.
+func (l Loop[R, W, P]) rollOut(policy P, seed uint64, seen *ood.Log) (stats.Rate, error) {
+	trial, err := l.Target(policy, seed)
+	if err != nil {
+		return stats.Rate{}, err
+	}
+	trial.Record = true
+	driven, err := trial.Run(l.RollOuts)
+	goals := stats.NewRate(sim.Summarize(driven).Goals, l.RollOuts)
+	if rate := trial.Robot.Rate(); err == nil && l.Probe {
+		var probe sim.Episode
+		probe, err = trial.Excited(int(holdSeconds*rate), int(probeSeconds*rate), seed).Episode(l.RollOuts)
+		driven = append(driven, probe)
+	}
+	seen.Signals, seen.Streams = trial.Signals(), append(seen.Streams, trial.Log(driven).Streams...)
+	return goals, err
+}
+
 func (l Loop[R, W, P]) judge(policy P) (stats.Rate, error) {
-	_, goals, err := l.Target(policy, l.Seed, l.Episodes, false)
-	return stats.NewRate(goals, l.Episodes), err
+	trial, err := l.Target(policy, l.Seed)
+	if err != nil {
+		return stats.Rate{}, err
+	}
+	driven, err := trial.Run(l.Episodes)
+	return stats.NewRate(sim.Summarize(driven).Goals, l.Episodes), err
 }
 
 func towards(from, to train.Range) train.Range {

@@ -3,8 +3,10 @@ package adapt
 import (
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/desk/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -12,14 +14,22 @@ import (
 
 func base() warehouse.Identified {
 	return warehouse.Identified{
-		Rate: 5, ForwardNoise: 0.01, TurnNoise: 0.01,
-		Forward: ood.Response{Gain: 1, TimeConstant: 0.1, Slew: 1.5},
-		Turn:    ood.Response{Gain: 1, TimeConstant: 0.1},
+		Rate:    5,
+		Forward: warehouse.Velocity{Noise: 0.01, Response: response.Response{Gain: 1, TimeConstant: 0.1, Slew: 1.5}},
+		Turn:    warehouse.Velocity{Noise: 0.01, Response: response.Response{Gain: 1, TimeConstant: 0.1}},
 	}
 }
 
 func target(robot warehouse.Identified) Target[warehouse.Follower] {
-	return DriveTarget(func(seed uint64) (warehouse.Robot, error) { return robot.Robot(seed), nil })
+	return func(policy warehouse.Follower, seed uint64) (sim.Trial, error) {
+		return robot.Robot(seed).Trial(policy), nil
+	}
+}
+
+func record(trial sim.Trial) ood.Log {
+	trial.Record = true
+	episodes, _ := trial.Run(1) // only a monitor gives an error
+	return trial.Log(episodes)
 }
 
 func holds(r train.Range, x float64) bool { return r[0] <= x && x <= r[1] }
@@ -42,7 +52,7 @@ func TestOnlyWhatTheLogShowsOrRulesOutMoves(t *testing.T) {
 	// This policy never asks for as much as the robot's limits.
 	robot := base()
 	robot.Forward.Slew = 50
-	log, _, _ := target(robot)(warehouse.Cautious(), 1, 1, true)
+	log := record(robot.Robot(1).Trial(warehouse.Cautious()))
 	seen, err := identify.Identify(log, maxLag)
 	if err != nil {
 		t.Fatal(err)
@@ -59,13 +69,13 @@ func TestOnlyWhatTheLogShowsOrRulesOutMoves(t *testing.T) {
 }
 
 func TestToysRangesReachATargetFarOutsideThem(t *testing.T) {
-	world := sim.World{Thrust: 1.5, Drag: 2, Delay: 6, SensorNoise: 0.02, ProcessNoise: 0.01}
-	episodes, _ := sim.Trial{World: world, Excitation: &sim.Excitation{Hold: 4, Steps: 200}, Record: true}.Run(1)
-	seen, err := identify.Identify(sim.Log(episodes), maxLag)
+	world := toy.World{Thrust: 1.5, Drag: 2, Delay: 6, SensorNoise: 0.02, ProcessNoise: 0.01}
+	log := record(toy.NewRobot(world, 0).Trial(toy.Tight(), nil).Excited(4, 200, 0))
+	seen, err := identify.Identify(log, maxLag)
 	if err != nil {
 		t.Fatal(err)
 	}
-	ranges, gap := train.Around(sim.Nominal()), 0.0
+	ranges, gap := train.Around(toy.Nominal()), 0.0
 	for round := range 4 {
 		if ranges, gap, err = UpdateToy(ranges, seen); err != nil || round == 0 && gap < 1 {
 			t.Fatalf("a gap of %g, %v", gap, err)

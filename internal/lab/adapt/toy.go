@@ -3,20 +3,12 @@ package adapt
 import (
 	"math"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/desk/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/lab/train"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
-
-// ToyTarget is the toy robot in a world that stands for the real one.
-func ToyTarget(world sim.World) Target[sim.Policy] {
-	return func(policy sim.Policy, seed uint64, episodes int, record bool) (ood.Log, int, error) {
-		driven, err := sim.Trial{World: world, Policy: policy, Seed: seed, Record: record}.Run(episodes)
-		return sim.Log(driven), sim.Summarize(driven).Goals, err
-	}
-}
 
 // UpdateToy is the Update of the toy's ranges.
 func UpdateToy(r train.Ranges, seen identify.Result) (train.Ranges, float64, error) {
@@ -28,7 +20,8 @@ func UpdateToy(r train.Ranges, seen identify.Result) (train.Ranges, float64, err
 	// The toy's delays are whole steps, so the centre's is the middle one, or the
 	// nearer of the middle two.
 	delay := max(math.Floor(middle(r.Delay)), min(math.Ceil(middle(r.Delay)), float64(world.Delay)))
-	gap, err := seen.Gap(response(middle(r.Gain), middle(r.Drag), delay), response(world.Thrust, world.Drag, float64(world.Delay)), sim.Features()...)
+	centre := toyResponse(middle(r.Gain), middle(r.Drag), delay)
+	gap, err := seen.Gap(centre, toyResponse(world.Thrust, world.Drag, float64(world.Delay)), "vx", "vy")
 
 	to := train.Around(world)
 	moved := train.Ranges{
@@ -39,8 +32,9 @@ func UpdateToy(r train.Ranges, seen identify.Result) (train.Ranges, float64, err
 	return moved, gap, err
 }
 
-// response is the toy's, but for a drag so high that it overshoots in one step.
-func response(thrust, drag, delay float64) ood.Response {
+// toyResponse is the toy's, but for a drag so high that it overshoots in one step.
+func toyResponse(thrust, drag, delay float64) response.Response {
 	const leastKept = 1e-9
-	return ood.Response{Gain: thrust / drag, Delay: delay * sim.Period, TimeConstant: -sim.Period / math.Log(max(leastKept, 1-sim.Period*drag))}
+	return response.Response{Gain: thrust / drag, Delay: delay * toy.Period,
+		TimeConstant: -toy.Period / math.Log(max(leastKept, 1-toy.Period*drag))}
 }

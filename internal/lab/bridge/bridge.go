@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 const (
@@ -100,7 +100,7 @@ func leaveToARealRobot(n *ros.Node) error {
 	return nil
 }
 
-func newRobot(n *ros.Node, c *config) (robot, error) {
+func newRobot(n *ros.Node, c *config) (*robot, error) {
 	if c.robot == mujocoRobot {
 		return newBase(n, c)
 	}

@@ -9,17 +9,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func TestDrivesTheSimulatorsEpisodesAtAnySpeed(t *testing.T) {
 	f := fit(t, ood.MethodDynamics)
-	want := run(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Seed: 7, Record: true}, 5)
+	want := run(t, toy.Nominal(), toy.Tight(), 7, ood.Model{}, 5)
 	for _, speed := range []string{"1", "3", "1000"} {
 		r := newRig(t)
 		r.mux()
@@ -41,7 +41,7 @@ func TestSwapsAtTheSimulatorsStep(t *testing.T) {
 		r.monitor(f, "episode_topic:=episode")
 		r.bridge("world:=floor", "speed:=100", fmt.Sprint("seed:=", seed))
 		r.finish(1)
-		r.drove(run(t, sim.Trial{World: sim.Floor(), Policy: sim.Tight(), Seed: seed, Model: f.model, Record: true}, 1))
+		r.drove(run(t, toy.Floor(), toy.Tight(), seed, f.model, 1))
 		if got := r.modes.Last().Data; got != "cautious" {
 			t.Errorf("seed %d: the mode is %s", seed, got)
 		}
@@ -94,7 +94,7 @@ func TestAReadingThatOvertakesACommandIsNoDelay(t *testing.T) {
 
 func TestWaitsForANodeThatIsHeldUp(t *testing.T) {
 	f := fit(t, ood.MethodDynamics)
-	want := run(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Seed: 1, Record: true}, 2)
+	want := run(t, toy.Nominal(), toy.Tight(), 1, ood.Model{}, 2)
 	for _, name := range []string{"monitor", "mux", "bridge"} {
 		r := newRig(t)
 		nodes := map[string]*nodetest.Process{"monitor": r.monitor(f), "mux": r.mux(), "bridge": r.bridge("speed:=100")}
@@ -133,7 +133,7 @@ func TestUnderAFlagSetsOffCautiouslyAfterTheTimeout(t *testing.T) {
 		t.Errorf("set off after %v", r.Now())
 	}
 	r.finish(2)
-	r.drove(run(t, sim.Trial{World: sim.Nominal(), Policy: sim.Cautious(), Seed: 1, Record: true}, 2))
+	r.drove(run(t, toy.Nominal(), toy.Cautious(), 1, ood.Model{}, 2))
 }
 
 func TestWithoutAMuxStaysParkedAndKeepsReporting(t *testing.T) {
@@ -230,9 +230,10 @@ func TestStampedCommandsAndSimulatedTime(t *testing.T) {
 	r.mux("stamped:=true", "use_sim_time:=true")
 	r.bridge("stamped:=true", "publish_clock:=true", "speed:=100")
 	r.finish(3)
-	r.drove(run(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Seed: 1, Record: true}, 3))
+	r.drove(run(t, toy.Nominal(), toy.Tight(), 1, ood.Model{}, 3))
 	for i, m := range r.odom.Messages {
-		if want := clock.Messages[0].Clock.Duration() + time.Duration(i)*new(toy).period(); m.Header.Stamp.Duration() != want || clock.Messages[i].Clock != m.Header.Stamp {
+		if want := clock.Messages[0].Clock.Duration() + time.Duration(i)*toyPeriod; m.Header.Stamp.Duration() != want ||
+			clock.Messages[i].Clock != m.Header.Stamp {
 			t.Fatalf("reading %d is stamped %v at clock %v", i, m.Header.Stamp, clock.Messages[i].Clock)
 		}
 	}
@@ -246,18 +247,19 @@ func TestAnnouncesEachEpisodeAStepEarly(t *testing.T) {
 	if len(episodes.Messages) != 3 {
 		t.Fatalf("got %d announcements", len(episodes.Messages))
 	}
-	for number, episode := range run(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Seed: 1, Record: true}, 3) {
+	for number, episode := range run(t, toy.Nominal(), toy.Tight(), 1, ood.Model{}, 3) {
 		i := slices.IndexFunc(r.odom.Messages, func(m msgs.Odometry) bool { return m.Header.Stamp == episodes.Messages[number].Stamp })
-		if r.odom.Messages[i].Twist.Twist.Linear.X != episode.Run.Samples[0].Values[0] || r.odom.Times[i]-episodes.Times[number] != new(toy).period() {
+		if r.odom.Messages[i].Twist.Twist.Linear.X != episode.Samples[0].Values[0] ||
+			r.odom.Times[i]-episodes.Times[number] != toyPeriod {
 			t.Errorf("announcement %d does not come one step before the episode's first reading", number)
 		}
 	}
 }
 
 func TestQuitsAfterItsEpisodesWithPolicyFiles(t *testing.T) {
-	policy, path := sim.Policy{Clearance: 0.2, Kp: 0.5, Speed: 0.9}, filepath.Join(t.TempDir(), "policy.yaml")
+	policy, path := toy.Policy{Clearance: 0.2, Kp: 0.5, Speed: 0.9}, filepath.Join(t.TempDir(), "policy.yaml")
 	save(t, path, policy.Encode)
-	want := run(t, sim.Trial{World: sim.Floor(), Policy: policy, Seed: 1, Record: true}, 6)
+	want := run(t, toy.Floor(), policy, 1, ood.Model{}, 6)
 	for _, start := range []func(*rig) *nodetest.Process{
 		func(r *rig) *nodetest.Process { return r.alone("world:=floor", "episodes:=6", "policy:="+path) },
 		func(r *rig) *nodetest.Process {

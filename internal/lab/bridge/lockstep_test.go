@@ -21,7 +21,7 @@ func TestOnlyTwoEchoesOfOneSourceAllowAStep(t *testing.T) {
 		"the opposite way":   {[]r2.Vec{r2.Scale(-1, policy), r2.Scale(-1, policy)}, false},
 		"two after a teleop": {[]r2.Vec{{X: 1}, policy, policy}, true},
 	} {
-		l := newLockstep(new(toy).period())
+		l := newLockstep(toyPeriod)
 		l.begin(commands{policy, cautious})
 		for _, command := range c.heard {
 			l.echo(command)
@@ -34,7 +34,7 @@ func TestOnlyTwoEchoesOfOneSourceAllowAStep(t *testing.T) {
 
 func TestEchoesFromBeforeTheScoreOrAStallDoNotCount(t *testing.T) {
 	for name, event := range map[string]func(*lockstep){"score": func(l *lockstep) { l.score() }, "stall": (*lockstep).redo} {
-		l := newLockstep(new(toy).period())
+		l := newLockstep(toyPeriod)
 		l.begin(commands{})
 		l.echo(r2.Vec{})
 		l.echo(r2.Vec{})

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
 	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 func TestTheMuJoCoRobotsTopicsCarryTheSimulatorsEpisode(t *testing.T) {
@@ -19,7 +21,15 @@ func TestTheMuJoCoRobotsTopicsCarryTheSimulatorsEpisode(t *testing.T) {
 	must(t, err)
 	robot, err := mujoco.New(3, mujoco.Change{World: world})
 	must(t, err)
-	want, err := warehouse.Trial{Robot: robot, Policy: warehouse.Tight(), Record: true}.Episode(0)
+	trial := warehouse.NewRobot(robot).Trial(warehouse.Tight())
+	trial.Record = true
+	var poses []warehouse.Pose
+	command := trial.Driver.Command
+	trial.Driver.Command = func() (r2.Vec, error) {
+		poses = append(poses, robot.Pose())
+		return command()
+	}
+	want, err := trial.Episode(0)
 	must(t, err)
 
 	r := newRig(t)
@@ -30,15 +40,17 @@ func TestTheMuJoCoRobotsTopicsCarryTheSimulatorsEpisode(t *testing.T) {
 	if got := r.outcomes.Last().Data; got != want.Outcome.String() {
 		t.Errorf("reported %s, want %s", got, want.Outcome)
 	}
-	first := slices.IndexFunc(imu.Messages, func(m msgs.Imu) bool { return m.AngularVelocity.Z == want.Run.Samples[0].Values[mujoco.Gyro] })
-	for step, sample := range want.Run.Samples {
+	first := slices.IndexFunc(imu.Messages, func(m msgs.Imu) bool {
+		return m.AngularVelocity.Z == want.Samples[0].Values[mujoco.Gyro]
+	})
+	for step, sample := range want.Samples {
 		k := first + step
 		odom, effort := r.odom.Messages[k], joints.Messages[k].Effort
 		got := []float64{
 			odom.Twist.Twist.Linear.X, odom.Twist.Twist.Angular.Z, imu.Messages[k].AngularVelocity.Z, imu.Messages[k].LinearAcceleration.X,
 			effort[0], effort[1], ground.Messages[k].Twist.Linear.X,
 		}
-		if !slices.Equal(got, sample.Values) || odom.Pose.Pose != pose(want.Poses[step].Position, want.Poses[step].Heading) {
+		if !slices.Equal(got, sample.Values) || odom.Pose.Pose != pose(poses[step].Position, poses[step].Heading) {
 			t.Fatalf("step %d reads %v, want %v", step, got, sample.Values)
 		}
 	}

@@ -9,13 +9,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
 	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -28,7 +28,8 @@ type fitted struct {
 
 func fit(t *testing.T, method string) fitted {
 	t.Helper()
-	log := sim.Log(run(t, sim.Trial{World: sim.Nominal(), Policy: sim.Tight(), Seed: 100, Record: true}, 50))
+	log := toy.NewRobot(toy.Nominal(), 0).Trial(toy.Tight(),
+		nil).Log(run(t, toy.Nominal(), toy.Tight(), 100, ood.Model{}, 50))
 	f := fitted{path: filepath.Join(t.TempDir(), "model.yaml")}
 	var err error
 	if method == ood.MethodGaussian {
@@ -37,13 +38,15 @@ func fit(t *testing.T, method string) fitted {
 		f.model, _, err = ood.FitDynamics(log, ood.DefaultDynamicsOptions())
 	}
 	must(t, err)
-	layout := signal.Layout{Features: []signal.Feature{{Name: "vx"}, {Name: "vy"}}}
-	must(t, modelfile.Write(f.path, modelfile.File{Model: f.model, Layout: layout, Fitted: time.Now()}))
+	must(t, modelfile.Write(f.path, modelfile.File{Model: f.model, Fitted: time.Now()}))
 	return f
 }
 
-func run(t *testing.T, trial sim.Trial, episodes int) []sim.Episode {
+// run records what the toy robot does offline.
+func run(t *testing.T, world toy.World, policy toy.Policy, seed uint64, model ood.Model, episodes int) []sim.Episode {
 	t.Helper()
+	trial := toy.NewRobot(world, seed).Trial(policy, nil)
+	trial.Model, trial.Record = model, true
 	result, err := trial.Run(episodes)
 	must(t, err)
 	return result
@@ -92,7 +95,8 @@ func (r *rig) bridge(settings ...string) *nodetest.Process {
 }
 
 func (r *rig) mux(settings ...string) *nodetest.Process {
-	return r.Start(mux.Program(), append([]string{"--params-file", "../../../config/simulation.yaml"}, parameters(settings...)...)...)
+	return r.Start(mux.Program(),
+		append([]string{"--params-file", "../../../config/simulation.yaml"}, parameters(settings...)...)...)
 }
 
 func (f fitted) args(settings ...string) []string {
@@ -145,7 +149,7 @@ func (r *rig) drove(want []sim.Episode) {
 	r.T.Helper()
 	heard := r.odom.Messages
 	for number, episode := range want {
-		for step, sample := range episode.Run.Samples {
+		for step, sample := range episode.Samples {
 			reading := msgs.Vector3{X: sample.Values[0], Y: sample.Values[1]}
 			at := slices.IndexFunc(heard, func(m msgs.Odometry) bool { return m.Twist.Twist.Linear == reading })
 			if at < 0 || at > 0 && step > 0 {
@@ -181,3 +185,5 @@ func (o *overtaken) Subscribe(e ros.Endpoint, handle func([]byte)) error {
 		}
 	})
 }
+
+const toyPeriod = time.Duration(toy.Period * float64(time.Second))

@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 const (
@@ -28,7 +28,7 @@ type topics struct {
 	policy, cautious func(time.Duration, r2.Vec) // nil with one
 }
 
-func advertise(n *ros.Node, c *config, r robot) topics {
+func advertise(n *ros.Node, c *config, r *robot) topics {
 	t := topics{
 		odom:    ros.Advertise[msgs.Odometry](n, "odom", ros.Reliable(depth)),
 		episode: ros.Advertise[msgs.Header](n, "episode", ros.Reliable(depth)),
@@ -47,13 +47,14 @@ func advertise(n *ros.Node, c *config, r robot) topics {
 }
 
 // publishReading sends odom last, since that is what the monitor scores on.
-func (t topics) publishReading(now time.Duration, r robot) {
+func (t topics) publishReading(now time.Duration, r *robot) {
 	if t.clock != nil {
 		t.clock.Publish(&msgs.Clock{Clock: msgs.TimeAt(now)})
 	}
 	odom := msgs.Odometry{Header: msgs.Header{Stamp: msgs.TimeAt(now), FrameID: worldFrame}, ChildFrameID: robotFrame}
-	pose, velocity := r.read(odom.Header.Stamp)
-	odom.Pose.Pose, odom.Twist.Twist = pose, r.twist(velocity)
+	r.decide()
+	pose, reading := r.read(odom.Header.Stamp), r.Read()
+	odom.Pose.Pose, odom.Twist.Twist = pose, r.twist(r2.Vec{X: reading[0], Y: reading[1]})
 	if t.tf != nil {
 		t.tf.Publish(&msgs.TFMessage{Transforms: []msgs.TransformStamped{{
 			Header: odom.Header, ChildFrameID: robotFrame,
@@ -70,7 +71,7 @@ func (t topics) publishCommands(now time.Duration, offered commands) {
 	t.policy(now, offered.policy)
 }
 
-func advertiseCommand(n *ros.Node, name string, stamped bool, r robot) func(time.Duration, r2.Vec) {
+func advertiseCommand(n *ros.Node, name string, stamped bool, r *robot) func(time.Duration, r2.Vec) {
 	if stamped {
 		topic := ros.Advertise[msgs.TwistStamped](n, name, ros.Reliable(depth))
 		return func(now time.Duration, command r2.Vec) {

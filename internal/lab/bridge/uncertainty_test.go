@@ -10,18 +10,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
 	"github.com/ood-monitor/ood_monitor/internal/lab/neural"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func TestANeuralPolicysUncertaintyComesWithEachReading(t *testing.T) {
-	response := ood.Response{Gain: 1, TimeConstant: 0.1, Slew: 2}
+	velocity := warehouse.Velocity{Response: response.Response{Gain: 1, TimeConstant: 0.1, Slew: 2}}
 	identified := func(*rand.Rand) warehouse.Identified {
-		return warehouse.Identified{Rate: 10, Forward: response, Turn: response}
+		return warehouse.Identified{Rate: 10, Forward: velocity, Turn: velocity}
 	}
 	learnt, err := neural.Imitate(warehouse.Tight(), identified, 1)
 	must(t, err)
@@ -31,7 +32,9 @@ func TestANeuralPolicysUncertaintyComesWithEachReading(t *testing.T) {
 	must(t, os.WriteFile(path, []byte(text.String()), 0o600))
 	robot, err := mujoco.New(3, mujoco.Change{})
 	must(t, err)
-	want, err := warehouse.Trial{Robot: robot, Policy: learnt.Policy, Record: true}.Episode(0)
+	trial := warehouse.NewRobot(robot).Trial(learnt.Policy)
+	trial.Record = true
+	want, err := trial.Episode(0)
 	must(t, err)
 
 	r := newRig(t)
@@ -39,8 +42,8 @@ func TestANeuralPolicysUncertaintyComesWithEachReading(t *testing.T) {
 	r.alone("robot:=mujoco", "policy:="+path, "seed:=3", "speed:=20")
 	r.finish(1)
 	first := slices.IndexFunc(r.odom.Messages, func(m msgs.Odometry) bool { return m.Twist.Twist.Linear.X > 0.5 }) -
-		slices.IndexFunc(want.Run.Samples, func(s ood.Sample) bool { return s.Values[0] > 0.5 })
-	for step, sample := range want.Run.Samples {
+		slices.IndexFunc(want.Samples, func(s ood.Sample) bool { return s.Values[0] > 0.5 })
+	for step, sample := range want.Samples {
 		if got, want := heard.Messages[first+step].Data, sample.Values[len(sample.Values)-1]; got != want || got <= 0 {
 			t.Fatalf("step %d has an uncertainty of %g, want %g", step, got, want)
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/mujoco"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 )
 
@@ -38,7 +38,8 @@ type change struct {
 // file is read again. The first is left to open, whose error can give the cause.
 func (w *worlds) check() param.Check[string] {
 	return param.Check[string]{
-		Rule: "a valid world file or one of " + strings.Join(sim.WorldNames(), ", ") + "; for MuJoCo, " + strings.Join(mujoco.WorldNames(), ", "),
+		Rule: "a valid world file or one of " + strings.Join(toy.WorldNames(), ", ") + "; for MuJoCo, " +
+			strings.Join(mujoco.WorldNames(), ", "),
 		OK: func(name string) bool {
 			if w.refuse == nil {
 				return true

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -27,13 +27,13 @@ func TestSettingTheWorldTakesEffectMidRun(t *testing.T) {
 	if r.setWorld(path).Successful {
 		t.Error("a missing file was accepted")
 	}
-	for i, world := range []sim.World{sim.Nominal(), sim.Floor()} { // one name, so the file must be read again
+	for i, world := range []toy.World{toy.Nominal(), toy.Floor()} { // one name, so the file must be read again
 		save(t, path, world.Encode)
 		if result := r.setWorld(path); !result.Successful {
 			t.Fatal(result.Reason)
 		}
 		r.finish(i + 1)
-		if want := world == sim.Floor(); r.raised() != want {
+		if want := world == toy.Floor(); r.raised() != want {
 			t.Errorf("on %v the flag is %v", world, !want)
 		}
 	}

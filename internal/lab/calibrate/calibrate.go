@@ -8,41 +8,44 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/desk/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
 
 // Toy returns the toy robot's nearest world. The toy has one response for both
-// axes, so vx and vy are fitted together, and converted to its period.
-func Toy(r identify.Result) (sim.World, error) {
-	axis, err := r.Shared("vx", "vy")
+// signals, so vx and vy are fitted together, and converted to its period.
+func Toy(r identify.Result) (toy.World, error) {
+	signal, err := r.Shared("vx", "vy")
 	if err != nil {
-		return sim.World{}, fmt.Errorf("no world can be made: %w", err)
+		return toy.World{}, fmt.Errorf("no world can be made: %w", err)
 	}
-	if axis.Drag == nil {
-		return sim.World{}, errors.New("no world can be made: the log does not pin down the gain, the lag and the time constant")
+	if signal.Drag == nil {
+		return toy.World{}, errors.New("no world can be made: the log does not pin down the gain, the lag and the " +
+			"time constant")
 	}
-	kept := math.Pow(max(0, 1-*axis.Drag*r.Period), sim.Period/r.Period)
-	drag := (1 - kept) / sim.Period
-	w := sim.World{
-		Thrust: drag * *axis.Response, Drag: drag, Delay: int(math.Round(float64(*axis.Lag) * r.Period / sim.Period)),
-		SensorNoise: axis.Noise.Sensor, ProcessNoise: axis.Noise.Wander * math.Sqrt(1-kept*kept),
+	kept := math.Pow(max(0, 1-*signal.Drag*r.Period), toy.Period/r.Period)
+	drag := (1 - kept) / toy.Period
+	w := toy.World{
+		Thrust: drag * *signal.Response, Drag: drag, Delay: int(math.Round(float64(*signal.Lag) * r.Period / toy.Period)),
+		SensorNoise: signal.Noise.Sensor, ProcessNoise: signal.Noise.Wander * math.Sqrt(1-kept*kept),
 	}
 	if err := w.Validate(); err != nil {
-		return sim.World{}, fmt.Errorf("the log makes no world that can be simulated: %w", err)
+		return toy.World{}, fmt.Errorf("the log makes no world that can be simulated: %w", err)
 	}
 	return w, nil
 }
 
 // Probe does in simulation what an engineer does on a robot: it drives 100 s of
 // random commands, each held for a second, and returns the world they show.
-func Probe(w sim.World, seed uint64) (sim.World, error) {
-	episodes, err := sim.Trial{World: w, Seed: seed, Excitation: &sim.Excitation{Hold: 4, Steps: 400}, Record: true}.Run(1)
+func Probe(w toy.World, seed uint64) (toy.World, error) {
+	trial := sim.Trial{Robot: toy.NewRobot(w, seed), Record: true}.Excited(4, 400, seed)
+	episodes, err := trial.Run(1)
 	if err != nil {
-		return sim.World{}, err
+		return toy.World{}, err
 	}
-	result, err := identify.Identify(sim.Log(episodes), sim.MaxDelay*sim.Period)
+	result, err := identify.Identify(trial.Log(episodes), toy.MaxDelay*toy.Period)
 	if err != nil {
-		return sim.World{}, err
+		return toy.World{}, err
 	}
 	return Toy(result)
 }
@@ -50,12 +53,14 @@ func Probe(w sim.World, seed uint64) (sim.World, error) {
 // Drive returns the differential drive that vx and wz show.
 func Drive(r identify.Result) (warehouse.Identified, error) {
 	for _, name := range []string{"vx", "wz"} {
-		if r.Axes[name].Drag == nil {
+		if r.Signals[name].Drag == nil {
 			return warehouse.Identified{}, fmt.Errorf("no robot can be made: the log does not pin down the gain, the lag and the time constant of %s", name)
 		}
 	}
-	forward, turn := r.Axes["vx"], r.Axes["wz"]
-	d := warehouse.Identified{Rate: 1 / r.Period, Forward: forward.Fit, Turn: turn.Fit, ForwardNoise: forward.Noise.Sensor, TurnNoise: turn.Noise.Sensor}
+	velocity := func(name string) warehouse.Velocity {
+		return warehouse.Velocity{Response: r.Signals[name].Fit, Noise: r.Signals[name].Noise.Sensor}
+	}
+	d := warehouse.Identified{Rate: 1 / r.Period, Forward: velocity("vx"), Turn: velocity("wz")}
 	if err := d.Validate(); err != nil {
 		return d, fmt.Errorf("the log makes no robot that can be simulated: %w", err)
 	}

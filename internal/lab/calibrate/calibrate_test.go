@@ -5,8 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/desk/identify"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -21,29 +22,31 @@ func identified(t *testing.T, log ood.Log) identify.Result {
 	return result
 }
 
-func excited(t *testing.T, w sim.World, hold, steps int) ood.Log {
+func excited(t *testing.T, w toy.World, hold, steps int) ood.Log {
 	t.Helper()
-	episodes, err := sim.Trial{World: w, Excitation: &sim.Excitation{Hold: hold, Steps: steps}, Record: true}.Run(1)
+	trial := toy.NewRobot(w, 0).Trial(toy.Tight(), nil).Excited(hold, steps, 0)
+	trial.Record = true
+	episodes, err := trial.Run(1)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return sim.Log(episodes)
+	return trial.Log(episodes)
 }
 
-// stepped is 30 s at 20 Hz of one noiseless axis.
-func stepped(name string, r ood.Response) ood.Log {
-	var run ood.Run
+// stepped is 30 s at 20 Hz of one noiseless signal.
+func stepped(name string, r response.Response) ood.Log {
+	var run []ood.Sample
 	simulator := r.Simulator(20)
 	for k := range 600 {
 		u := math.Sin(float64(k / 20 * (k/20 + 7)))
-		run.Samples = append(run.Samples, ood.Sample{Time: float64(k) / 20, Values: []float64{simulator.Step(u)}, Command: []float64{u}})
+		run = append(run, ood.Sample{Time: float64(k) / 20, Values: []float64{simulator.Step(u)}, Command: []float64{u}})
 	}
-	return ood.Log{Features: []string{name}, Runs: []ood.Run{run}}
+	return ood.NewLog(ood.Velocities(name), run)
 }
 
 func TestProbeFindsEveryBuiltInWorld(t *testing.T) {
-	for _, name := range sim.WorldNames() {
-		want, _ := sim.LoadWorld(name)
+	for _, name := range toy.WorldNames() {
+		want, _ := toy.LoadWorld(name)
 		got, err := Probe(want, 1)
 		if err != nil || got.Delay != want.Delay || !near(got.Thrust/want.Thrust, 1, 0.05) || !near(got.Drag/want.Drag, 1, 0.05) {
 			t.Errorf("%s: got %v, %v", name, got, err)
@@ -52,13 +55,13 @@ func TestProbeFindsEveryBuiltInWorld(t *testing.T) {
 }
 
 func TestLongLogSplitsTheNoiseWithoutBias(t *testing.T) {
-	for _, want := range []sim.World{
-		sim.Floor(),
+	for _, want := range []toy.World{
+		toy.Floor(),
 		{Thrust: 1, Drag: 1.5, SensorNoise: 0.1, ProcessNoise: 0.02},
 		{Thrust: 1, Drag: 1.5, Delay: 2, SensorNoise: 0.02, ProcessNoise: 0.1},
 	} {
 		steps := 3000
-		if want == sim.Floor() {
+		if want == toy.Floor() {
 			steps = 10_000 // it keeps so little of its velocity that the two noises look alike
 		}
 		got, err := Toy(identified(t, excited(t, want, 4, steps)))
@@ -70,17 +73,19 @@ func TestLongLogSplitsTheNoiseWithoutBias(t *testing.T) {
 }
 
 func TestFastRobotIsConvertedToTheToysPeriod(t *testing.T) {
-	got, err := Toy(identified(t, stepped("vx", ood.Response{Gain: 0.9, Delay: 0.5, TimeConstant: -0.05 / math.Log(0.8)})))
+	got, err := Toy(identified(t,
+		stepped("vx", response.Response{Gain: 0.9, Delay: 0.5, TimeConstant: -0.05 / math.Log(0.8)})))
 	// Five steps keep 0.8^5 of the velocity.
-	if err != nil || got.Delay != 2 || !near(1-sim.Period*got.Drag, 0.32768, 1e-9) || !near(got.Thrust/got.Drag, 0.9, 1e-9) {
+	if err != nil || got.Delay != 2 || !near(1-toy.Period*got.Drag, 0.32768, 1e-9) ||
+		!near(got.Thrust/got.Drag, 0.9, 1e-9) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
 
 func TestLogsThatMakeNoWorldSayWhy(t *testing.T) {
 	for want, log := range map[string]ood.Log{
-		"vx or vy":          stepped("wz", ood.Response{Gain: 1, TimeConstant: 0.2}),
-		"does not pin down": excited(t, sim.Floor(), 400, 400),
+		"vx or vy":          stepped("wz", response.Response{Gain: 1, TimeConstant: 0.2}),
+		"does not pin down": excited(t, toy.Floor(), 400, 400),
 	} {
 		if _, err := Toy(identified(t, log)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

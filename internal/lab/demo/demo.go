@@ -24,7 +24,7 @@ const (
 // trial, and none of them is in the log.
 type Story struct {
 	log   trial
-	model *ood.Dynamics
+	model ood.Model
 
 	nominal, nominalWatched, floor, floorWatched trial
 }
@@ -70,20 +70,19 @@ func runTrial(world, modelPath string, firstSeed, drives int) (trial, error) {
 		if err != nil {
 			return nil, err
 		}
-		d.run.Name = fmt.Sprint("drive ", seed)
 		t = append(t, d)
 	}
 	return t, nil
 }
 
-func fit(drives trial, path string) (*ood.Dynamics, error) {
-	log := ood.Log{Features: layout().Names(), Signals: layout().Signals()}
-	for _, d := range drives {
-		log.Runs = append(log.Runs, d.run)
+func fit(drives trial, path string) (ood.Model, error) {
+	log := layout().Log()
+	for k, d := range drives {
+		log.Streams = append(log.Streams, ood.NewStream(fmt.Sprint("drive ", k), d.samples))
 	}
 	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
 	if err != nil {
-		return nil, err
+		return model, err
 	}
 	return model, modelfile.Write(path, modelfile.File{Model: model, Layout: layout(), Fitted: time.Now()})
 }

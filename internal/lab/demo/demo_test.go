@@ -5,7 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
+	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func TestTheNodesDoWhatTheSimulatorPredicts(t *testing.T) {
@@ -14,25 +15,27 @@ func TestTheNodesDoWhatTheSimulatorPredicts(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]struct {
-		got  trial
-		want sim.Trial
+		got   trial
+		world toy.World
+		model ood.Model
 	}{
-		"nominal":         {story.nominal, sim.Trial{World: sim.Nominal()}},
-		"nominal watched": {story.nominalWatched, sim.Trial{World: sim.Nominal(), Model: story.model}},
-		"floor":           {story.floor, sim.Trial{World: sim.Floor()}},
-		"floor watched":   {story.floorWatched, sim.Trial{World: sim.Floor(), Model: story.model}},
+		"nominal":         {story.nominal, toy.Nominal(), ood.Model{}},
+		"nominal watched": {story.nominalWatched, toy.Nominal(), story.model},
+		"floor":           {story.floor, toy.Floor(), ood.Model{}},
+		"floor watched":   {story.floorWatched, toy.Floor(), story.model},
 	} {
 		if len(c.got) != tried {
 			t.Fatalf("%s: got %d drives", name, len(c.got))
 		}
 		for seed, got := range c.got {
-			c.want.Policy, c.want.Seed = sim.Tight(), uint64(seed)
-			episodes, err := c.want.Run(1)
+			again := toy.NewRobot(c.world, uint64(seed)).Trial(toy.Tight(), nil)
+			again.Model = c.model
+			episodes, err := again.Run(1)
 			if err != nil {
 				t.Fatal(err)
 			}
 			want := episodes[0]
-			if got.outcome != want.Outcome.String() || got.cause != want.Cause || got.after.Seconds() != float64(want.AlarmStep)*sim.Period {
+			if got.outcome != want.Outcome.String() || got.cause != want.Cause.Text || got.after.Seconds() != want.AlarmTime {
 				t.Errorf("%s, seed %d: got %s and %q after %v, want %+v", name, seed, got.outcome, got.cause, got.after, want)
 			}
 		}

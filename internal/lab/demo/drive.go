@@ -5,16 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/lab/bridge"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
 	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/memory"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -24,7 +23,7 @@ const depth = 10
 // drive is what an onlooker saw of one episode.
 type drive struct {
 	outcome string
-	run     ood.Run
+	samples []ood.Sample
 	// cause is that of the alarm, or "". It came this long after the start.
 	cause string
 	after time.Duration
@@ -78,11 +77,8 @@ func watch(nodes []node) (d drive, err error) {
 }
 
 func layout() signal.Layout {
-	return signal.Layout{
-		Readings: signal.Input{Topic: "odom", Type: signal.Odometry},
-		Command:  signal.Input{Topic: "cmd_vel", Type: signal.Twist},
-		Features: []signal.Feature{{Name: "vx"}, {Name: "vy"}},
-	}
+	odom, command := signal.Input{Topic: "odom", Type: signal.Odometry}, signal.Input{Topic: "cmd_vel", Type: signal.Twist}
+	return signal.Layout{Readings: odom, Signals: signal.Expand(odom)[:2]}.Moved(odom, command)
 }
 
 func (d *drive) subscribe(n *ros.Node) error {
@@ -110,7 +106,7 @@ func (d *drive) record(n *ros.Node) error {
 			if err != nil {
 				n.Quit(err)
 			} else if r != nil {
-				d.run.Samples = append(d.run.Samples, ood.Sample{Time: r.Time, Values: slices.Clone(r.Values), Command: slices.Clone(r.Command)})
+				d.samples = append(d.samples, r.Clone())
 			}
 		})
 	}

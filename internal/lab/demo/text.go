@@ -9,6 +9,7 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
 // drivesPerMark keeps the longest bar of crashes within 80 columns.
@@ -17,7 +18,7 @@ const drivesPerMark = 4
 // String tells the story to a newcomer.
 func (s Story) String() string {
 	var text strings.Builder
-	nominal, floor := sim.Nominal(), sim.Floor()
+	nominal, floor := toy.Nominal(), toy.Floor()
 	fmt.Fprintf(&text, `A toy robot drives round a pillar to a goal. Its policy cuts the corner tightly,
 which is safe on the nominal surface that it was tuned for.
 
@@ -28,8 +29,8 @@ which is safe on the nominal surface that it was tuned for.
    the mux hands the robot to a cautious policy.
 
 %s
-`, len(s.log), float64(s.model.Samples)/s.model.Rate/60,
-		100*(1-floor.Thrust/floor.Drag/(nominal.Thrust/nominal.Drag)), float64(floor.Delay-nominal.Delay)*sim.Period,
+`, len(s.log), float64(s.model.Info().Samples)/s.model.Info().Rate/60,
+		100*(1-floor.Thrust/floor.Drag/(nominal.Thrust/nominal.Drag)), float64(floor.Delay-nominal.Delay)*toy.Period,
 		len(s.floor), s.table())
 	if alarms := s.floorWatched.alarms(); len(alarms) > 0 {
 		typical := alarms[len(alarms)/2]

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -27,7 +28,7 @@ const (
 	CurrentLeft
 	CurrentRight
 	Ground
-	features
+	signals
 )
 
 // GroundSpeed names the one velocity that sees the wheels slip.
@@ -72,7 +73,7 @@ type state struct {
 	acceleration, rotation, velocity [3]float64
 }
 
-// Robot is a warehouse.Robot. Each episode is another day.
+// Robot is a warehouse.Base. Each episode is another day.
 type Robot struct {
 	engine   engine
 	substeps int
@@ -91,7 +92,7 @@ type Robot struct {
 	diverged bool
 
 	encoders, wheelSpeeds [2]float64
-	reading               [features]float64
+	reading               [signals]float64
 }
 
 // New returns a robot that meets the change in each episode.
@@ -112,21 +113,17 @@ func newRobot(seed uint64, change Change, substeps int) (*Robot, error) {
 	return r, nil
 }
 
-// Describe implements sim.Plant.
-func (*Robot) Describe() ood.Log {
-	log := ood.Log{Signals: ood.Signals{
-		Forward:      {Name: "vx", Unit: "m/s"},
-		Turn:         {Name: "wz", Unit: "rad/s"},
-		Gyro:         {Name: "gyro_z", Unit: "rad/s", Role: ood.RoleMeasured},
-		Accel:        {Name: "accel_x", Unit: "m/s²", Role: ood.RoleMeasured},
-		CurrentLeft:  {Name: "current_left", Unit: "A", Role: ood.RoleMeasured},
-		CurrentRight: {Name: "current_right", Unit: "A", Role: ood.RoleMeasured},
-		Ground:       {Name: GroundSpeed, Unit: "m/s", Role: ood.RoleMeasured},
-	}}
-	for _, signal := range log.Signals {
-		log.Features = append(log.Features, signal.Name)
+// Signals implements sim.Plant.
+func (*Robot) Signals() []ood.Signal {
+	return []ood.Signal{
+		Forward:      signal.Standard("vx"),
+		Turn:         signal.Standard("wz"),
+		Gyro:         {Name: "gyro_z", Unit: "rad/s", Kind: ood.KindRate},
+		Accel:        {Name: "accel_x", Unit: "m/s²"},
+		CurrentLeft:  {Name: "current_left", Unit: "A", Kind: ood.KindEffort},
+		CurrentRight: {Name: "current_right", Unit: "A", Kind: ood.KindEffort},
+		Ground:       {Name: GroundSpeed, Unit: "m/s", Kind: ood.KindRate},
 	}
-	return log
 }
 
 // Rate implements sim.Plant.
@@ -141,7 +138,7 @@ func (r *Robot) Wheels() (angles, speeds [2]float64) { return r.encoders, r.whee
 // Onset is the time of this episode's change.
 func (r *Robot) Onset() float64 { return r.onset }
 
-// Pose implements warehouse.Robot.
+// Pose implements warehouse.Base.
 func (r *Robot) Pose() warehouse.Pose {
 	if r.diverged {
 		return warehouse.Pose{Position: r2.Vec{X: math.NaN(), Y: math.NaN()}}
@@ -203,13 +200,13 @@ func (r *Robot) advance() {
 	dt := 1 / float64(rate*r.substeps)
 	strength := [2]float64{r.day.torque[0] * (1 - r.world.MotorLoss), r.day.torque[1]}
 	bumps := r.roll()
-	var mean [features]float64
+	var mean [signals]float64
 	for k := range r.substeps {
 		current := r.drive.currents(r.arrived((float64(k)+0.5)*dt), r.state.spin, dt)
 		torque := [2]float64{strength[0]*current[0] + bumps[0], strength[1]*current[1] + bumps[1]}
 		r.diverged = !r.engine.step(torque, &r.state) || r.diverged
 		s := &r.state
-		for i, value := range [features]float64{
+		for i, value := range [signals]float64{
 			Gyro: s.rotation[2], Accel: s.acceleration[0], CurrentLeft: current[0], CurrentRight: current[1], Ground: s.velocity[0],
 		} {
 			mean[i] += value / float64(r.substeps)
@@ -239,14 +236,14 @@ func (r *Robot) roll() (torque [2]float64) {
 }
 
 // measure turns the means over a step into a reading.
-func (r *Robot) measure(mean [features]float64) {
+func (r *Robot) measure(mean [signals]float64) {
 	for side, angle := range r.state.angle {
 		counted := encoderTick * math.Round(angle/encoderTick)
 		r.encoders[side], r.wheelSpeeds[side] = counted, (counted-r.encoders[side])*rate
 	}
 	left, right := wheelRadius*r.wheelSpeeds[0], wheelRadius*r.wheelSpeeds[1]
 	noise := func(deviation float64) float64 { return deviation * r.dice.NormFloat64() }
-	r.reading = [features]float64{
+	r.reading = [signals]float64{
 		Forward:      (left + right) / 2,
 		Turn:         (right - left) / track,
 		Gyro:         mean[Gyro] + r.day.gyroBias + noise(gyroNoise),

@@ -28,7 +28,7 @@ func robotIn(t *testing.T, name string, substeps int) *Robot {
 }
 
 // hold returns the mean reading while a command is held.
-func hold(r *Robot, command r2.Vec, seconds float64) (mean [features]float64) {
+func hold(r *Robot, command r2.Vec, seconds float64) (mean [signals]float64) {
 	for range int(seconds * rate) {
 		r.Step(command)
 		for i, value := range r.Read() {
@@ -39,7 +39,7 @@ func hold(r *Robot, command r2.Vec, seconds float64) (mean [features]float64) {
 }
 
 // cruise returns the mean reading once a command has taken full effect.
-func cruise(r *Robot, command r2.Vec) [features]float64 {
+func cruise(r *Robot, command r2.Vec) [signals]float64 {
 	hold(r, command, 4)
 	return hold(r, command, 2)
 }
@@ -62,8 +62,8 @@ func TestAHealthyRobotsSensorsAgreeWithItsCommandAndItsPose(t *testing.T) {
 	near(t, "the mean acceleration", speeding[Accel], 1, 0.1)
 	near(t, "the distance", r.Pose().Position.X, speeding[Ground], 0.02)
 	circling := cruise(r, r2.Vec{X: 1, Y: 0.4})
-	for feature, want := range map[int]float64{Forward: 1, Ground: 1, Turn: 0.4, Gyro: 0.4} {
-		near(t, r.Describe().Features[feature], circling[feature], want, 0.02)
+	for signal, want := range map[int]float64{Forward: 1, Ground: 1, Turn: 0.4, Gyro: 0.4} {
+		near(t, r.Signals()[signal].Name, circling[signal], want, 0.02)
 	}
 	near(t, "the heading", r.Pose().Heading, 0.4*6, 0.15)
 }
@@ -91,9 +91,9 @@ func TestTheSpeedLoopsHideABrakeAWeakMotorAndAWornTyreFromTheOdometry(t *testing
 	straight := r2.Vec{X: 1}
 	healthy := cruise(robotIn(t, "nominal", substeps), straight)
 	for _, c := range []struct {
-		world   string
-		feature int
-		more    float64
+		world  string
+		signal int
+		more   float64
 	}{
 		{"brake", CurrentLeft, 0.6 / torqueConstant},
 		{"weak_motor", CurrentLeft, healthy[CurrentLeft] * 0.4 / 0.6},
@@ -102,7 +102,7 @@ func TestTheSpeedLoopsHideABrakeAWeakMotorAndAWornTyreFromTheOdometry(t *testing
 		changed := cruise(robotIn(t, c.world, substeps), straight)
 		near(t, c.world+": vx", changed[Forward], 1, 0.01)
 		near(t, c.world+": wz", changed[Turn], 0, 0.01)
-		near(t, c.world+": the sign of it", changed[c.feature]-healthy[c.feature], c.more, 0.15*c.more)
+		near(t, c.world+": the sign of it", changed[c.signal]-healthy[c.signal], c.more, 0.15*c.more)
 	}
 }
 
@@ -113,14 +113,20 @@ func TestAnEpisodeIsTheSameUpToItsChangeAndAnotherDayDiffers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	common := func(a, b ood.Run) (steps int) {
-		for steps < len(a.Samples) && slices.Equal(a.Samples[steps].Values, b.Samples[steps].Values) {
+	replay := func(r *Robot, episode int) []ood.Sample {
+		driver := sim.Scripted(func(_, step int) r2.Vec { return commands[step] })
+		trial := sim.Trial{Robot: warehouse.NewRobot(r), Driver: driver, OpenSteps: len(commands) - 1, Record: true}
+		e, _ := trial.Episode(episode) // only a monitor gives an error
+		return e.Samples
+	}
+	common := func(a, b []ood.Sample) (steps int) {
+		for steps < len(a) && slices.Equal(a[steps].Values, b[steps].Values) {
 			steps++
 		}
 		return steps
 	}
 	for episode := range 3 {
-		steps := common(sim.Replay(healthy, episode, commands), sim.Replay(changing, episode, commands))
+		steps := common(replay(healthy, episode), replay(changing, episode))
 		near(t, "the first difference", float64(steps)/rate, changing.Onset(), 2.0/rate)
 	}
 	if healthy.Start(0); healthy.day == changing.day {
@@ -146,7 +152,7 @@ func TestADivergedEngineReadsNaNUntilTheNextStart(t *testing.T) {
 
 func TestTheCautiousPolicySurvivesEveryWorld(t *testing.T) {
 	for _, name := range WorldNames() {
-		e, err := warehouse.Trial{Robot: robotIn(t, name, substeps), Policy: warehouse.Cautious()}.Episode(0)
+		e, err := warehouse.NewRobot(robotIn(t, name, substeps)).Trial(warehouse.Cautious()).Episode(0)
 		if err != nil || e.Outcome != sim.Goal {
 			t.Errorf("%s: %v, %v", name, e.Outcome, err)
 		}

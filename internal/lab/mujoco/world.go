@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/desk/yamlfile"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
@@ -29,56 +29,33 @@ type World struct {
 	TyreWear float64 `yaml:"tyre_wear"`
 }
 
-type namedWorld struct {
-	name  string
-	world World
-}
-
-func builtinWorlds() []namedWorld {
-	return []namedWorld{
-		{"nominal", World{}},
-		{"load", World{Load: 60}},
-		{"wet_floor", World{GripLoss: 0.85}},
-		{"brake", World{Brake: 0.6}},
-		{"weak_motor", World{MotorLoss: 0.4}},
-		{"delay", World{Delay: 0.25}},
-		{"worn_tyre", World{TyreWear: 0.03}},
+func builtinWorlds() []yamlfile.Builtin[World] {
+	return []yamlfile.Builtin[World]{
+		{Name: "nominal"},
+		{Name: "load", Content: World{Load: 60}},
+		{Name: "wet_floor", Content: World{GripLoss: 0.85}},
+		{Name: "brake", Content: World{Brake: 0.6}},
+		{Name: "weak_motor", Content: World{MotorLoss: 0.4}},
+		{Name: "delay", Content: World{Delay: 0.25}},
+		{Name: "worn_tyre", Content: World{TyreWear: 0.03}},
 	}
 }
 
 // WorldNames lists the built-in worlds, nominal first.
-func WorldNames() []string {
-	var names []string
-	for _, w := range builtinWorlds() {
-		names = append(names, w.name)
-	}
-	return names
-}
+func WorldNames() []string { return yamlfile.Names(builtinWorlds()) }
 
 // LoadWorld returns the built-in world of that name, or else reads a YAML file.
 func LoadWorld(nameOrPath string) (World, error) {
-	if i := slices.Index(WorldNames(), nameOrPath); i >= 0 {
-		return builtinWorlds()[i].world, nil
-	}
-	f := struct {
-		Version int `yaml:"format_version"`
-		World   `yaml:",inline"`
-	}{Version: sim.FileVersion}
-	err := sim.ReadYAML(nameOrPath, &f)
-	if err == nil {
-		err = errors.Join(sim.CheckVersion(f.Version), f.Validate())
-	}
-	if err != nil {
-		return World{}, sim.LoadError("world", nameOrPath, WorldNames(), err)
-	}
-	return f.World, nil
+	return yamlfile.Load("world", nameOrPath, World{}, builtinWorlds()...)
 }
 
 // Validate names every parameter that is out of range.
 func (w World) Validate() error {
 	return errors.Join(
-		sim.Within("load", w.Load, 0, 150), sim.Within("grip_loss", w.GripLoss, 0, 0.99), sim.Within("brake", w.Brake, 0, 20),
-		sim.Within("motor_loss", w.MotorLoss, 0, 1), sim.Within("delay", w.Delay, 0, maxDelay), sim.Within("tyre_wear", w.TyreWear, 0, 0.1),
+		yamlfile.Within("load", w.Load, 0, 150), yamlfile.Within("grip_loss", w.GripLoss, 0, 0.99),
+		yamlfile.Within("brake", w.Brake, 0, 20),
+		yamlfile.Within("motor_loss", w.MotorLoss, 0, 1), yamlfile.Within("delay", w.Delay, 0, maxDelay),
+		yamlfile.Within("tyre_wear", w.TyreWear, 0, 0.1),
 	)
 }
 

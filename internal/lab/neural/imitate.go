@@ -2,12 +2,11 @@ package neural
 
 import (
 	"math/rand/v2"
-	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/spatial/r2"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
@@ -47,10 +46,10 @@ func Imitate(teacher warehouse.Follower, draw func(*rand.Rand) warehouse.Identif
 		return Imitation{}, err
 	}
 	random := rand.New(rand.NewPCG(seed, 0))
-	drive := func(policy warehouse.Policy, n int) (episodes []warehouse.Episode) {
+	drive := func(policy warehouse.Policy, n int) (episodes []sim.Episode) {
 		for range n {
 			// Only a guard gives an error, and there is none.
-			e, _ := warehouse.Trial{Robot: draw(random).Robot(random.Uint64()), Policy: policy}.Episode(random.IntN(1 << 30))
+			e, _ := draw(random).Robot(random.Uint64()).Trial(policy).Episode(random.IntN(1 << 30))
 			episodes = append(episodes, e)
 		}
 		return episodes
@@ -58,19 +57,15 @@ func Imitate(teacher warehouse.Follower, draw func(*rand.Rand) warehouse.Identif
 	lesson := lesson{Follower: teacher, random: random}
 	drive(&lesson, lessons)
 
-	f := file{Version: sim.FileVersion, Teacher: teacher, Scale: 1, Ensemble: make([]network, members)}
-	var group sync.WaitGroup
-	for i := range f.Ensemble {
-		group.Go(func() { f.Ensemble[i] = fit(lesson.examples, rand.New(rand.NewPCG(seed, uint64(i+1)))) })
-	}
-	group.Wait()
+	f := file{Teacher: teacher, Scale: 1, Ensemble: make([]network, members)}
+	stats.Parallel(members, func(i int) { f.Ensemble[i] = fit(lesson.examples, rand.New(rand.NewPCG(seed, uint64(i+1)))) })
 
 	policy := newPolicy(f)
-	scaling, checking := exam{Policy: policy}, exam{Policy: policy}
+	scaling, checking := Exam{Policy: policy}, Exam{Policy: policy}
 	drive(&scaling, exams)
 	policy.Scale = scaling.scale()
-	summary := warehouse.Summarize(drive(&checking, exams))
-	return Imitation{policy, summary, checking.calibration()}, nil
+	summary := sim.Summarize(drive(&checking, exams))
+	return Imitation{policy, summary, checking.Calibration()}, nil
 }
 
 // lesson is the teacher at the wheel, noting what it sees and does.
@@ -92,16 +87,16 @@ func (l *lesson) Command(o warehouse.Observation) (r2.Vec, error) {
 	return command, err
 }
 
-// exam is the policy at the wheel, compared with its teacher from a time on.
-type exam struct {
+// Exam is the policy at the wheel, compared with its teacher from a time on.
+type Exam struct {
 	*Policy
-	from                  float64
+	From                  float64
 	errors, uncertainties []float64
 }
 
-func (e *exam) Command(o warehouse.Observation) (r2.Vec, error) {
+func (e *Exam) Command(o warehouse.Observation) (r2.Vec, error) {
 	command, err := e.Policy.Command(o)
-	if o.Time >= e.from {
+	if o.Time >= e.From {
 		right, _ := e.Teacher.Command(o) // a follower never fails
 		e.errors, e.uncertainties = append(e.errors, r2.Norm(r2.Sub(command, right))), append(e.uncertainties, e.uncertainty)
 	}
@@ -110,16 +105,15 @@ func (e *exam) Command(o warehouse.Observation) (r2.Vec, error) {
 
 // scale is the factor that gives the uncertainty its Confidence, as in split
 // conformal prediction.
-func (e *exam) scale() float64 {
+func (e *Exam) scale() float64 {
 	ratios := make([]float64, len(e.errors))
 	for i, miss := range e.errors {
 		ratios[i] = miss / e.uncertainties[i]
 	}
-	slices.Sort(ratios)
-	return stat.Quantile(Confidence, stat.Empirical, ratios, nil)
+	return stats.Quantile(ratios, Confidence)
 }
 
-func (e *exam) calibration() (c Calibration) {
+func (e *Exam) Calibration() (c Calibration) {
 	if len(e.errors) < 2 {
 		return c
 	}

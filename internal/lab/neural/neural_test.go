@@ -12,15 +12,17 @@ import (
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func robot(random *rand.Rand) warehouse.Identified {
 	return warehouse.Identified{
-		Rate: 10, ForwardNoise: 0.005, TurnNoise: 0.01,
-		Forward: ood.Response{Gain: 1, Delay: 0.05 * random.Float64(), TimeConstant: 0.05, Slew: 1.4 + 0.4*random.Float64()},
-		Turn:    ood.Response{Gain: 0.95 + 0.1*random.Float64(), TimeConstant: 0.1},
+		Rate: 10,
+		Forward: warehouse.Velocity{Noise: 0.005, Response: response.Response{Gain: 1, Delay: 0.05 * random.Float64(),
+			TimeConstant: 0.05, Slew: 1.4 + 0.4*random.Float64()}},
+		Turn: warehouse.Velocity{Noise: 0.01,
+			Response: response.Response{Gain: 0.95 + 0.1*random.Float64(), TimeConstant: 0.1}},
 	}
 }
 
@@ -110,8 +112,10 @@ func TestFileDrivesAsThePolicyDidAndAFollowersStillOpens(t *testing.T) {
 		t.Fatal(err)
 	}
 	last := func(p warehouse.Policy) []float64 {
-		e, _ := warehouse.Trial{Robot: robot(rand.New(rand.NewPCG(1, 1))).Robot(1), Policy: p, Record: true}.Episode(3)
-		return e.Run.Samples[e.Steps].Values
+		trial := robot(rand.New(rand.NewPCG(1, 1))).Robot(1).Trial(p)
+		trial.Record = true
+		e, _ := trial.Episode(3)
+		return e.Samples[e.Steps].Values
 	}
 	if got, want := last(read), last(original); len(want) != 3 || !floats.Equal(got, want) {
 		t.Errorf("ended with %v, want %v", got, want)
@@ -127,13 +131,5 @@ func TestFileDrivesAsThePolicyDidAndAFollowersStillOpens(t *testing.T) {
 		if _, err := load(t, broken); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
-	}
-}
-
-func TestWarningsCountWhoCameFirst(t *testing.T) {
-	never := math.Inf(1)
-	got := warnings([]float64{6, 9, never, 8, never}, []float64{7, 8, 6, never, never}, 5)
-	if got.Alarms != 3 || got.First != 2 || *got.Delay != 3 {
-		t.Errorf("got %+v", got)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"github.com/ood-monitor/ood_monitor/internal/desk/yamlfile"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
@@ -28,7 +29,7 @@ const (
 	farAway = 12
 )
 
-// Policy is a warehouse.Policy that is also warehouse.Uncertain.
+// Policy is a warehouse.Policy that says how unsure it is.
 type Policy struct {
 	file
 	dice        sim.Dice
@@ -37,7 +38,6 @@ type Policy struct {
 }
 
 type file struct {
-	Version int `yaml:"format_version"`
 	// Teacher is kept to judge the calibration by. It has no say in a command.
 	Teacher warehouse.Follower `yaml:"teacher"`
 	// Scale turns the samples' spread into the uncertainty.
@@ -101,22 +101,15 @@ func (p *Policy) String() string {
 }
 
 // Encode writes the file that Load reads.
-func (p *Policy) Encode(to io.Writer) error { return sim.WriteYAML(to, p.file) }
+func (p *Policy) Encode(to io.Writer) error { return yamlfile.Write(to, p.file) }
 
 // Load returns the neural policy in a file, or else what warehouse.LoadFollower does.
 func Load(nameOrPath string) (warehouse.Policy, error) {
 	if !holdsEnsemble(nameOrPath) {
 		return warehouse.LoadFollower(nameOrPath)
 	}
-	f := file{Version: sim.FileVersion}
-	err := sim.ReadYAML(nameOrPath, &f)
-	if err == nil {
-		err = f.validate()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("policy %s: %w", nameOrPath, err)
-	}
-	return newPolicy(f), nil
+	f, err := yamlfile.Load("policy", nameOrPath, file{})
+	return newPolicy(f), err
 }
 
 func holdsEnsemble(path string) bool {
@@ -129,7 +122,7 @@ func holdsEnsemble(path string) bool {
 	return yaml.NewDecoder(opened).Decode(&keys) == nil && !keys.Ensemble.IsZero()
 }
 
-func (f file) validate() error {
+func (f file) Validate() error {
 	const largest = 1e6
 	broken := func(n network) bool {
 		return len(n) != weightCount || slices.ContainsFunc(n, func(w float64) bool { return !(math.Abs(w) < largest) })
@@ -137,5 +130,5 @@ func (f file) validate() error {
 	if len(f.Ensemble) == 0 || slices.ContainsFunc(f.Ensemble, broken) {
 		return fmt.Errorf("the ensemble needs at least one network, each of %d finite weights", weightCount)
 	}
-	return errors.Join(sim.CheckVersion(f.Version), f.Teacher.Validate(), sim.Within("scale", f.Scale, 1/largest, largest))
+	return errors.Join(f.Teacher.Validate(), yamlfile.Within("scale", f.Scale, 1/largest, largest))
 }

@@ -16,10 +16,11 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
 )
 
-// The ways in which a program ends its episode, besides warehouse.ErrNotFinite.
+// The ways in which a program ends its episode, besides sim.ErrNotFinite.
 var (
 	ErrHung      = errors.New("the policy hung")
 	ErrDied      = errors.New("the policy died")
@@ -123,12 +124,12 @@ func (p *Policy) ask(o warehouse.Observation) (r2.Vec, error) {
 		return r2.Vec{X: *a.Forward, Y: *a.Turn}, nil
 	}
 	if notFinite.Match(p.lines.Bytes()) {
-		return r2.Vec{}, fmt.Errorf("%w: %.80q", warehouse.ErrNotFinite, p.lines.Text())
+		return r2.Vec{}, fmt.Errorf("%w: %.80q", sim.ErrNotFinite, p.lines.Text())
 	}
 	return r2.Vec{}, fmt.Errorf("%w: %.80q is no JSON object with the numbers vx and wz", ErrMalformed, p.lines.Text())
 }
 
-// Uncertainty implements warehouse.Uncertain. It is zero unless the program gives one.
+// Uncertainty is that of the latest command. It is zero unless the program gives one.
 func (p *Policy) Uncertainty() float64 { return p.uncertainty }
 
 // Close ends the program, and all that it has started.

@@ -11,9 +11,9 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 const fine = `echo '{"vx": 0.5, "wz": -1, "uncertainty": 0.25}'`
@@ -47,9 +47,9 @@ func TestEachFailureHasItsName(t *testing.T) {
 		"exit 3":                         ErrDied,
 		"kill -SEGV $$":                  ErrDied,
 		"exec >&-; sleep 600":            ErrDied,
-		`echo '{"vx": NaN, "wz": 0}'`:    warehouse.ErrNotFinite,
-		`echo '{"vx": 0, "wz":-inf}'`:    warehouse.ErrNotFinite,
-		`echo '{"vx": null, "wz": 0}'`:   warehouse.ErrNotFinite,
+		`echo '{"vx": NaN, "wz": 0}'`:    sim.ErrNotFinite,
+		`echo '{"vx": 0, "wz":-inf}'`:    sim.ErrNotFinite,
+		`echo '{"vx": null, "wz": 0}'`:   sim.ErrNotFinite,
 		`echo '{"vx": 1}'`:               ErrMalformed,
 		"echo INFO: loading":             ErrMalformed,
 		`head -c 100000 /dev/zero; echo`: ErrMalformed,
@@ -68,9 +68,12 @@ func TestEachFailureHasItsName(t *testing.T) {
 }
 
 func TestFailureEndsOneEpisodeAndTheNextGetsANewProcess(t *testing.T) {
-	response := ood.Response{Gain: 1, TimeConstant: 0.1}
+	response := response.Response{Gain: 1, TimeConstant: 0.1}
 	p := started(t, `while read -r o; do case $o in '{"episode":1,'*) exit 1;; esac; `+fine+"; done")
-	episodes, err := warehouse.Trial{Robot: warehouse.Identified{Rate: 5, Forward: response, Turn: response}.Robot(1), Policy: p, OpenFloor: 1}.Run(3)
+	velocity := warehouse.Velocity{Response: response}
+	trial := warehouse.Identified{Rate: 5, Forward: velocity, Turn: velocity}.Robot(1).Trial(p)
+	trial.OpenSteps = 5
+	episodes, err := trial.Run(3)
 	if err != nil || episodes[0].Err != nil || episodes[1].Outcome != sim.Failed || !errors.Is(episodes[1].Err, ErrDied) || episodes[2].Steps != 5 {
 		t.Errorf("got %+v, %v", episodes, err)
 	}

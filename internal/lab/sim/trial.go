@@ -1,60 +1,70 @@
 package sim
 
 import (
-	"cmp"
 	"errors"
-	"math/rand/v2"
 	"strconv"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// Trial is a series of episodes. Two trials with one seed meet the same starts
-// and the same noise, whatever else differs.
+// ErrNotFinite ends the episode of a policy that asks for NaN or infinity.
+var ErrNotFinite = errors.New("the policy's command is not finite")
+
+// Guard stands between the policy and the wheels.
+type Guard interface {
+	// Start begins an episode. The model is the zero one where no monitor watches.
+	Start(model ood.Model) error
+	// Pass takes a reading, the monitor's verdict and the policy's answer, and returns what the robot gets.
+	// Guarded says that the guard overruled the policy of its own accord.
+	Pass(reading *ood.Sample, status *ood.Status, command r2.Vec) (passed r2.Vec, guarded bool)
+}
+
+// Trial is a series of episodes. Trials of one robot meet the same starts, days
+// and noise, whatever else differs.
 type Trial struct {
-	World  World
-	Policy Policy
-	Seed   uint64
-	// Model, if set, is watched by a fresh monitor in each episode. The cautious
-	// policy drives while its flag is up, and nothing drives while it asks to stop.
-	Model ood.Model
-	// Monitor holds the monitor's options. The zero value means the defaults.
-	Monitor ood.Options
-	// Lookahead, if set, takes over from the policy ahead of danger. It has no
-	// say while the monitor's flag is up, so it cannot undo an alarm.
-	Lookahead *Lookahead
-	// Excitation, if set, replaces the policies and the corridor.
-	Excitation *Excitation
+	Robot  Robot
+	Driver Driver
+	// Model, unless it is the zero one, is watched by a fresh monitor in each episode.
+	// Monitor holds its options, or is nil for the defaults.
+	Model   ood.Model
+	Monitor *ood.Options
+	// Guard acts on the monitor's verdict. It may be nil.
+	Guard Guard
+	// OpenSteps, if set, removes the obstacles and the goal, and is the length of an episode.
+	// A monitor watches there without taking over.
+	OpenSteps int
 	// Record keeps each episode's samples.
 	Record bool
 }
 
-// Excitation drives on open ground with uniformly random commands, which reveal
-// the dynamics better than any policy's. A monitor watches without taking over.
-type Excitation struct {
-	// Hold is the number of steps that each command lasts.
-	Hold int
-	// Steps is the length of an episode.
-	Steps int
+// Episode is one drive from the start.
+type Episode struct {
+	// Outcome stays Running on open ground. Err says why it is Failed.
+	Outcome Outcome
+	Err     error
+	Steps   int
+	Seconds float64
+	// Alarmed says whether the monitor alarmed. It first did so at AlarmTime, for this Cause.
+	Alarmed   bool
+	AlarmTime float64
+	Cause     ood.Cause
+	// Guarded counts the steps in which the guard overruled the policy of its own accord.
+	Guarded int
+	// Samples holds, if the trial records, the start and each step.
+	Samples []ood.Sample
 }
 
-// Episode is one drive from the start line.
-type Episode struct {
-	// Outcome stays Running under an Excitation, which has nothing to reach or hit.
-	Outcome Outcome
-	Steps   int
-	// Alarmed says whether the monitor alarmed. It first did so at the reading
-	// taken after AlarmStep steps, for this Cause.
-	Alarmed   bool
-	AlarmStep int
-	Cause     string
-	// Guarded counts the steps in which the look-ahead overruled the policy.
-	Guarded int
-	// Run holds, if the trial records, the reading at rest and one for each step.
-	Run ood.Run
+// Watched reports whether the trial has a monitor.
+func (t Trial) Watched() bool { return t.Model != ood.Model{} }
+
+// Unwatched returns the same trial with no monitor.
+func (t Trial) Unwatched() Trial {
+	t.Model = ood.Model{}
+	return t
 }
 
 // Run drives episodes 0 to n-1.
@@ -62,13 +72,9 @@ func (t Trial) Run(n int) ([]Episode, error) {
 	if n < 1 {
 		return nil, cli.Usagef("the number of episodes must be at least 1, not %d", n)
 	}
-	if err := t.validate(); err != nil {
-		return nil, err
-	}
 	var episodes []Episode
-	robot := NewRobot(t.World, t.Seed)
 	for number := range n {
-		episode, err := t.drive(robot, number)
+		episode, err := t.Episode(number)
 		if err != nil {
 			return nil, err
 		}
@@ -77,106 +83,62 @@ func (t Trial) Run(n int) ([]Episode, error) {
 	return episodes, nil
 }
 
-func (t Trial) validate() error {
-	if e := t.Excitation; e != nil && (e.Hold < 1 || e.Steps < 1) {
-		return cli.Usagef("an excitation needs a hold and a length of at least 1 step, not %d and %d", e.Hold, e.Steps)
+// Episode drives the numbered episode. The error is the monitor's or the guard's; a policy's
+// error is the episode's outcome.
+func (t Trial) Episode(number int) (Episode, error) {
+	t.Robot.Start(number)
+	if err := t.Driver.Start(number); err != nil {
+		return Episode{Outcome: Failed, Err: err}, nil //nolint:nilerr // It is the outcome.
 	}
-	if t.Lookahead != nil {
-		if err := t.Lookahead.Validate(); err != nil {
-			return err
-		}
-	}
-	return errors.Join(t.World.Validate(), t.Policy.Validate())
+	return t.Drive()
 }
 
-func (t Trial) drive(robot *Robot, number int) (Episode, error) {
-	var watcher *watcher
-	if t.Model != nil {
-		var err error
-		if watcher, err = newWatcher(t.Model, cmp.Or(t.Monitor, ood.DefaultOptions())); err != nil {
-			return Episode{}, err
-		}
+// Drive goes on from wherever the robot is, until its episode ends.
+func (t Trial) Drive() (e Episode, err error) {
+	w, err := t.newWatcher()
+	if err == nil && t.Guard != nil {
+		err = t.Guard.Start(t.Model)
 	}
-	robot.Start(number)
-	var (
-		episode Episode
-		issued  r2.Vec
-		status  ood.Status
-	)
-	pilot := t.pilot(robot, number, &episode)
+	if err != nil {
+		return e, err
+	}
+	var issued r2.Vec
 	for {
-		time, seen := float64(robot.Steps())*Period, robot.Observe()
-		if t.Record {
-			episode.record(number, time, seen.Velocity, issued)
+		command, err := t.Driver.Command()
+		if err == nil && !stats.Finite(command.X+command.Y) {
+			err = ErrNotFinite
 		}
-		if watcher != nil {
-			status = watcher.watch(time, seen.Velocity, issued, t.Policy.Command(seen))
+		if err != nil {
+			e.Outcome, e.Err = Failed, err
+			return e, nil //nolint:nilerr // It is the outcome.
 		}
-		if status.Alarm && !episode.Alarmed {
-			episode.Alarmed, episode.AlarmStep, episode.Cause = true, robot.Steps(), status.Cause
+		w.watch(&e, issued, command)
+		if t.OpenSteps == 0 {
+			e.Outcome = t.Robot.Outcome()
 		}
-		if t.ends(robot, &episode) {
-			return episode, nil
+		if e.Outcome != Running || t.OpenSteps > 0 && e.Steps >= t.OpenSteps {
+			return e, nil
 		}
-		issued = pilot(&status)
-		robot.Step(issued)
+		issued = w.pass(&e, command)
+		t.Robot.Step(issued)
+		e.Steps++
+		e.Seconds = float64(e.Steps) / t.Robot.Rate()
 	}
 }
 
-// ends brings the episode's result up to date, and reports whether it is final.
-func (t Trial) ends(robot *Robot, episode *Episode) bool {
-	episode.Steps = robot.Steps()
-	if t.Excitation != nil {
-		return episode.Steps >= t.Excitation.Steps
+// Signals describes the samples: the robot's reading, and the policy's uncertainty if it has one.
+func (t Trial) Signals() []ood.Signal {
+	if t.Driver.Uncertainty != nil {
+		return append(t.Robot.Signals(), ood.Signal{Name: "uncertainty"})
 	}
-	episode.Outcome = robot.Outcome()
-	return episode.Outcome != Running
+	return t.Robot.Signals()
 }
 
-// pilot returns what chooses each command of an episode.
-func (t Trial) pilot(robot *Robot, number int, episode *Episode) func(*ood.Status) r2.Vec {
-	if t.Excitation != nil {
-		// The complement keeps the commands' stream apart from the robot's noise.
-		return t.Excitation.pilot(robot, rand.New(rand.NewPCG(^t.Seed, uint64(number))))
-	}
-	return func(status *ood.Status) r2.Vec {
-		switch {
-		case status.Stop:
-			return r2.Vec{}
-		case status.Fallback:
-			return Cautious().Command(robot.Observe())
-		}
-		command, guarded := t.Lookahead.Command(robot, t.Policy)
-		if guarded {
-			episode.Guarded++
-		}
-		return command
-	}
-}
-
-func (e Excitation) pilot(robot *Robot, random *rand.Rand) func(*ood.Status) r2.Vec {
-	var held r2.Vec
-	return func(*ood.Status) r2.Vec {
-		if robot.Steps()%e.Hold == 0 {
-			held = r2.Vec{X: 2*random.Float64() - 1, Y: 2*random.Float64() - 1}
-		}
-		return held
-	}
-}
-
-func (e *Episode) record(number int, time float64, reading, issued r2.Vec) {
-	if e.Run.Name == "" {
-		e.Run.Name = strconv.Itoa(number)
-	}
-	both := []float64{reading.X, reading.Y, issued.X, issued.Y}
-	e.Run.Samples = append(e.Run.Samples, ood.Sample{Time: time, Values: both[:2:2], Command: both[2:]})
-}
-
-// Log gathers the samples of recorded episodes, one run each.
-func Log(episodes []Episode) ood.Log {
-	log := ood.Log{Features: Features()}
-	for _, e := range episodes {
-		log.Runs = append(log.Runs, e.Run)
+// Log gathers the samples of recorded episodes, with a stream for each.
+func (t Trial) Log(episodes []Episode) ood.Log {
+	log := ood.Log{Signals: t.Signals()}
+	for number, e := range episodes {
+		log.Streams = append(log.Streams, ood.NewStream(strconv.Itoa(number), e.Samples))
 	}
 	return log
 }
@@ -201,8 +163,7 @@ func Summarize(episodes []Episode) Summary {
 	var alarms, steps, guarded int
 	for _, e := range episodes {
 		outcomes[e.Outcome]++
-		steps += e.Steps
-		guarded += e.Guarded
+		steps, guarded = steps+e.Steps, guarded+e.Guarded
 		if e.Alarmed {
 			alarms++
 		}

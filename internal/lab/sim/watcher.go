@@ -1,64 +1,99 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// Features names the toy robot's velocities, in the order of its samples.
-func Features() []string {
-	return []string{"vx", "vy"}
-}
-
-// watcher shows the robot to a monitor, in the features of the monitor's model.
+// watcher shows each reading of an episode to the record, the monitor and the guard.
 type watcher struct {
-	monitor *ood.Monitor
-	// axes maps each of the model's features to one of Features.
-	axes   []int
-	sample ood.Sample
+	Trial
+	monitor *ood.Monitor // nil for none
+	// watched gives the place of each of the model's signals among the robot's.
+	watched         []int
+	reading, picked ood.Sample
+	status          ood.Status
 }
 
-func newWatcher(model ood.Model, options ood.Options) (*watcher, error) {
-	monitor, err := ood.NewMonitor(model, options)
-	if err != nil {
+func (t Trial) newWatcher() (w *watcher, err error) {
+	w = &watcher{Trial: t}
+	if !t.Watched() {
+		return w, nil
+	}
+	options := *cmp.Or(t.Monitor, new(ood.DefaultOptions()))
+	if w.monitor, err = ood.NewMonitor(t.Model, options); err != nil {
 		return nil, err
 	}
-	info := model.Info()
-	w := &watcher{monitor: monitor}
-	for _, name := range info.Features {
-		axis := slices.Index(Features(), name)
-		if axis < 0 {
-			return nil, fmt.Errorf("the model watches %s, but the toy robot has only vx and vy", name)
+	info, names, rate := t.Model.Info(), ood.Names(t.Signals()), t.Robot.Rate()
+	for _, name := range ood.Names(slices.Concat(info.Signals, info.Controls)) {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("the model watches %s, but the robot has only %s", name, strings.Join(names, ", "))
 		}
-		w.axes = append(w.axes, axis)
+		w.watched = append(w.watched, slices.Index(names, name))
 	}
 	// The monitor would hold a rate fault throughout, and so never be tested.
-	if ratio := info.Rate * Period; options.RateTolerance > 0 && max(ratio, 1/ratio) > options.RateTolerance {
-		return nil, fmt.Errorf("the model was fitted at %.3g Hz, but the toy robot runs at %g Hz", info.Rate, 1/Period)
+	if options.RateTolerance > 0 && max(info.Rate/rate, rate/info.Rate) > options.RateTolerance {
+		return nil, fmt.Errorf("the model was fitted at %.3g Hz, but the robot runs at %g Hz", info.Rate, rate)
 	}
-	w.watch(0, r2.Vec{}, r2.Vec{}, r2.Vec{}) // the robot waits on the start line
-	monitor.Restart()
+	// The robot has waited on the start line.
+	rest := make([]float64, len(w.watched))
+	w.monitor.Step(ood.Sample{Values: rest, Command: rest})
+	w.monitor.Restart()
 	return w, nil
 }
 
-// watch scores a reading, given the command that led to it and the one that the
-// policy would like to follow it with.
-func (w *watcher) watch(time float64, reading, issued, proposed r2.Vec) ood.Status {
-	s := &w.sample
-	s.Time = time
-	s.Values = w.pick(s.Values[:0], reading)
-	s.Command = w.pick(s.Command[:0], issued)
-	s.Proposed = w.pick(s.Proposed[:0], proposed)
-	return w.monitor.Step(*s)
+// watch takes the latest reading, the command that led to it, and the one that the policy would follow it with.
+func (w *watcher) watch(e *Episode, issued, proposed r2.Vec) {
+	if !w.Record && w.monitor == nil {
+		return
+	}
+	r := &w.reading
+	r.Time, r.Values = e.Seconds, append(r.Values[:0], w.Robot.Read()...)
+	if w.Driver.Uncertainty != nil {
+		r.Values = append(r.Values, w.Driver.Uncertainty())
+	}
+	entries := func(into []float64, command r2.Vec) []float64 {
+		return append(append(into[:0], command.X, command.Y), make([]float64, len(r.Values)-2)...)
+	}
+	r.Command, r.Proposed = entries(r.Command, issued), entries(r.Proposed, proposed)
+	if w.Record {
+		e.Samples = append(e.Samples, ood.Sample{Time: r.Time, Values: r.Values, Command: r.Command}.Clone())
+	}
+	if w.monitor == nil {
+		return
+	}
+	s := &w.picked
+	s.Time, s.Values = r.Time, w.pick(s.Values, r.Values)
+	s.Command, s.Proposed = w.pick(s.Command, r.Command), w.pick(s.Proposed, r.Proposed)
+	w.status = w.monitor.Step(*s)
+	if w.status.Alarm && !e.Alarmed {
+		e.Alarmed = true
+		e.AlarmTime, e.Cause = e.Seconds, w.status.Cause
+	}
 }
 
-func (w *watcher) pick(features []float64, v r2.Vec) []float64 {
-	for _, axis := range w.axes {
-		features = append(features, [...]float64{v.X, v.Y}[axis])
+func (w *watcher) pick(into, all []float64) []float64 {
+	into = into[:0]
+	for _, i := range w.watched {
+		into = append(into, all[i])
 	}
-	return features
+	return into
+}
+
+// pass returns what the robot gets of the policy's command.
+func (w *watcher) pass(e *Episode, command r2.Vec) r2.Vec {
+	if w.Guard == nil || w.OpenSteps > 0 {
+		return command
+	}
+	passed, guarded := w.Guard.Pass(&w.reading, &w.status, command)
+	if guarded {
+		e.Guarded++
+	}
+	return passed
 }

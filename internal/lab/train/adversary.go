@@ -47,8 +47,8 @@ func corners(dimensions int) [][]float64 {
 	var all [][]float64
 	for bits := range 1 << dimensions {
 		x := make([]float64, dimensions)
-		for axis := range x {
-			x[axis] = float64(bits >> axis & 1)
+		for signal := range x {
+			x[signal] = float64(bits >> signal & 1)
 		}
 		all = append(all, x)
 	}

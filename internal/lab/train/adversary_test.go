@@ -3,13 +3,13 @@ package train
 import (
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
 func TestAdversaryFindsAWorseWorldThanChanceDoes(t *testing.T) {
-	ranges, policy := DefaultRanges(), sim.Policy{Clearance: 0.7, Kp: 0.5, Speed: 1}
+	ranges, policy := DefaultRanges(), toy.Policy{Clearance: 0.7, Kp: 0.5, Speed: 1}
 	world := worstWorld(ranges, newRandom(1), policy)
-	found := toyBatch{ranges, []sim.World{world}, 200, 1}.mean(policy)
+	found := toyBatch{ranges, []toy.World{world}, 200, 1}.mean(policy)
 	if drawn := draw(ranges, newRandom(2), 100, 20).worst(0.1)(policy); found >= drawn || world.Delay != 3 {
 		t.Errorf("%v returns %g, and the worst tenth of random worlds %g", world, found, drawn)
 	}

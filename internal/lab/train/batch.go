@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
 // What every task's episodes return, before their own costs.
@@ -25,8 +27,8 @@ type Task[W, P any] interface {
 	PolicyAt(x []float64) P
 	// FirstGuess is where a search for a policy begins.
 	FirstGuess() []float64
-	// Returns gives a policy's mean return in each world, over that many episodes.
-	Returns(p P, worlds []W, episodes int, seed uint64) []float64
+	// trial lets a policy drive in a world, and gives the return of the episode that it has just driven.
+	trial(p P, world W, seed uint64) (sim.Trial, func(sim.Episode) float64)
 }
 
 // sizes say how much of a task it takes to tell a good policy from a lucky one.
@@ -58,15 +60,28 @@ func draw[W, P any](task Task[W, P], random *rand.Rand, worlds, episodes int) ba
 	return b
 }
 
+// returns gives a policy's mean return in each world.
+func (b batch[W, P]) returns(p P) []float64 {
+	returns := make([]float64, len(b.worlds))
+	for i, world := range b.worlds {
+		trial, value := b.task.trial(p, world, b.seed)
+		for episode := range b.episodes {
+			e, _ := trial.Episode(i*b.episodes + episode) // only a monitor or a look-ahead gives an error
+			returns[i] += value(e) / float64(b.episodes)
+		}
+	}
+	return returns
+}
+
 func (b batch[W, P]) mean(p P) float64 {
-	return stat.Mean(b.task.Returns(p, b.worlds, b.episodes, b.seed), nil)
+	return stat.Mean(b.returns(p), nil)
 }
 
 // worst returns the mean return over the worst fraction of the worlds, and at
 // least one: the conditional value at risk.
 func (b batch[W, P]) worst(fraction float64) func(P) float64 {
 	return func(p P) float64 {
-		returns := b.task.Returns(p, b.worlds, b.episodes, b.seed)
+		returns := b.returns(p)
 		slices.Sort(returns)
 		return stat.Mean(returns[:max(1, int(math.Round(fraction*float64(len(returns)))))], nil)
 	}

@@ -4,15 +4,15 @@ import (
 	"math"
 	"testing"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
-type toyBatch = batch[sim.World, sim.Policy]
+type toyBatch = batch[toy.World, toy.Policy]
 
 func TestValueAtRiskAveragesTheWorstWorlds(t *testing.T) {
-	stuck := sim.World{Drag: 1}
-	b := toyBatch{task: Ranges{}, worlds: []sim.World{sim.Nominal(), stuck, sim.Nominal(), sim.Nominal()}, episodes: 5}
-	policy := sim.Tight()
+	stuck := toy.World{Drag: 1}
+	b := toyBatch{task: Ranges{}, worlds: []toy.World{toy.Nominal(), stuck, toy.Nominal(), toy.Nominal()}, episodes: 5}
+	policy := toy.Tight()
 	if got := b.worst(0)(policy); got != failureReturn {
 		t.Errorf("the worst world returns %g", got)
 	}
@@ -25,8 +25,8 @@ func TestValueAtRiskAveragesTheWorstWorlds(t *testing.T) {
 }
 
 func TestCautionHasAPriceWhereItIsNotNeeded(t *testing.T) {
-	safe, risky := draw(exactly(sim.Nominal()), newRandom(1), 100, 1), draw(exactly(sim.Floor()), newRandom(1), 100, 1)
-	if safe.mean(sim.Tight()) <= safe.mean(sim.Cautious()) || risky.mean(sim.Tight()) >= risky.mean(sim.Cautious()) {
+	safe, risky := draw(exactly(toy.Nominal()), newRandom(1), 100, 1), draw(exactly(toy.Floor()), newRandom(1), 100, 1)
+	if safe.mean(toy.Tight()) <= safe.mean(toy.Cautious()) || risky.mean(toy.Tight()) >= risky.mean(toy.Cautious()) {
 		t.Error("tight should return more on nominal, and cautious on the floor")
 	}
 }

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
+	"github.com/ood-monitor/ood_monitor/internal/desk/yamlfile"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 const (
@@ -26,8 +27,8 @@ const (
 	quickest = 1e-4
 )
 
-// AxisRanges is a box of ood.Response. A limit of zero is none.
-type AxisRanges struct {
+// SignalRanges is a box of response.Response. A limit of zero is none.
+type SignalRanges struct {
 	Gain         Range `json:"gain" yaml:"gain,flow"`
 	Delay        Range `json:"delay" yaml:"delay,flow"`
 	TimeConstant Range `json:"time_constant" yaml:"time_constant,flow"`
@@ -36,22 +37,22 @@ type AxisRanges struct {
 }
 
 // AroundResponse allows that many times the usual margins.
-func AroundResponse(r ood.Response, margins float64) AxisRanges {
+func AroundResponse(r response.Response, margins float64) SignalRanges {
 	share := func(x, margin float64) Range { return Range{x * (1 - margins*margin), x * (1 + margins*margin)} }
 	seconds := func(x float64) Range { return Range{max(0, x-margins*secondsMargin), x + margins*secondsMargin} }
-	return AxisRanges{
+	return SignalRanges{
 		share(r.Gain, gainMargin), seconds(r.Delay), seconds(r.TimeConstant), share(r.Slew, limitMargin), share(cmp.Or(r.Brake, r.Slew), limitMargin),
 	}
 }
 
 // List returns the ranges in the order of a Response's fields.
-func (a *AxisRanges) List() []*Range {
+func (a *SignalRanges) List() []*Range {
 	return []*Range{&a.Gain, &a.Delay, &a.TimeConstant, &a.Slew, &a.Brake}
 }
 
 // Centre is the response that the ranges are around. A time's range is cut off at
 // zero, so that is not always their middle.
-func (a AxisRanges) Centre() ood.Response {
+func (a SignalRanges) Centre() response.Response {
 	for _, r := range []*Range{&a.Delay, &a.TimeConstant} {
 		if r[0] < secondsMargin/10 {
 			r[1] = max(r[0], min(r[1], 2*(r[1]-secondsMargin)-r[0]))
@@ -60,14 +61,14 @@ func (a AxisRanges) Centre() ood.Response {
 	return a.at([]float64{0.5, 0.5, 0.5, 0.5, 0.5})
 }
 
-func (a AxisRanges) at(x []float64) ood.Response {
-	return ood.Response{
+func (a SignalRanges) at(x []float64) response.Response {
+	return response.Response{
 		Gain: a.Gain.at(x[0]), Delay: a.Delay.at(x[1]), TimeConstant: max(quickest, a.TimeConstant.at(x[2])),
 		Slew: a.Slew.at(x[3]), Brake: a.Brake.at(x[4]),
 	}
 }
 
-func (a AxisRanges) validate() error {
+func (a SignalRanges) validate() error {
 	if a.TimeConstant[0] < 0 {
 		return fmt.Errorf("time_constant is %v, but cannot be negative", a.TimeConstant)
 	}
@@ -75,16 +76,16 @@ func (a AxisRanges) validate() error {
 }
 
 // String gives the ranges in one line.
-func (a AxisRanges) String() string {
+func (a SignalRanges) String() string {
 	return fmt.Sprintf("gain %v, delay %v s, time constant %v s, slew %v, brake %v", a.Gain, a.Delay, a.TimeConstant, a.Slew, a.Brake)
 }
 
 // DriveRanges is a box of differential drives, in the form that identify writes.
 type DriveRanges struct {
-	Forward AxisRanges `json:"vx" yaml:"vx"`
-	Turn    AxisRanges `json:"wz" yaml:"wz"`
+	Forward SignalRanges `json:"vx" yaml:"vx"`
+	Turn    SignalRanges `json:"wz" yaml:"wz"`
 	// Sideways lets a holonomic robot's file load. The course does not use it.
-	Sideways AxisRanges `json:"-" yaml:"vy,omitempty"`
+	Sideways SignalRanges `json:"-" yaml:"vy,omitempty"`
 	// Robot gives the rate and the noise, and TopSpeed, in m/s, bounds the policy's.
 	Robot    warehouse.Identified `json:"-" yaml:"-"`
 	TopSpeed float64              `json:"-" yaml:"-"`
@@ -93,7 +94,8 @@ type DriveRanges struct {
 // AroundDrive allows that many times the usual margins: gain within 5%, times
 // within 0.05 s, and limits within 20%.
 func AroundDrive(robot warehouse.Identified, margins, topSpeed float64) DriveRanges {
-	return DriveRanges{Forward: AroundResponse(robot.Forward, margins), Turn: AroundResponse(robot.Turn, margins), Robot: robot, TopSpeed: topSpeed}
+	return DriveRanges{Forward: AroundResponse(robot.Forward.Response, margins),
+		Turn: AroundResponse(robot.Turn.Response, margins), Robot: robot, TopSpeed: topSpeed}
 }
 
 // Draw returns a robot from anywhere in the ranges.
@@ -106,7 +108,7 @@ func (DriveRanges) sizes() sizes { return sizes{dimensions: 10, batch: 20, risk:
 
 func (d DriveRanges) at(x []float64) warehouse.Identified {
 	robot := d.Robot
-	robot.Forward, robot.Turn = d.Forward.at(x[:5]), d.Turn.at(x[5:])
+	robot.Forward.Response, robot.Turn.Response = d.Forward.at(x[:5]), d.Turn.at(x[5:])
 	return robot
 }
 
@@ -121,32 +123,28 @@ func (d DriveRanges) PolicyAt(x []float64) warehouse.Follower {
 // FirstGuess is slow enough to reach the goal, since all crashes look alike.
 func (DriveRanges) FirstGuess() []float64 { return []float64{0.5, 0.2, 0.2, 0.4, 0.4} }
 
-// Returns implements Task.
-func (d DriveRanges) Returns(p warehouse.Follower, worlds []warehouse.Identified, episodes int, seed uint64) []float64 {
-	returns := make([]float64, len(worlds))
-	for i, world := range worlds {
-		world.Rate = min(world.Rate, fastestRate)
-		trial := warehouse.Trial{Robot: world.Robot(seed), Policy: p}
-		for episode := range episodes {
-			value := float64(failureReturn)
-			// Only a guard gives an error, and there is none. Time costs a robot
-			// slower than 1 m/s less, or it would rather crash.
-			if e, _ := trial.Episode(i*episodes + episode); e.Outcome == sim.Goal {
-				value = goalReward - stepCost*e.Seconds*min(1, d.TopSpeed) - closenessCost*max(0, warehouse.StationGap-e.Clearance)
-			}
-			returns[i] += value / float64(episodes)
+func (d DriveRanges) trial(p warehouse.Follower, world warehouse.Identified, seed uint64) (sim.Trial,
+	func(sim.Episode) float64) {
+	world.Rate = min(world.Rate, fastestRate)
+	robot := world.Robot(seed)
+	return robot.Trial(p), func(e sim.Episode) float64 {
+		if e.Outcome != sim.Goal {
+			return failureReturn
 		}
+		// Time costs a robot slower than 1 m/s less, or it would rather crash.
+		cost := stepCost * e.Seconds * min(1, d.TopSpeed)
+		return goalReward - cost - closenessCost*max(0, warehouse.StationGap-robot.Clearance())
 	}
-	return returns
 }
 
 // Validate names the first thing that is out of range.
 func (d DriveRanges) Validate() error {
-	if err := errors.Join(d.Forward.validate(), d.Turn.validate(), sim.Within("the top speed", d.TopSpeed, 0.1, 5)); err != nil {
+	if err := errors.Join(d.Forward.validate(), d.Turn.validate(),
+		yamlfile.Within("the top speed", d.TopSpeed, 0.1, 5)); err != nil {
 		return err
 	}
 	return checkEnds(d)
 }
 
-// String gives each axis's ranges on a line.
+// String gives each signal's ranges on a line.
 func (d DriveRanges) String() string { return fmt.Sprintf("vx %v\n        wz %v", d.Forward, d.Turn) }

@@ -6,16 +6,18 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
+	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/internal/lab/warehouse"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // laden brakes too weakly for the tight policy. Its low rate keeps the tests quick.
 func laden() warehouse.Identified {
 	return warehouse.Identified{
-		Rate:    5,
-		Forward: ood.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.1, Slew: 0.6, Brake: 0.7},
-		Turn:    ood.Response{Gain: 1, TimeConstant: 0.1},
+		Rate: 5,
+		Forward: warehouse.Velocity{Response: response.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.1, Slew: 0.6,
+			Brake: 0.7}},
+		Turn: warehouse.Velocity{Response: response.Response{Gain: 1, TimeConstant: 0.1}},
 	}
 }
 
@@ -25,8 +27,8 @@ func TestTrainedFollowerIsSafeWhereTheTightOneCrashesAndQuickerThanTheCautious(t
 		t.Fatal(err)
 	}
 	drive := func(p warehouse.Follower) (goals int, steps float64) {
-		episodes, _ := warehouse.Trial{Robot: laden().Robot(1), Policy: p}.Run(10)
-		return warehouse.Summarize(episodes).Goals, warehouse.Summarize(episodes).MeanSteps
+		episodes, _ := laden().Robot(1).Trial(p).Run(10)
+		return sim.Summarize(episodes).Goals, sim.Summarize(episodes).MeanSteps
 	}
 	goals, steps := drive(result.Policy)
 	tight, _ := drive(warehouse.Tight())

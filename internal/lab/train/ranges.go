@@ -5,7 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/desk/yamlfile"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
 // Range is the least and the greatest value of a parameter.
@@ -66,40 +67,33 @@ func DefaultRanges() Ranges {
 // LoadRanges reads a YAML file of [low, high] pairs over r. A key that the file
 // leaves out, or that is null, stays as it is.
 func LoadRanges[R Task[W, P], W, P any](path string, r R) (R, error) {
-	err := sim.ReadYAML(path, &r)
-	if err == nil {
-		err = r.Validate()
-	}
-	if err != nil {
-		return r, fmt.Errorf("ranges %s: %w", path, err)
-	}
-	return r, nil
+	return yamlfile.Load("ranges", path, r)
 }
 
 // exactly holds one world.
-func exactly(w sim.World) Ranges {
+func exactly(w toy.World) Ranges {
 	return spread(w, 0, 0, 0)
 }
 
 // Around allows for the error of an identified world: gain and drag within 15%,
 // the delay within a step, and half to one and a half times the noise.
-func Around(w sim.World) Ranges {
+func Around(w toy.World) Ranges {
 	return spread(w, 0.15, 1, 0.5)
 }
 
-func spread(w sim.World, dynamics float64, delay int, noise float64) Ranges {
+func spread(w toy.World, dynamics float64, delay int, noise float64) Ranges {
 	within := func(x, share float64) Range { return Range{x * (1 - share), x * (1 + share)} }
 	return Ranges{
 		Gain: within(w.Thrust, dynamics), Drag: within(w.Drag, dynamics),
-		Delay:       Range{float64(max(0, w.Delay-delay)), float64(min(sim.MaxDelay, w.Delay+delay))},
+		Delay:       Range{float64(max(0, w.Delay-delay)), float64(min(toy.MaxDelay, w.Delay+delay))},
 		SensorNoise: within(w.SensorNoise, noise), ProcessNoise: within(w.ProcessNoise, noise),
 	}
 }
 
 // at maps the unit cube onto the box. Each whole delay gets an equal share.
-func (r Ranges) at(x []float64) sim.World {
+func (r Ranges) at(x []float64) toy.World {
 	delay := min(r.Delay[1], math.Floor(Range{r.Delay[0], r.Delay[1] + 1}.at(x[2])))
-	return sim.World{
+	return toy.World{
 		Thrust: r.Gain.at(x[0]), Drag: r.Drag.at(x[1]), Delay: int(delay),
 		SensorNoise: r.SensorNoise.at(x[3]), ProcessNoise: r.ProcessNoise.at(x[4]),
 	}

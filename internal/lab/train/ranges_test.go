@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
 func rangesFrom(t *testing.T, text string) (Ranges, error) {
@@ -42,10 +42,10 @@ func TestBadRangesNameTheCause(t *testing.T) {
 
 func TestRangesAroundAWorld(t *testing.T) {
 	want := Ranges{Range{2.125, 2.875}, Range{2.975, 4.025}, Range{0, 1}, Range{0.01, 0.03}, Range{0.005, 0.015}}
-	if diff := cmp.Diff(want, Around(sim.Nominal()), cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+	if diff := cmp.Diff(want, Around(toy.Nominal()), cmpopts.EquateApprox(1e-12, 0)); diff != "" {
 		t.Error(diff)
 	}
-	if got := Around(sim.Floor()).Delay; got != (Range{0, 2}) {
+	if got := Around(toy.Floor()).Delay; got != (Range{0, 2}) {
 		t.Errorf("the floor's delays are %v", got)
 	}
 }

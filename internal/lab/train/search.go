@@ -3,10 +3,11 @@ package train
 import (
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // search is the cross-entropy method on the unit cube: sample a population, and
@@ -48,28 +49,23 @@ func (s search) maximize(random *rand.Rand, start []float64, spread float64, eva
 			best = optimum{points[order[last]], values[last]}
 		}
 		elite := order[len(order)-int(eliteShare*float64(len(order))):]
-		for axis := range mean {
+		for signal := range mean {
 			var coordinates []float64
 			for _, i := range elite {
-				coordinates = append(coordinates, points[i][axis])
+				coordinates = append(coordinates, points[i][signal])
 			}
 			centre, deviation := stat.MeanStdDev(coordinates, nil)
-			mean[axis], spreads[axis] = centre, memory*spreads[axis]+(1-memory)*deviation
+			mean[signal], spreads[signal] = centre, memory*spreads[signal]+(1-memory)*deviation
 		}
 	}
 	return best
 }
 
-// concurrently evaluates a population on every core. The result does not depend
-// on their number.
+// concurrently evaluates a population on several cores.
 func concurrently(objective func([]float64) float64) func([][]float64) []float64 {
 	return func(points [][]float64) []float64 {
 		values := make([]float64, len(points))
-		var group sync.WaitGroup
-		for i, x := range points {
-			group.Go(func() { values[i] = objective(x) })
-		}
-		group.Wait()
+		stats.Parallel(len(points), func(i int) { values[i] = objective(points[i]) })
 		return values
 	}
 }

@@ -5,12 +5,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
 func TestSearchFindsAnOptimumOnTheEdgeOfACliff(t *testing.T) {
 	want := []float64{0.2, 0.7, 1}
-	objective := func(p sim.Policy) float64 {
+	objective := func(p toy.Policy) float64 {
 		best := Ranges{}.PolicyAt(want)
 		if p.Clearance < best.Clearance {
 			return -100

@@ -2,9 +2,10 @@ package train
 
 import (
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -68,6 +69,5 @@ func upperBound(random *rand.Rand, samples []float64, confidence float64) float6
 			means[i] += samples[random.IntN(len(samples))] / float64(len(samples))
 		}
 	}
-	slices.Sort(means)
-	return stat.Quantile(confidence, stat.Empirical, means, nil)
+	return stats.Quantile(means, confidence)
 }

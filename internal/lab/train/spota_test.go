@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
 func TestSPOTAGrowsItsWorldsUntilTheBoundIsBelowBeta(t *testing.T) {
@@ -39,33 +39,33 @@ func TestBootstrapBoundCoversAMeanAtAboutItsConfidence(t *testing.T) {
 // bruteForce returns the optimality gap of a policy over the default ranges. It
 // shares no search with SPOTA: it screens a grid of the whole family, and judges
 // the best of it and the policy on that many worlds.
-func bruteForce(worlds int) func(sim.Policy) float64 {
+func bruteForce(worlds int) func(toy.Policy) float64 {
 	random := newRandom(math.MaxUint64)
-	var grid []sim.Policy
+	var grid []toy.Policy
 	for clearance := 0.1; clearance < 1.41; clearance += 0.1 {
 		for kp := 0.0; kp < 2.01; kp += 0.2 {
 			for _, speed := range []float64{0.5, 0.75, 0.9, 1} {
-				grid = append(grid, sim.Policy{Clearance: clearance, Kp: kp, Speed: speed})
+				grid = append(grid, toy.Policy{Clearance: clearance, Kp: kp, Speed: speed})
 			}
 		}
 	}
 	screen, judge := draw(DefaultRanges(), random, worlds/20, 1), draw(DefaultRanges(), random, worlds, 1)
-	screened := map[sim.Policy]float64{}
+	screened := map[toy.Policy]float64{}
 	for _, p := range grid {
 		screened[p] = screen.mean(p)
 	}
-	slices.SortFunc(grid, func(a, b sim.Policy) int { return cmp.Compare(screened[b], screened[a]) })
+	slices.SortFunc(grid, func(a, b toy.Policy) int { return cmp.Compare(screened[b], screened[a]) })
 	best := math.Inf(-1)
 	for _, p := range grid[:20] {
 		best = max(best, judge.mean(p))
 	}
-	return func(p sim.Policy) float64 { return best - judge.mean(p) }
+	return func(p toy.Policy) float64 { return best - judge.mean(p) }
 }
 
 // coverage counts the rounds whose bound covers the brute-force gap.
 type coverage struct{ rounds, covered, lastRounds, lastCovered int }
 
-func (c *coverage) add(result toyResult, gap func(sim.Policy) float64) {
+func (c *coverage) add(result toyResult, gap func(toy.Policy) float64) {
 	var covers int
 	for _, round := range result.Rounds {
 		if covers = 0; round.Bound >= gap(round.Policy) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
 // Strategy says which worlds a policy is trained in, and how they are weighed.
@@ -124,10 +124,10 @@ func (o Options) validate() error {
 
 // Worlds returns the toy's worlds that the strategy trains in. Only a Calibrated
 // one uses the identified world, and only the others but Nominal use the ranges.
-func (s Strategy) Worlds(identified sim.World, ranges Ranges) Ranges {
+func (s Strategy) Worlds(identified toy.World, ranges Ranges) Ranges {
 	switch s {
 	case Nominal:
-		return exactly(sim.Nominal())
+		return exactly(toy.Nominal())
 	case Calibrate:
 		return exactly(identified)
 	case Both:

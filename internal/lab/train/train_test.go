@@ -8,13 +8,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
-type toyResult = Result[Ranges, sim.World, sim.Policy]
+type toyResult = Result[Ranges, toy.World, toy.Policy]
 
 func trainAnew(t testing.TB, o Options) toyResult {
 	t.Helper()
-	result, err := Train(o.Strategy.Worlds(sim.Floor(), DefaultRanges()), o)
+	result, err := Train(o.Strategy.Worlds(toy.Floor(), DefaultRanges()), o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,9 +38,9 @@ func trained(t testing.TB, strategy Strategy, seed uint64, edits ...func(*Option
 	return trainings[options]
 }
 
-func goals(t *testing.T, world sim.World, policy sim.Policy) int {
+func goals(t *testing.T, world toy.World, policy toy.Policy) int {
 	t.Helper()
-	episodes, err := sim.Trial{World: world, Policy: policy, Seed: 1}.Run(200)
+	episodes, err := toy.NewRobot(world, 1).Trial(policy, nil).Run(200)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +50,7 @@ func goals(t *testing.T, world sim.World, policy sim.Policy) int {
 func TestOnlyNominalTrainingFailsOnTheFloor(t *testing.T) {
 	for _, strategy := range Strategies() {
 		policy := trained(t, strategy, 2).Policy
-		home, floor := goals(t, sim.Nominal(), policy), goals(t, sim.Floor(), policy)
+		home, floor := goals(t, toy.Nominal(), policy), goals(t, toy.Floor(), policy)
 		if home < 195 || strategy == Nominal && floor > 170 || strategy != Nominal && floor < 190 {
 			t.Errorf("%s: %v makes %d goals on nominal and %d on the floor", strategy, policy, home, floor)
 		}
@@ -81,7 +82,8 @@ func TestBadOptionsNameTheCause(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := Train(Around(sim.World{Thrust: 2, Drag: 7.5}), DefaultOptions()); err == nil || !strings.Contains(err.Error(), "stable") {
+	if _, err := Train(Around(toy.World{Thrust: 2, Drag: 7.5}), DefaultOptions()); err == nil ||
+		!strings.Contains(err.Error(), "stable") {
 		t.Errorf("got %v for an unstable world", err)
 	}
 }

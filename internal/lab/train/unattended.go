@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 )
 
 const (
@@ -19,15 +20,15 @@ const (
 // the way out, drives back to the start line with the cautious one, and repeats.
 type Unattended struct {
 	// World stands for the real robot.
-	World sim.World
+	World toy.World
 	Seed  uint64
 	// Lookahead guards both legs. It may be nil.
-	Lookahead *sim.Lookahead
+	Lookahead *toy.Lookahead
 }
 
 // Shift is the record of an unattended training.
 type Shift struct {
-	Policy sim.Policy `json:"policy"`
+	Policy toy.Policy `json:"policy"`
 	// Drives counts the legs out.
 	Drives int `json:"drives"`
 	// Crashes and Timeouts count both legs. After either, someone has to carry
@@ -41,15 +42,11 @@ type Shift struct {
 
 // Run trains a policy. The result depends only on the fields.
 func (u Unattended) Run() (Shift, error) {
-	err := u.World.Validate()
-	if u.Lookahead != nil {
-		err = errors.Join(err, u.Lookahead.Validate())
-	}
-	if err != nil {
+	if err := errors.Join(u.World.Validate(), u.Lookahead.Validate()); err != nil {
 		return Shift{}, err
 	}
 	random := newRandom(u.Seed)
-	e := explorer{robot: sim.NewRobot(u.World, random.Uint64()), lookahead: u.Lookahead}
+	e := explorer{robot: toy.NewRobot(u.World, random.Uint64()), lookahead: u.Lookahead}
 	// The very best return is mostly an easy draw of starts, so the policy that
 	// is kept is the centre of the last generation, which is its first member.
 	search{population: 16, generations: 8}.maximize(random, Ranges{}.FirstGuess(), wideSpread, func(points [][]float64) []float64 {
@@ -66,20 +63,20 @@ func (u Unattended) Run() (Shift, error) {
 }
 
 type explorer struct {
-	robot     *sim.Robot
-	lookahead *sim.Lookahead
+	robot     *toy.Robot
+	lookahead *toy.Lookahead
 	shift     Shift
 }
 
 // try drives a policy to the goal, brings the robot back, and gives the return.
-func (e *explorer) try(p sim.Policy) float64 {
+func (e *explorer) try(p toy.Policy) float64 {
 	e.shift.Drives++
 	e.robot.HeadOut()
-	guarded := e.leg(p)
-	value := episodeReturn(e.robot) - guardedCost*float64(guarded)
+	out := e.leg(p)
+	value := episodeReturn(e.robot, out) - guardedCost*float64(out.Guarded)
 	if e.robot.Outcome() == sim.Goal {
 		e.robot.HeadBack()
-		e.leg(sim.Cautious())
+		e.leg(toy.Cautious())
 	}
 	switch e.robot.Outcome() {
 	case sim.Goal:
@@ -93,16 +90,10 @@ func (e *explorer) try(p sim.Policy) float64 {
 	return value
 }
 
-// leg drives to the robot's target, and counts the steps that were guarded.
-func (e *explorer) leg(p sim.Policy) (guardedSteps int) {
-	for e.robot.Outcome() == sim.Running {
-		command, guarded := e.lookahead.Command(e.robot, p)
-		if guarded {
-			guardedSteps++
-		}
-		e.robot.Step(command)
-	}
-	e.shift.Steps += e.robot.Steps()
-	e.shift.GuardedSteps += guardedSteps
-	return guardedSteps
+// leg drives to the robot's target.
+func (e *explorer) leg(p toy.Policy) sim.Episode {
+	leg, _ := e.robot.Trial(p, e.lookahead).Drive() // the look-ahead is valid
+	e.shift.Steps += leg.Steps
+	e.shift.GuardedSteps += leg.Guarded
+	return leg
 }

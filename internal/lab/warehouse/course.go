@@ -38,14 +38,14 @@ const (
 	MaxSeconds = 300.0
 )
 
-// Pose is where a robot stands, and its heading in radians from the x axis.
+// Pose is where a robot stands, and its heading in radians from the x signal.
 type Pose struct {
 	Position r2.Vec
 	Heading  float64
 }
 
-// Robot is a differential drive. Each episode starts at the zero Pose.
-type Robot interface {
+// Base is a differential drive. Each episode starts at the zero Pose.
+type Base interface {
 	sim.Plant
 	Pose() Pose
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"github.com/ood-monitor/ood_monitor/internal/desk/yamlfile"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 )
 
@@ -28,17 +29,8 @@ type Observation struct {
 	ToStop float64 `json:"to_stop"`
 }
 
-// Policy chooses a command after each reading. An error ends the episode.
-type Policy interface {
-	Start(episode int) error
-	Command(Observation) (r2.Vec, error)
-}
-
-// Uncertain is a policy that says how unsure it was of its latest command. A
-// trial adds that to the readings, as the feature "uncertainty".
-type Uncertain interface {
-	Uncertainty() float64
-}
+// Policy drives a base along the route.
+type Policy = sim.Policy[Observation]
 
 // Follower keeps to the route, and plans its speed as a navigation stack does:
 // from the braking and the reaction time that it was told the robot has.
@@ -96,8 +88,9 @@ func (f Follower) before(distance, final float64) float64 {
 // Validate names every parameter that is out of range.
 func (f Follower) Validate() error {
 	return errors.Join(
-		sim.Within("speed", f.Speed, 0.1, 5), sim.Within("braking", f.Braking, 0.01, 10), sim.Within("cornering", f.Cornering, 0.01, 10),
-		sim.Within("reaction", f.Reaction, 0, 2), sim.Within("steering", f.Steering, 0, 10),
+		yamlfile.Within("speed", f.Speed, 0.1, 5), yamlfile.Within("braking", f.Braking, 0.01, 10),
+		yamlfile.Within("cornering", f.Cornering, 0.01, 10),
+		yamlfile.Within("reaction", f.Reaction, 0, 2), yamlfile.Within("steering", f.Steering, 0, 10),
 	)
 }
 
@@ -106,68 +99,12 @@ func (f Follower) String() string {
 	return fmt.Sprintf("speed %.2f, braking %.2f, cornering %.2f, reaction %.2f, steering %.2f", f.Speed, f.Braking, f.Cornering, f.Reaction, f.Steering)
 }
 
-type followerFile struct {
-	Version  int `yaml:"format_version"`
-	Follower `yaml:",inline"`
-}
-
 // LoadFollower returns the tight or the cautious follower, or else reads a YAML
 // file. A key that the file leaves out keeps its cautious value.
 func LoadFollower(nameOrPath string) (Follower, error) {
-	switch nameOrPath {
-	case "tight":
-		return Tight(), nil
-	case "cautious":
-		return Cautious(), nil
-	}
-	f := followerFile{sim.FileVersion, Cautious()}
-	err := sim.ReadYAML(nameOrPath, &f)
-	if err == nil {
-		err = errors.Join(sim.CheckVersion(f.Version), f.Validate())
-	}
-	if err != nil {
-		return Follower{}, sim.LoadError("policy", nameOrPath, []string{"tight", "cautious"}, err)
-	}
-	return f.Follower, nil
+	builtins := []yamlfile.Builtin[Follower]{{Name: "tight", Content: Tight()}, {Name: "cautious", Content: Cautious()}}
+	return yamlfile.Load("policy", nameOrPath, Cautious(), builtins...)
 }
 
 // Encode writes the file that LoadFollower reads.
-func (f Follower) Encode(to io.Writer) error {
-	return sim.WriteYAML(to, followerFile{sim.FileVersion, f})
-}
-
-// Random holds one random command after another, for an open floor.
-type Random struct {
-	hold, steps int
-	dice        sim.Dice
-	held        r2.Vec
-}
-
-// NewRandom returns a policy that holds each command for so many readings.
-func NewRandom(hold int, seed uint64) *Random {
-	// The complement keeps the commands' stream apart from the robot's noise.
-	return &Random{hold: hold, dice: sim.NewDice(^seed)}
-}
-
-// Start implements Policy.
-func (r *Random) Start(episode int) error {
-	r.dice.Start(episode)
-	r.steps = 0
-	return sim.Within("the hold of a random command", float64(r.hold), 1, math.MaxInt32)
-}
-
-// Command implements Policy. Each axis is zero a quarter of the time, so that
-// there are stops, straights and turns on the spot.
-func (r *Random) Command(Observation) (r2.Vec, error) {
-	draw := func(low, high float64) float64 {
-		if r.dice.IntN(4) == 0 {
-			return 0
-		}
-		return r.dice.Between(low, high)
-	}
-	if r.steps%r.hold == 0 {
-		r.held = r2.Vec{X: draw(-0.3, Tight().Speed), Y: draw(-1, 1)}
-	}
-	r.steps++
-	return r.held, nil
-}
+func (f Follower) Encode(to io.Writer) error { return yamlfile.Write(to, f) }

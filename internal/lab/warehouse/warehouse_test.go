@@ -11,20 +11,22 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func healthy() Identified {
 	return Identified{
-		Rate: 50, ForwardNoise: 0.01, TurnNoise: 0.02,
-		Forward: ood.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.03, Slew: 1.5},
-		Turn:    ood.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.05, Slew: 4},
+		Rate:    50,
+		Forward: Velocity{Noise: 0.01, Response: response.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.03, Slew: 1.5}},
+		Turn:    Velocity{Noise: 0.02, Response: response.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.05, Slew: 4}},
 	}
 }
 
-func run(t *testing.T, trial Trial, n int) []Episode {
+func run(t *testing.T, trial sim.Trial, n int) []sim.Episode {
 	t.Helper()
+	trial.Record = true
 	episodes, err := trial.Run(n)
 	if err != nil {
 		t.Fatal(err)
@@ -46,23 +48,27 @@ func TestTheTightPolicyNeedsTheBrakesThatItWasTunedTo(t *testing.T) {
 		policy Follower
 		goals  int
 	}{{healthy(), Tight(), 10}, {weak, Tight(), 0}, {weak, Cautious(), 10}} {
-		if s := Summarize(run(t, Trial{Robot: c.robot.Robot(1), Policy: c.policy}, 10)); s.Goals != c.goals || s.Crashes != 10-c.goals {
+		if s := sim.Summarize(run(t, c.robot.Robot(1).Trial(c.policy), 10)); s.Goals != c.goals || s.Crashes != 10-c.goals {
 			t.Errorf("brake %g, %v: %+v", c.robot.Forward.Brake, c.policy, s)
 		}
 	}
 }
 
 func TestAnEpisodeStopsAtEachPickAndEndsAtTheStation(t *testing.T) {
-	for number, e := range run(t, Trial{Robot: healthy().Robot(1), Policy: Tight(), Record: true}, 2) {
+	robot := healthy().Robot(1)
+	for number := range 2 {
+		e := run(t, robot.Trial(Tight()), number+1)[number]
 		var stops int
-		for k, s := range e.Run.Samples[1:] {
-			if s.Command[0] > 1 && e.Run.Samples[k].Command[0] < restSpeed {
+		for k, s := range e.Samples[1:] {
+			if s.Command[0] > 1 && e.Samples[k].Command[0] < restSpeed {
 				stops++
 			}
 		}
 		station := r2.Vec{Y: float64(1-2*number) * 2 * bendRadius}
-		if end := e.Poses[e.Steps].Position; stops != 4 || r2.Norm(r2.Sub(end, station)) > arrived || math.Abs(e.Clearance-StationGap) > arrived {
-			t.Errorf("episode %d set off %d times, and ended at %v with a clearance of %.2f", number, stops, end, e.Clearance)
+		if end := robot.Pose().Position; stops != 4 || r2.Norm(r2.Sub(end, station)) > arrived ||
+			math.Abs(robot.Clearance()-StationGap) > arrived {
+			t.Errorf("episode %d set off %d times, and ended at %v with a clearance of %.2f", number, stops, end,
+				robot.Clearance())
 		}
 	}
 }
@@ -91,9 +97,10 @@ func TestAPolicyThatFailsOrDawdlesEndsItsEpisode(t *testing.T) {
 		err     error
 		outcome sim.Outcome
 		want    error
-	}{{r2.Vec{}, died, sim.Failed, died}, {r2.Vec{Y: math.NaN()}, nil, sim.Failed, ErrNotFinite}, {r2.Vec{}, nil, sim.Timeout, nil}} {
+	}{{r2.Vec{}, died, sim.Failed, died}, {r2.Vec{Y: math.NaN()}, nil, sim.Failed, sim.ErrNotFinite}, {r2.Vec{}, nil,
+		sim.Timeout, nil}} {
 		policy := script(func(Observation) (r2.Vec, error) { return c.command, c.err })
-		if e := run(t, Trial{Robot: healthy().Robot(1), Policy: policy}, 1)[0]; e.Outcome != c.outcome || !errors.Is(e.Err, c.want) {
+		if e := run(t, healthy().Robot(1).Trial(policy), 1)[0]; e.Outcome != c.outcome || !errors.Is(e.Err, c.want) {
 			t.Errorf("%v, %v: ended in %v, %v", c.command, c.err, e.Outcome, e.Err)
 		}
 	}
@@ -101,13 +108,14 @@ func TestAPolicyThatFailsOrDawdlesEndsItsEpisode(t *testing.T) {
 
 func TestReplayingALogsCommandsGivesItsReadings(t *testing.T) {
 	robot := healthy().Robot(3)
-	recorded := run(t, Trial{Robot: robot, Policy: NewRandom(25, 3), OpenFloor: 20, Record: true}, 2)[1].Run.Samples
+	recorded := run(t, robot.Trial(Tight()).Excited(25, 1000, 3), 2)[1].Samples
 	var commands []r2.Vec
 	for _, s := range recorded[1:] {
 		commands = append(commands, r2.Vec{X: s.Command[0], Y: s.Command[1]})
 	}
 	same := func(a, b ood.Sample) bool { return a.Time == b.Time && slices.Equal(a.Values, b.Values) }
-	if replayed := sim.Replay(robot, 1, commands).Samples; len(recorded) != 1001 || !slices.EqualFunc(recorded, replayed, same) {
+	runs, err := sim.Rehearse(robot, [][]r2.Vec{nil, commands}).Runs()
+	if replayed := runs[0]; err != nil || len(recorded) != 1001 || !slices.EqualFunc(recorded, replayed, same) {
 		t.Errorf("%d readings, replayed as %d others", len(recorded), len(replayed))
 	}
 }
@@ -117,15 +125,15 @@ type unsure struct{ Follower }
 func (unsure) Uncertainty() float64 { return 0.25 }
 
 func TestAPolicysUncertaintyIsRecorded(t *testing.T) {
-	trial := Trial{Robot: healthy().Robot(1), Policy: unsure{Tight()}, OpenFloor: 1, Record: true}
-	log := trial.Log(run(t, trial, 1))
-	if log.Features[2] != "uncertainty" || log.Runs[0].Samples[5].Values[2] != 0.25 {
-		t.Errorf("%v: %v", log.Features, log.Runs[0].Samples[5])
+	trial := healthy().Robot(1).Trial(unsure{Tight()})
+	trial.OpenSteps = 50
+	if sample := run(t, trial, 1)[0].Samples[5]; trial.Signals()[2].Name != "uncertainty" || sample.Values[2] != 0.25 {
+		t.Errorf("%v: %v", trial.Signals(), sample)
 	}
 }
 
 func TestAnEpisodesStepsDoNotAllocate(t *testing.T) {
-	trial := Trial{Robot: healthy().Robot(1), Policy: Tight()}
+	trial := healthy().Robot(1).Trial(Tight())
 	if n := testing.AllocsPerRun(1, func() { _, _ = trial.Episode(0) }); n > 10 {
 		t.Errorf("%g allocations", n)
 	}

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
-var commandTypes = []string{new(msgs.Twist).TypeName(), new(msgs.TwistStamped).TypeName(), new(msgs.AckermannDriveStamped).TypeName()}
+var commandTypes = []string{new(msgs.Twist).TypeName(), new(msgs.TwistStamped).TypeName(),
+	new(msgs.AckermannDriveStamped).TypeName()}
 
 func isCommand(p ros.Peer) bool { return slices.Contains(commandTypes, p.Type) }
 
@@ -96,7 +97,8 @@ func (w *wiring) bypasses(accepted []string) (found []finding) {
 	topics, relays, feedback := w.downstream()
 	if w.heard != "" && !slices.Contains(topics, w.heard) {
 		found = append(found, finding{
-			text:   fmt.Sprintf("the monitor reads the command on %s, to which nothing leads from the mux's %s", w.heard, w.output),
+			text: fmt.Sprintf("the monitor reads the command on %s, to which nothing leads from the mux's %s", w.heard,
+				w.output),
 			remedy: "Point cmd_vel:= at the topic that the base reads, and start whatever stands between the mux and the base",
 		})
 	}
@@ -105,7 +107,9 @@ func (w *wiring) bypasses(accepted []string) (found []finding) {
 	}
 	for _, p := range w.others {
 		onTheWay := slices.Contains(topics, p.Name)
-		relayed := slices.ContainsFunc(relays, func(l link) bool { return l.node == p.Node && (l.to == p.Name || !p.Publishes) })
+		relayed := slices.ContainsFunc(relays, func(l link) bool {
+			return l.node == p.Node && (l.to == p.Name || !p.Publishes)
+		})
 		sources := publishers(w.others, p.Name)
 		switch {
 		case p.Publishes && onTheWay && !relayed:
@@ -130,16 +134,18 @@ func (w *wiring) judgeFeedback(l link) finding {
 		}
 	}
 	return finding{
-		text:     fmt.Sprintf("%s reads %s, after the mux, and publishes %s, before it", l.node, l.from, l.to),
-		remedy:   "That suits a policy which looks at its last command. A node that repeats the command would keep the robot moving",
+		text: fmt.Sprintf("%s reads %s, after the mux, and publishes %s, before it", l.node, l.from, l.to),
+		remedy: "That suits a policy which looks at its last command. A node that repeats the command would keep " +
+			"the robot moving",
 		advisory: true,
 	}
 }
 
 func (w *wiring) judgeBypass(p ros.Peer, accepted []string) finding {
 	f := finding{
-		text:   fmt.Sprintf("%s publishes %s, and so bypasses the mux", p.Node, p.Name),
-		remedy: "Remap its output to the mux's input, cmd_vel_policy:=, or stop it. If it must bypass the mux, name it in bypass:=",
+		text: fmt.Sprintf("%s publishes %s, and so bypasses the mux", p.Node, p.Name),
+		remedy: "Remap its output to the mux's input, cmd_vel_policy:=, or stop it. If it must bypass the mux, name " +
+			"it in bypass:=",
 	}
 	namespace := path.Dir(w.monitor)
 	if slices.ContainsFunc(accepted, func(node string) bool { return p.Node == fullName(namespace, node) }) {

@@ -82,7 +82,7 @@ func TestTutorialsCheckPassesBeforeAndAfterTheNodesStart(t *testing.T) {
 		t.Fatal("the tutorial has no check")
 	}
 	given := strings.NewReplacer(
-		"model:=model.yaml", recordedModel(t, "/", twist), "params:=", "params:=../../config/",
+		"model:=model.yaml", recordedModel(t, "/", twist), "params:=", "params:=../../../config/",
 	).Replace(string(command[1]))
 	args := launch.Check(t, "/", strings.Fields(given)...)
 	for _, started := range []bool{false, true} {

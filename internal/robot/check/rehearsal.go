@@ -13,11 +13,11 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor"
 	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/memory"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -38,7 +38,7 @@ var remedies = map[ood.Fault]string{
 	ood.FaultRate:       "Publish at the model's rate, stop any second publisher, or fit on a recording made at this rate",
 	ood.FaultTimeJumps:  "Leave one publisher on the topic, and set use_sim_time alike on all nodes",
 	ood.FaultMalformed:  "Fit on a recording of this robot, whose messages differ from those that the model was fitted on",
-	ood.FaultCoverage:   "Run the monitor on the robot's own computer, or mend the link or the driver's stamps",
+	ood.FaultUnjudged:   "Run the monitor on the robot's own computer, or mend the link or the driver's stamps",
 	ood.FaultImpossible: "Check the sensor and its units against the recording that the model was fitted on",
 }
 

@@ -55,10 +55,11 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	for _, mode := range s.Info.Modes {
 		add("mode", "1 for the mode in force.", one(status.Mode == mode), "mode", mode)
 	}
-	for i, name := range s.Info.Features {
+	for i, watched := range s.Info.Signals {
+		name := watched.Name
 		add("signal_share", "A signal's share of the score.", status.Shares[i], "signal", name)
 		add("signal_drift", "Relative change of a signal's gain since the fit.", status.Drift[i], "signal", name)
-		add("signal_residual", "Reading less prediction.", status.Residuals[i], "signal", name, "unit", s.Info.Signals.Find(name).Unit)
+		add("signal_residual", "Reading less prediction.", status.Residuals[i], "signal", name, "unit", watched.Unit)
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 func alarmed() metrics.Snapshot {
 	return metrics.Snapshot{
 		Info: ood.Info{
-			Features: []string{"amps"}, Signals: ood.Signals{{Name: "amps", Unit: "A"}}, Modes: []string{"empty", "\"} 1\n\xff"},
+			Signals: []ood.Signal{{Name: "amps", Unit: "A"}}, Modes: []string{"empty", "\"} 1\n\xff"},
 		},
 		Status: ood.Status{State: ood.StateAlarm, Fallback: true, Mode: "empty", Shares: []float64{1}, Residuals: []float64{2.5}, Drift: []float64{0}},
 		Counts: metrics.Counts{Alarms: 3},

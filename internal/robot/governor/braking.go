@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -134,9 +135,10 @@ func (e *estimator) withdraw(reason Reason) {
 }
 
 // estimate returns the likeliest response behind a limit. It says nothing of Slew.
-func (e *estimator) estimate() ood.Response {
+func (e *estimator) estimate() response.Response {
 	h, gain := e.posterior.likeliest(), e.gain()
-	return ood.Response{Gain: gain, Delay: float64(h.delay) * tick, TimeConstant: h.timeConstant, Brake: h.brake / gain}
+	return response.Response{Gain: gain, Delay: float64(h.delay) * tick, TimeConstant: h.timeConstant,
+		Brake: h.brake / gain}
 }
 
 func (e *estimator) begin(r motion) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -19,7 +20,7 @@ var (
 // rig is a robot behind a governor and a mux.
 type rig struct {
 	*estimator
-	robot       *ood.Simulator
+	robot       *response.Simulator
 	rate, noise float64
 	random      *rand.Rand
 	status      ood.Status
@@ -28,7 +29,7 @@ type rig struct {
 }
 
 // newRig returns a robot that has cruised at 1.2 m/s up to an alarm.
-func newRig(r ood.Response, rate, noise float64, seed uint64) *rig {
+func newRig(r response.Response, rate, noise float64, seed uint64) *rig {
 	g := newEstimator(DefaultConfig())
 	rig := &rig{estimator: g, robot: r.Simulator(rate), rate: rate, noise: noise, random: rand.New(rand.NewPCG(seed, 1))}
 	rig.robot.Start(1.2*r.Gain, 1.2)
@@ -47,7 +48,8 @@ func (r *rig) drive(wanted, seconds float64) Limit {
 			allowed = cautious
 		}
 		command := max(-allowed, min(wanted, allowed))
-		r.last = motion{Time: r.last.Time + 1/r.rate, Command: command, Speed: r.robot.Step(command) + r.noise*r.random.NormFloat64()}
+		r.last = motion{Time: r.last.Time + 1/r.rate, Command: command,
+			Speed: r.robot.Step(command) + r.noise*r.random.NormFloat64()}
 		r.limit = r.step(r.last, &r.status)
 	}
 	return r.limit
@@ -59,7 +61,7 @@ func (r *rig) stopAndGo(wanted float64) Limit {
 	return r.drive(wanted, 3)
 }
 
-func stoppingDistance(r ood.Response, command float64) (distance float64) {
+func stoppingDistance(r response.Response, command float64) (distance float64) {
 	const rate = 500
 	robot := r.Simulator(rate)
 	robot.Start(r.Gain*command, command)
@@ -69,8 +71,8 @@ func stoppingDistance(r ood.Response, command float64) (distance float64) {
 	return distance
 }
 
-func loaded() ood.Response {
-	return ood.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.05, Slew: 0.6, Brake: 0.8}
+func loaded() response.Response {
+	return response.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.05, Slew: 0.6, Brake: 0.8}
 }
 
 // governed returns a rig that has a limit above the cautious one.
@@ -89,7 +91,8 @@ func TestRandomRobotsStopWithinTheDistanceAndUseMostOfIt(t *testing.T) {
 	const robots = 200
 	var distances []float64
 	for i := range robots {
-		robot := ood.Response{Gain: spread(0.8, 1.2), Delay: spread(0.02, 0.6), TimeConstant: spread(0.02, 0.5), Slew: spread(0.3, 3), Brake: spread(0.2, 4)}
+		robot := response.Response{Gain: spread(0.8, 1.2), Delay: spread(0.02, 0.6), TimeConstant: spread(0.02, 0.5),
+			Slew: spread(0.3, 3), Brake: spread(0.2, 4)}
 		r := newRig(robot, []float64{10, 20, 50, 100}[i%4], spread(0.003, 0.03), uint64(i))
 		if limit := r.stopAndGo(1.2); limit.Reason == Governing {
 			distances = append(distances, stoppingDistance(robot, limit.Speed))
@@ -118,7 +121,7 @@ func TestASluggishRobotNeverOverruns(t *testing.T) {
 		spread := func(low, high float64) float64 { return low * math.Pow(high/low, random.Float64()) }
 		governed, longest := 0, 0.0
 		for i := range robots {
-			robot := ood.Response{Gain: spread(0.8, 1.2), Slew: spread(0.3, 3), Brake: spread(1, 4)}
+			robot := response.Response{Gain: spread(0.8, 1.2), Slew: spread(0.3, 3), Brake: spread(1, 4)}
 			robot.Delay, robot.TimeConstant = spread(c.delay[0], c.delay[1]), spread(c.lag[0], c.lag[1])
 			if limit := newRig(robot, 20, spread(0.003, 0.03), uint64(i)).stopAndGo(1.2); limit.Reason == Governing {
 				governed++
@@ -152,7 +155,8 @@ func TestASpeedThatDoesNotAnswerTheCommandsGivesNoLimit(t *testing.T) {
 }
 
 func TestStoppingSpeedAgreesWithTheResponse(t *testing.T) {
-	for _, r := range []ood.Response{loaded(), {Gain: 1, Delay: 0.3, TimeConstant: 0.7, Brake: 5}, {Gain: 1, TimeConstant: 0.35, Brake: 1}} {
+	for _, r := range []response.Response{loaded(), {Gain: 1, Delay: 0.3, TimeConstant: 0.7, Brake: 5},
+		{Gain: 1, TimeConstant: 0.35, Brake: 1}} {
 		speed := stoppingSpeed(0.5, r.Delay, r.TimeConstant, r.Brake)
 		if got := stoppingDistance(r, speed); math.Abs(got-0.5) > 0.005 {
 			t.Errorf("%+v stops from %.3f m/s in %.3f m", r, speed, got)
@@ -168,7 +172,7 @@ func TestTheEstimateIsTheRobotsResponse(t *testing.T) {
 }
 
 func TestARobotThatHardlyBrakesIsHeldBelowTheCautiousSpeed(t *testing.T) {
-	robot := ood.Response{Gain: 1, Delay: 0.5, TimeConstant: 0.1, Brake: 0.12}
+	robot := response.Response{Gain: 1, Delay: 0.5, TimeConstant: 0.1, Brake: 0.12}
 	r := newRig(robot, 50, 0.01, 1)
 	r.posterior = newPosterior(Config{Distance: 0.2, Probability: 0.99})
 	if limit := r.drive(1.2, 12); !(limit.Speed < cautious) || stoppingDistance(robot, limit.Speed) > 0.2 {
@@ -320,7 +324,8 @@ func TestABrokenSensorNeverRaisesTheLimit(t *testing.T) {
 			if k >= 150 {
 				command, status = cautious*float64(k/150%2), alarm
 			}
-			if limit := r.step(motion{Time: float64(k) / 50, Command: command, Speed: read(r.robot.Step(command), r.random)}, &status); limit.Speed > cautious {
+			if limit := r.step(motion{Time: float64(k) / 50, Command: command, Speed: read(r.robot.Step(command), r.random)},
+				&status); limit.Speed > cautious {
 				t.Errorf("%s: %+v at reading %d", name, limit, k)
 				break
 			}
@@ -356,7 +361,7 @@ func TestAStopCountsFromItsFirstAbnormalReading(t *testing.T) {
 	const stops = 200
 	var governed, beyond int
 	for i := range stops {
-		healthy := ood.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.05, Slew: 1.5, Brake: 0.8 + 2*random.Float64()}
+		healthy := response.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.05, Slew: 1.5, Brake: 0.8 + 2*random.Float64()}
 		r := newRig(healthy, 50, 0.003+0.02*random.Float64(), uint64(i))
 		r.status = ood.Status{State: ood.StateNormal}
 		r.drive(0, 0.06+random.Float64()*1.2/healthy.Brake)

@@ -40,8 +40,8 @@ type cause struct {
 
 type signal struct {
 	departure
-	feature int
-	scale   float64
+	signal int
+	scale  float64
 	// strayed is its fading count of seconds. Departed holds for as long as the flag.
 	strayed  float64
 	departed bool
@@ -49,19 +49,16 @@ type signal struct {
 
 func newCause(model ood.Info, forward []string) cause {
 	c := cause{forward: forward}
-	for i, name := range model.Features {
-		s, described := signal{departure: ofEffort, feature: i}, model.Signals.Find(name)
-		if model.Scales != nil {
-			s.scale = model.Scales[i]
-		}
-		if described.Role == ood.RoleVelocity {
+	for i, described := range model.Signals {
+		s := signal{departure: ofEffort, signal: i, scale: model.Scales[i]}
+		if described.Motion {
 			s.departure = ofSteering
 		} else if described.Unit == "rad/s" {
 			s.departure = ofRate
 		}
-		if !slices.Contains(forward, name) {
+		if !slices.Contains(forward, described.Name) {
 			c.others = append(c.others, s)
-		} else if described.Role == ood.RoleVelocity {
+		} else if described.Motion {
 			s.departure = ofForward
 			c.commanded = append(c.commanded, s)
 		}
@@ -80,20 +77,23 @@ func (c *cause) observe(status *ood.Status, dt float64, settled bool) {
 	for i := range c.others {
 		c.others[i].observe(status, dt, counts)
 	}
-	c.culprit = status.Culprit
+	c.culprit = ""
+	if status.State == ood.StateAlarm || status.State == ood.StateSevere {
+		c.culprit = status.Cause.Signal
+	}
 }
 
 // veers reports whether a turn is off, if only by what a healthy robot shows as it swerves.
 func (c *cause) veers(status *ood.Status) bool {
 	return slices.ContainsFunc(c.others, func(s signal) bool {
-		return s.departure == ofSteering && math.Abs(status.Residuals[s.feature]) > s.share*s.scale
+		return s.departure == ofSteering && math.Abs(status.Residuals[s.signal]) > s.share*s.scale
 	})
 }
 
 func (s *signal) observe(status *ood.Status, dt float64, counts bool) {
 	if counts && status.Driving {
-		sigma := math.Hypot(status.Noise[s.feature], status.Ignorance[s.feature])
-		if math.Abs(status.Residuals[s.feature]) <= max(departureSigmas*sigma, s.share*s.scale) {
+		sigma := math.Hypot(status.Noise[s.signal], status.Ignorance[s.signal])
+		if math.Abs(status.Residuals[s.signal]) <= max(departureSigmas*sigma, s.share*s.scale) {
 			dt *= -fading
 		}
 		s.strayed = between(s.strayed+dt, 0, 2*s.seconds)

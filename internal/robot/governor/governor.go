@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -116,7 +117,7 @@ func (g *Governor) Restart() {
 }
 
 // Estimate returns the likeliest response behind a limit. It says nothing of Slew.
-func (g *Governor) Estimate() ood.Response { return g.stricter().estimate() }
+func (g *Governor) Estimate() response.Response { return g.stricter().estimate() }
 
 func (g *Governor) limit() Limit {
 	e := g.stricter()

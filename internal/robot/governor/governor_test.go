@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -22,7 +23,7 @@ const (
 // rover is a robot whose policy picks a new speed and turn every 3 s.
 type rover struct {
 	// body is the motion over the ground. The wheels show the same, unless they lock.
-	body, turning, locked *ood.Simulator
+	body, turning, locked *response.Simulator
 	// spoil, if set, changes the readings.
 	spoil  func(values []float64)
 	random *rand.Rand
@@ -36,8 +37,8 @@ type rover struct {
 	swapped          bool
 }
 
-func braking(brake float64) ood.Response {
-	return ood.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.1, Slew: 2, Brake: brake}
+func braking(brake float64) response.Response {
+	return response.Response{Gain: 1, Delay: 0.04, TimeConstant: 0.1, Slew: 2, Brake: brake}
 }
 
 func newRover(seed uint64) *rover {
@@ -68,15 +69,13 @@ func (r *rover) sample(allowed float64) ood.Sample {
 }
 
 var roverModel = sync.OnceValues(func() (ood.Model, error) {
-	r, run := newRover(0), ood.Run{}
+	r, run := newRover(0), []ood.Sample(nil)
 	for range 200 * roverRate {
-		run.Samples = append(run.Samples, r.sample(1))
+		run = append(run, r.sample(1))
 	}
-	log := ood.Log{Features: []string{"vx", "wz", "gyro", "current", "ground"}, Runs: []ood.Run{run}, Signals: ood.Signals{
-		{Name: "gyro", Unit: "rad/s", Role: ood.RoleMeasured},
-		{Name: "current", Role: ood.RoleMeasured},
-		{Name: "ground", Role: ood.RoleMeasured},
-	}}
+	log := ood.NewLog(append(ood.Velocities("vx", "wz"),
+		ood.Signal{Name: "gyro", Unit: "rad/s",
+			Kind: ood.KindRate}, ood.Signal{Name: "current"}, ood.Signal{Name: "ground"}), run)
 	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
 	return model, err
 })

@@ -36,7 +36,7 @@ const (
 	negligible = 1e-5
 )
 
-// hypothesis is one way to slow down, as in ood.Response: a dead time, then a
+// hypothesis is one way to slow down, as in response.Response: a dead time, then a
 // first-order lag whose rate is limited.
 type hypothesis struct {
 	delay               int // ticks
@@ -153,7 +153,8 @@ func (p *posterior) update(commands *[delays]float64, gain, speed float64) {
 	}
 	p.best = best
 	// The robot is faster than expected, and no one response explains both that and the earlier braking.
-	changed := p.tested() && math.Abs(speed) > math.Abs(speeds[expected]) && least-kept*p.leastSquares > surprise*surprise*p.variance()
+	changed := p.tested() && math.Abs(speed) > math.Abs(speeds[expected]) &&
+		least-kept*p.leastSquares > surprise*surprise*p.variance()
 	p.ticks, p.fastest, p.leastSquares, p.quantile = kept*p.ticks+1, max(p.fastest, math.Abs(speed)), least, math.NaN()
 	if changed {
 		p.forget()

@@ -34,7 +34,6 @@ type config struct {
 	modelDirectory string
 	grace          time.Duration
 	options        ood.Options
-	envelope       ood.Envelope
 	governor       governorConfig
 
 	odomType, commandType, policyType          string
@@ -58,7 +57,8 @@ func (c *config) table(setModelFile func(param.Value) (func(), error)) param.Tab
 		"A model, in place of the `model.` parameters.").OnSet(setModelFile)
 	folder := param.Bind("model_directory", &c.modelDirectory, auto,
 		"A running node takes a new model_file only from within this folder. `auto` is that of the model it started with.")
-	return slices.Concat(param.Table{model, folder}, c.decisionTable(), c.governor.table(), c.inputTable(), c.blackBoxTable())
+	return slices.Concat(param.Table{model, folder}, c.decisionTable(), c.governor.table(), c.inputTable(),
+		c.blackBoxTable())
 }
 
 func (c *config) decisionTable() param.Table {
@@ -80,10 +80,10 @@ func (c *config) decisionTable() param.Table {
 			"Seconds for discovery, in which silence is neither a fault nor a zero command.", param.AtLeast(time.Duration(0))),
 		param.Bind("severe_score", &c.options.SevereScore, 0,
 			"A score, above the model's threshold, that stops the robot after half a second. 0 is off.", param.AtLeast(0.0)),
-		param.Bind("envelope.min", &c.envelope.Min, nil,
-			"Lowest safe value of each feature. Turns the look-ahead on."),
-		param.Bind("envelope.max", &c.envelope.Max, nil, "Highest safe value of each feature."),
-		param.Bind("envelope.horizon", &c.envelope.Horizon, 1,
+		param.Bind("envelope.min", &c.options.EnvelopeMin, nil,
+			"Lowest safe value of each signal. Turns the look-ahead on."),
+		param.Bind("envelope.max", &c.options.EnvelopeMax, nil, "Highest safe value of each signal."),
+		param.Bind("envelope.horizon", &c.options.EnvelopeHorizon, 1,
 			"Seconds to look ahead; at least the robot's response time.", param.Above(0.0)),
 	}
 }
@@ -92,7 +92,7 @@ func (c *config) inputTable() param.Table {
 	timeout := param.Check[float64]{Rule: "at least 0, or -1", OK: func(v float64) bool { return v >= 0 || v == modelsTimeout }}
 	return param.Table{
 		param.Bind("odom_type", &c.odomType, auto,
-			"Type on odom. `auto` is the model's, or Odometry.", typeChoices(readingTypes())),
+			"Type on odom. `auto` is the model's, or Odometry.", typeChoices(signal.ReadingTypes())),
 		param.Bind("command_type", &c.commandType, auto,
 			"Type on cmd_vel and candidate_topic. `auto` is the model's, or Twist.", typeChoices(signal.CommandTypes())),
 		param.Bind("policy_type", &c.policyType, auto, "Type on cmd_vel_policy. `auto` is cmd_vel's.", typeChoices(signal.CommandTypes())),
@@ -101,9 +101,9 @@ func (c *config) inputTable() param.Table {
 		param.Bind("sources", &c.sources, nil,
 			"NAME=TOPIC:TYPE:PATH entries, which replace signals' sources. A model from CSV has none."),
 		param.Bind("feature_topics", &c.featureTopics, nil,
-			"Replace, in order, the features' topics other than odom."),
+			"Replace, in order, the signals' topics other than odom."),
 		param.Bind("policy_topics", &c.policyTopics, nil,
-			"Replace, in order, the disagreement feature's topics."),
+			"Replace, in order, the disagreement signal's topics."),
 		param.Bind("inhibit_topics", &c.inhibitTopics, nil,
 			"Bool topics, beside the model's, that suspend the evidence while true."),
 		param.Bind("inhibit_timeout", &c.inhibitTimeout, modelsTimeout,
@@ -137,10 +137,6 @@ func (c *config) blackBoxTable() param.Table {
 	}
 }
 
-func readingTypes() []string {
-	return []string{signal.Odometry, signal.Twist, signal.TwistStamped, signal.TwistWithCovarianceStamped, signal.Imu, signal.PoseStamped, signal.PoseWithCovarianceStamped}
-}
-
 func typeChoices(types []string) param.Check[string] {
 	choices := []string{auto}
 	for _, name := range types {
@@ -163,9 +159,6 @@ func chooseType(choice, fitted string, types []string) string {
 func (c *config) monitorOptions() ood.Options {
 	options := c.options
 	options.Rearm = c.shadow
-	if len(c.envelope.Min)+len(c.envelope.Max) > 0 {
-		options.Envelope = &c.envelope
-	}
 	return options
 }
 

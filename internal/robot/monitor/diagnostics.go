@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -76,8 +76,8 @@ func (m *monitor) values(status ood.Status) []msgs.KeyValue {
 	if len(m.info.Modes) > 0 {
 		values = append(values, msgs.KeyValue{Key: "mode", Value: status.Mode}, msgs.KeyValue{Key: "mode_source", Value: m.modeSource(status)})
 	}
-	for i, name := range m.info.Features {
-		inUnit := func(x float64) string { return strings.TrimSpace(number(x) + " " + m.unit(name)) }
+	for i, name := range ood.Names(m.info.Signals) {
+		inUnit := func(x float64) string { return strings.TrimSpace(number(x) + " " + m.info.Signals[i].Unit) }
 		values = append(values,
 			msgs.KeyValue{Key: "residual_" + name, Value: inUnit(status.Residuals[i])},
 			msgs.KeyValue{Key: "noise_" + name, Value: inUnit(status.Noise[i])},
@@ -90,9 +90,6 @@ func (m *monitor) values(status ood.Status) []msgs.KeyValue {
 	}
 	return append(values, m.governorValues(&status)...)
 }
-
-// unit is a feature's unit, or "" where that is not known.
-func (m *monitor) unit(name string) string { return m.info.Signals.Find(name).Unit }
 
 // modeWarning logs each new reason why the mode topic is not being followed.
 func (m *monitor) modeWarning() string {
@@ -156,13 +153,13 @@ func (m *monitor) summary(status ood.Status) string {
 func (m *monitor) cause(status ood.Status) string {
 	switch status.State {
 	case ood.StateFault:
-		return m.faultCause(status.Fault, status.Cause)
+		return m.faultCause(status.Fault, status.Cause.Text)
 	case ood.StateRecovering:
-		return status.Cause + ", and waiting for " + awaited(status) + "; teleop counts, standing still does not"
+		return status.Cause.Text + ", and waiting for " + awaited(status) + "; teleop counts, standing still does not"
 	case ood.StateInhibited:
 		return "an inhibit topic is true"
 	}
-	return status.Cause
+	return status.Cause.Text
 }
 
 // awaited words the driving that a reset has yet to earn.
@@ -181,7 +178,7 @@ func (m *monitor) faultCause(fault ood.Fault, words string) string {
 		return fault.String() + " (" + m.detail.text + ")"
 	case words != fault.String():
 		return words
-	case fault == ood.FaultCoverage:
+	case fault == ood.FaultUnjudged:
 		return words + " (holes, bursts, late messages or an unknown command took over half of 5 s)"
 	case fault == ood.FaultRate:
 		return fmt.Sprintf("%s (the model was fitted at %.3g Hz)", fault, m.info.Rate)
@@ -191,7 +188,7 @@ func (m *monitor) faultCause(fault ood.Fault, words string) string {
 
 func (m *monitor) driftWarning(status ood.Status) string {
 	var gains []string
-	for i, name := range m.info.Features {
+	for i, name := range ood.Names(m.info.Signals) {
 		gains = append(gains, fmt.Sprintf("%s %+.1f%%", name, 100*status.Drift[i]))
 	}
 	return "the gain has drifted since the fit (" + strings.Join(gains, ", ") + "): service the robot or refit"

@@ -6,9 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -37,14 +38,15 @@ func TestDiagnosticsNameAFaultBehindAnAlarm(t *testing.T) {
 
 func TestAnArmWithNoTwistGetsTheFlagAndItsSignalsByNameAndUnit(t *testing.T) {
 	joints, model := signal.Input{Topic: "/joint_states", Type: new(msgs.JointState).TypeName()}, testModel()
-	gaussian := model.Model.(*ood.Gaussian)
-	gaussian.Features = []string{"elbow", "wrist"}
 	model.Layout = signal.Layout{
-		Readings:    joints,
-		Features:    []signal.Feature{{Name: "elbow", From: joints, Path: "effort[elbow]", Unit: "N m"}, {Name: "wrist", From: joints, Path: "effort[wrist]"}},
+		Readings: joints,
+		Signals: []signal.Source{
+			{Signal: ood.Signal{Name: "elbow", Unit: "N m"}, From: joints, Path: "effort[elbow]"},
+			{Signal: ood.Signal{Name: "wrist"}, From: joints, Path: "effort[wrist]"},
+		},
 		Definitions: map[string]string{joints.Type: "Header header\nstring[] name\nfloat64[] position\nfloat64[] velocity\nfloat64[] effort"},
 	}
-	gaussian.Signals = model.Layout.Signals()
+	fitted.Open(model.Model).Signals = signal.Describe(model.Layout.Signals)
 	r := newRig(t, model)
 	r.start()
 	move := func(effort float64) func(time.Duration) {
@@ -57,7 +59,8 @@ func TestAnArmWithNoTwistGetsTheFlagAndItsSignalsByNameAndUnit(t *testing.T) {
 	}
 	report := r.Diagnosis("ood_monitor", move(usual))
 	r.want(ood.StateNormal, "")
-	if got := nodetest.Value(report, "residual_elbow"); got != "0.1 N m" || !slices.Equal(r.status.Last().Features, gaussian.Features) {
+	if got := nodetest.Value(report, "residual_elbow"); got != "0.1 N m" ||
+		!slices.Equal(r.status.Last().Features, model.Layout.Names()) {
 		t.Errorf("the residual is %q, and the features %q", got, r.status.Last().Features)
 	}
 	move(strange)(time.Second)

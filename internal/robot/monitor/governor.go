@@ -1,17 +1,15 @@
 package monitor
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/robot/governor"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -36,8 +34,8 @@ func (c *governorConfig) table() param.Table {
 type governed struct {
 	*governor.Governor
 	speeds [2]int
-	// One of feature and control is the command's index, and the other -1.
-	feature, control int
+	// command is the place of the speed that is asked for in Sample.Command.
+	command int
 }
 
 // bind returns a model's governor, or nil if none is asked for.
@@ -45,20 +43,20 @@ func (c *governorConfig) bind(w *watch) (*governed, error) {
 	if c.velocity == "" {
 		return nil, nil
 	}
-	features, controls := w.info.Features, w.info.Signals.Controls()
-	g := &governed{feature: slices.Index(features, c.command), control: slices.Index(controls, c.command)}
+	names := ood.Names(w.info.Signals)
+	g := &governed{command: slices.Index(append(names, ood.Names(w.info.Controls)...), c.command)}
 	odometry := c.command
-	if g.control >= 0 {
+	if g.command >= len(names) {
 		odometry = "vx"
 	}
-	g.speeds = [2]int{slices.Index(features, c.velocity), slices.Index(features, odometry)}
-	topic := func(i int) string { return cmp.Or(w.layout.Features[i].From.Topic, w.layout.Readings.Topic) }
+	g.speeds = [2]int{w.info.Index(c.velocity), w.info.Index(odometry)}
+	topic := func(i int) string { return w.layout.Signals[i].From.Topic }
 	switch {
 	case g.speeds[0] < 0:
-		return nil, fmt.Errorf("governor.velocity is %s, but the model's signals are %v", c.velocity, features)
-	case !w.layout.HasCommands():
+		return nil, fmt.Errorf("governor.velocity is %s, but the model's signals are %v", c.velocity, names)
+	case len(w.layout.Commands) == 0:
 		return nil, errors.New("the governor needs a model that reads commands")
-	case g.control < 0 && (g.feature < 0 || w.info.Signals.Find(c.command).Role != ood.RoleVelocity):
+	case g.command < 0 || g.command < len(names) && !w.info.Signals[g.command].Motion:
 		return nil, fmt.Errorf("governor.command is %s, which is none of the model's velocities or commands", c.command)
 	case g.speeds[1] < 0 || topic(g.speeds[0]) == topic(g.speeds[1]):
 		return nil, fmt.Errorf("governor.velocity is %s, but to wheels a skid looks like perfect brakes: "+
@@ -71,14 +69,10 @@ func (c *governorConfig) bind(w *watch) (*governed, error) {
 }
 
 func (g *governed) reading(s *ood.Sample) governor.Reading {
-	r := governor.Reading{Time: s.Time, Command: math.NaN(), Suspended: s.Inhibited || s.Unaligned}
-	r.Speeds = [2]float64{s.Values[g.speeds[0]], s.Values[g.speeds[1]]}
-	if g.control >= 0 && s.Controls != nil {
-		r.Command = s.Controls[g.control]
-	} else if g.feature >= 0 && s.Command != nil {
-		r.Command = s.Command[g.feature]
+	return governor.Reading{
+		Time: s.Time, Command: s.Command[g.command], Suspended: s.Inhibited || s.Unaligned,
+		Speeds: [2]float64{s.Values[g.speeds[0]], s.Values[g.speeds[1]]},
 	}
-	return r
 }
 
 // speedLimit is the governor's topic.

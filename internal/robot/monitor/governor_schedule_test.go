@@ -9,7 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -25,15 +26,15 @@ const (
 	drivingSpeed = 0.3
 )
 
-func scheduledRobot(delay, brake float64) *ood.Simulator {
-	response := ood.Response{Gain: 1, Delay: delay, TimeConstant: 0.1, Slew: 3, Brake: brake}
+func scheduledRobot(delay, brake float64) *response.Simulator {
+	response := response.Response{Gain: 1, Delay: delay, TimeConstant: 0.1, Slew: 3, Brake: brake}
 	return response.Simulator(1 / scheduleStep.Seconds())
 }
 
 // scheduledModel is the default detector, fitted to the healthy robot's two speeds.
 var scheduledModel = sync.OnceValue(func() modelfile.File {
 	random, robot := rand.New(rand.NewPCG(1, 1)), scheduledRobot(0, 3)
-	var run ood.Run
+	var run []ood.Sample
 	var command float64
 	for k := range 3000 {
 		if random.IntN(15) == 0 {
@@ -41,12 +42,9 @@ var scheduledModel = sync.OnceValue(func() modelfile.File {
 		}
 		v := robot.Step(command)
 		values := []float64{v + sensorNoise*random.NormFloat64(), v + sensorNoise*random.NormFloat64()}
-		run.Samples = append(run.Samples, ood.Sample{Time: float64(k) / 10, Values: values, Command: []float64{command, 0}})
+		run = append(run, ood.Sample{Time: float64(k) / 10, Values: values, Command: []float64{command, 0}})
 	}
-	log := ood.Log{
-		Features: []string{"vx", "ground_vx"}, Runs: []ood.Run{run},
-		Signals: ood.Signals{{Name: "ground_vx", Unit: "m/s", Role: ood.RoleMeasured}},
-	}
+	log := ood.NewLog(append(ood.Velocities("vx"), ood.Signal{Name: "ground_vx", Unit: "m/s", Kind: ood.KindRate}), run)
 	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
 	if err != nil {
 		panic(err)
@@ -98,7 +96,7 @@ func TestNoScheduleDrivesUnwatchedOrLetsAFallbackRaiseASpeed(t *testing.T) {
 // governedWorld is the robot of a schedule. At changeAt it is blinded, or else loses its brakes.
 type governedWorld struct {
 	*schedule
-	robot           *ood.Simulator
+	robot           *response.Simulator
 	unrest          float64 // the chance of a disturbance at a step
 	steps, changeAt int
 	blindness       blindness
@@ -206,7 +204,8 @@ func (o *oracle) deliveredToGoverned(p packet) {
 		o.require(o.codec.Decode(p.payload, &g.heard) == nil, "a command is malformed")
 	case p.topic == "/odom":
 		o.monitor.soundInARow++
-		if o.codec.Decode(p.payload, &g.odometry) != nil || !finite(g.odometry.Twist.Twist) || g.odometry.ChildFrameID != "base_link" {
+		if o.codec.Decode(p.payload, &g.odometry) != nil || !finite(g.odometry.Twist.Twist) ||
+			g.odometry.ChildFrameID != "base_link" {
 			o.monitor.soundInARow = 0
 		}
 	}
@@ -239,14 +238,17 @@ func (o *oracle) publishedByGovernor(topic string, payload []byte) {
 			o.require(false, fmt.Sprint("the flag stayed down under blindness ", g.blindness))
 		}
 	case topic == "/ood_monitor/status" && o.monitor.limiting:
-		o.require(o.codec.Decode(payload, &o.status) == nil && o.status.State == "alarm", "a speed limit stood outside the alarm state")
+		o.require(o.codec.Decode(payload, &o.status) == nil &&
+			o.status.State == "alarm", "a speed limit stood outside the alarm state")
 	}
 }
 
 // allowedSpeed is the most that may pass without a fresh "no fallback".
 func (o *oracle) allowedSpeed(out msgs.Twist) float64 {
 	g, now, speed := &o.governed, o.network.now, math.Abs(out.Linear.X)
-	flagged := slices.ContainsFunc(o.mux.flags, func(flag heardFlag) bool { return flag.raised && now-flag.at < promisedTimeout })
+	flagged := slices.ContainsFunc(o.mux.flags, func(flag heardFlag) bool {
+		return flag.raised && now-flag.at < promisedTimeout
+	})
 	// A limit lasts as long as its fallback, which any false flag may have ended.
 	ended := slices.ContainsFunc(o.mux.flags, func(flag heardFlag) bool {
 		return !flag.raised && flag.at > o.mux.lastLimitAt-promisedTimeout

@@ -6,10 +6,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -17,26 +19,31 @@ import (
 // governedModel is testModel with a second forward speed, whose wide spread leaves the scores as they are.
 func governedModel() modelfile.File {
 	file := testModel()
-	model := file.Model.(*ood.Gaussian)
-	model.Features, model.Mean = append(model.Features, "ground_vx"), append(model.Mean, 0)
-	model.Covariance = []float64{0.01, 0, 0, 0, 0.01, 0, 0, 0, 1e6}
-	ground := signal.Feature{Name: "ground_vx", From: signal.Input{Topic: "/ground", Type: signal.Twist}, Path: "linear.x"}
-	file.Layout.Readings.Topic, file.Layout.Command.Topic = "/odom", "/cmd_vel"
-	file.Layout.Features = []signal.Feature{{Name: "vx"}, {Name: "wz"}, ground}
+	ground := signal.Source{
+		Signal: ood.Signal{Name: "ground_vx", Unit: "m/s", Kind: ood.KindRate},
+		From:   signal.Input{Topic: "/ground", Type: signal.Twist}, Path: "linear.x",
+	}
+	model := fitted.Open(file.Model)
+	model.Signals, model.Gaussian.Mean = append(model.Signals, ground.Signal), append(model.Gaussian.Mean, 0)
+	model.Gaussian.Covariance = []float64{0.01, 0, 0, 0, 0.01, 0, 0, 0, 1e6}
+	file.Layout = file.Layout.Moved(signal.Input{Topic: "/odom", Type: signal.Odometry},
+		signal.Input{Topic: "/cmd_vel", Type: signal.Twist})
+	file.Layout.Signals = append(file.Layout.Signals, ground)
 	return file
 }
 
 // governedRig closes the loop: a robot obeys the real mux, and the monitor reads it.
 type governedRig struct {
 	*rig
-	robot    *ood.Simulator
+	robot    *response.Simulator
 	commands *nodetest.Recording[msgs.Twist]
 	limits   *nodetest.Recording[msgs.Float64]
 }
 
 // newGovernedRig returns a robot that has set off the alarm by driving at 1.5 m/s.
 func newGovernedRig(t *testing.T, ceiling string, parameters ...string) *governedRig {
-	r := &governedRig{rig: newRig(t, governedModel()), robot: ood.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.05, Slew: 1}.Simulator(1 / period.Seconds())}
+	r := &governedRig{rig: newRig(t, governedModel()),
+		robot: response.Response{Gain: 1, Delay: 0.1, TimeConstant: 0.05, Slew: 1}.Simulator(1 / period.Seconds())}
 	r.commands, r.limits = nodetest.Record[msgs.Twist](r.Bench, "/cmd_vel"), nodetest.Record[msgs.Float64](r.Bench, "/ood_monitor/speed_limit")
 	r.start(parameters...)
 	r.Start(mux.Program(), "-p", "limit.linear_speed:=0.2", "-p", "ramp_time:=0",
@@ -85,7 +92,8 @@ func TestTheGovernorNeedsBothNodesToOptInAndKeepsToTheCeiling(t *testing.T) {
 	for _, c := range []struct {
 		ceiling, parameter string
 		want               float64
-	}{{"0.4", "governor.velocity:=ground_vx", 0.4}, {"0", "governor.velocity:=ground_vx", 0.2}, {"2", "governor.distance:=1", 0.2}} {
+	}{{"0.4", "governor.velocity:=ground_vx", 0.4}, {"0", "governor.velocity:=ground_vx", 0.2}, {"2",
+		"governor.distance:=1", 0.2}} {
 		if speed := newGovernedRig(t, c.ceiling, c.parameter).ask(1.5, 3*time.Second); math.Abs(speed-c.want) > 1e-9 {
 			t.Errorf("%+v: the mux passes %g m/s", c, speed)
 		}
@@ -114,10 +122,12 @@ func TestTheLimitIsWithdrawnAtOnce(t *testing.T) {
 func TestAGovernorThatCannotWorkIsRefused(t *testing.T) {
 	for parameter, want := range map[string]string{
 		"governor.velocity:=vx": "a skid", "governor.velocity:=wz": "another topic",
-		"governor.velocity:=ground": "signals are [vx wz ground_vx]", "governor.command:=throttle": "throttle", "governor.probability:=1": "below 1",
+		"governor.velocity:=ground": "signals are [vx wz ground_vx]", "governor.command:=throttle": "throttle",
+		"governor.probability:=1": "below 1",
 	} {
 		r := newRig(t, governedModel())
-		if _, err := r.TryStart(Program(), r.args("governor.velocity:=ground_vx", parameter)...); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := r.TryStart(Program(), r.args("governor.velocity:=ground_vx", parameter)...); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", parameter, err)
 		}
 	}

@@ -5,10 +5,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -35,10 +36,11 @@ func TestReadsEveryTypeOfVelocity(t *testing.T) {
 	} {
 		for _, fromModel := range []bool{true, false} {
 			model, parameter := testModel(), "odom_type:="+name
-			model.Model.(*ood.Gaussian).Features[0], model.Model.(*ood.Gaussian).Mean[0] = "wx", 0
+			fitted.Open(model.Model).Signals[0], fitted.Open(model.Model).Gaussian.Mean[0] = signal.Standard("wx"), 0
 			model.Layout = signal.Layout{}
 			if fromModel {
-				model.Layout.Readings, parameter = signal.Input{Topic: "/velocity", Type: reading.TypeName()}, "odom_type:=auto"
+				velocity := signal.Input{Topic: "/velocity", Type: reading.TypeName()}
+				model.Layout, parameter = signal.Layout{Readings: velocity, Signals: signal.Expand(velocity)}, "odom_type:=auto"
 			}
 			r := newRig(t, model)
 			r.start(parameter)
@@ -83,9 +85,9 @@ func TestATypeMismatchIsNamedInDiagnostics(t *testing.T) {
 	wantDiagnosis(t, r.diagnosis(), msgs.LevelOK, "normal")
 }
 
-func TestAFeatureFromASecondTopicIsScoredAndItsSilenceNamed(t *testing.T) {
+func TestASignalFromASecondTopicIsScoredAndItsSilenceNamed(t *testing.T) {
 	model := testModel()
-	model.Layout.Features[1].From = signal.Input{Topic: "/imu/data", Type: signal.Imu}
+	model.Layout.Signals[1], _ = model.Layout.Signals[1].MovedTo(signal.Input{Topic: "/imu/data", Type: signal.Imu})
 	for parameter, topic := range map[string]string{"feature_topics:=[]": "/imu/data", "feature_topics:=[gyro]": "/gyro"} {
 		r := newRig(t, model)
 		r.start(parameter)
@@ -98,7 +100,7 @@ func TestAFeatureFromASecondTopicIsScoredAndItsSilenceNamed(t *testing.T) {
 
 func TestAMessageThatOutrunsTheFirstClockIsFresh(t *testing.T) {
 	model := testModel()
-	model.Layout.Features[1].From = signal.Input{Topic: "/imu/data", Type: signal.Imu}
+	model.Layout.Signals[1], _ = model.Layout.Signals[1].MovedTo(signal.Input{Topic: "/imu/data", Type: signal.Imu})
 	r := newRig(t, model)
 	r.start("use_sim_time:=true")
 	r.Send("/imu/data", &msgs.Imu{AngularVelocity: msgs.Vector3{Z: 0.2}})
@@ -109,8 +111,8 @@ func TestAMessageThatOutrunsTheFirstClockIsFresh(t *testing.T) {
 
 func TestDisagreementAmongPoliciesRaisesAnAlarm(t *testing.T) {
 	model := testModel()
-	model.Model.(*ood.Gaussian).Features[1] = signal.Disagreement
-	model.Layout.Features[1] = signal.Feature{Name: signal.Disagreement}
+	fitted.Open(model.Model).Signals[1] = signal.Standard(signal.Disagreement)
+	model.Layout.Signals[1] = signal.Source{Signal: signal.Standard(signal.Disagreement)}
 	model.Layout.Policies = []signal.Input{{Topic: "/a", Type: signal.Twist}, {Topic: "/b", Type: signal.Twist}}
 	r := newRig(t, model)
 	r.start()

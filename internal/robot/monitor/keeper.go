@@ -55,7 +55,7 @@ func (m *monitor) restore() {
 		// It might have held a stop, if the severe level is in use.
 		state.Latch = ood.Latch{
 			Tripped: true, Severe: m.config.options.SevereScore > 0,
-			Cause: fmt.Sprintf("the state file %s is unreadable: %v", k.path, err),
+			Cause: ood.Cause{Text: fmt.Sprintf("the state file %s is unreadable: %v", k.path, err)},
 		}
 	}
 	// A new model ends the trend, but only a reset ends an alarm, and only driving a reset.

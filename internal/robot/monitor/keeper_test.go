@@ -8,8 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -132,7 +132,8 @@ func TestAMonitorThatCannotSaveItsLatchDoesNotArm(t *testing.T) {
 	r := newRig(t, testModel())
 	// No file can be made there, even by root.
 	_, err := r.TryStart(Program(), r.args("state_file:=/proc/self/robot.state")...)
-	if r.Advance(time.Second); err == nil || !strings.Contains(err.Error(), "cannot keep the latch") || len(r.fallback.Messages) > 0 {
+	if r.Advance(time.Second); err == nil || !strings.Contains(err.Error(), "cannot keep the latch") ||
+		len(r.fallback.Messages) > 0 {
 		t.Errorf("got %v, and %d flags", err, len(r.fallback.Messages))
 	}
 }

@@ -2,7 +2,6 @@ package monitor
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -10,9 +9,10 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/core/msgdef"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
+	"github.com/ood-monitor/ood_monitor/ood"
 )
 
-// The node listens on these names, unless a model names fields of its own topics.
+// The node's own names for its main topics.
 const (
 	odomTopic    = "odom"
 	commandTopic = "cmd_vel"
@@ -24,75 +24,73 @@ const modelsTimeout = -1.0
 
 // liveLayout moves the layout that a model was fitted on to the node's topics.
 func (c *config) liveLayout(fitted signal.Layout, n *ros.Node) (signal.Layout, error) {
-	live := fitted
-	live.Features, live.Commands, live.Policies = slices.Clone(fitted.Features), slices.Clone(fitted.Commands), slices.Clone(fitted.Policies)
-	live.Readings, live.Command = c.mainTopics(fitted, n)
-	live.Timeouts = c.timeouts().Or(fitted.Timeouts).Or(signal.Timeouts{Feature: signal.Timeout(c.options.Timeout)})
-	if c.odomType != auto && !signal.HasPose(live.Readings.Type) {
-		live.Motion = signal.BodyTwist
-	}
+	fitted.Signals, fitted.Commands = slices.Clone(fitted.Signals), slices.Clone(fitted.Commands)
+	fitted.Policies = slices.Clone(fitted.Policies)
+	readings, command := c.mainTopics(fitted, n)
 	var others, policies []*signal.Input
-	for _, list := range [][]signal.Feature{live.Features, live.Commands} {
-		for i := range list {
-			switch from := &list[i].From; from.Topic {
-			case "":
-			case fitted.Readings.Topic:
-				*from = live.Readings
-			case fitted.Command.Topic:
-				*from = live.Command
-			default:
-				others = append(others, from)
+	for _, list := range [][]signal.Source{fitted.Signals, fitted.Commands} {
+		for i, s := range list {
+			if s.From.Topic != "" && s.From != fitted.Readings && s.From != fitted.Command {
+				others = append(others, &list[i].From)
 			}
 		}
 	}
-	for i := range live.Policies {
-		policies = append(policies, &live.Policies[i])
+	for i := range fitted.Policies {
+		policies = append(policies, &fitted.Policies[i])
 	}
+	if err := rename(others, c.featureTopics, n.Namespace); err != nil {
+		return fitted, fmt.Errorf("parameter feature_topics: %w", err)
+	}
+	if err := rename(policies, c.policyTopics, n.Namespace); err != nil {
+		return fitted, fmt.Errorf("parameter policy_topics: %w", err)
+	}
+	if err := setSources(&fitted, c.sources); err != nil {
+		return fitted, fmt.Errorf("parameter sources: %w", err)
+	}
+	// A model from CSV whose signals or commands all have sources of their own must run without odom or cmd_vel.
+	sourceless := func(s signal.Source) bool { return s.From.Topic == "" || s.From == readings || s.From == command }
+	if fitted.Readings.Topic == "" && !slices.ContainsFunc(fitted.Signals, sourceless) {
+		readings = fitted.Signals[0].From
+	}
+	if fitted.Command.Topic == "" && fitted.Commands != nil && !slices.ContainsFunc(fitted.Commands, sourceless) &&
+		c.candidateTopic == "" {
+		command = signal.Input{}
+	}
+	live := fitted.Moved(readings, command)
+	for i, s := range live.Signals {
+		if s.From.Topic == "" && fitted.Signals[i].From.Topic != "" {
+			return live, fmt.Errorf("%s is a %s, which has no %s", readings.Topic, readings.Type, s.Name)
+		}
+	}
+	live.Timeouts = c.timeouts().Or(fitted.Timeouts).Or(signal.Timeouts{Signal: signal.Timeout(c.options.Timeout)})
 	live.Inhibit = slices.Clone(c.inhibitTopics)
 	for _, topic := range fitted.Inhibit {
 		live.Inhibit = append(live.Inhibit, within(n.Namespace, topic))
 	}
-	if c.monitorOptions().Envelope != nil {
-		live.Proposed = signal.Input{Topic: policyTopic, Type: chooseType(c.policyType, live.Command.Type, signal.CommandTypes())}
+	if c.options.LooksAhead() {
+		live.Proposed = signal.Input{Topic: policyTopic, Type: chooseType(c.policyType, command.Type, signal.CommandTypes())}
 	}
 	if c.candidateTopic != "" {
-		live.Candidate = signal.Input{Topic: c.candidateTopic, Type: live.Command.Type}
-	}
-	if err := rename(others, c.featureTopics, n.Namespace); err != nil {
-		return live, fmt.Errorf("parameter feature_topics: %w", err)
-	}
-	if err := rename(policies, c.policyTopics, n.Namespace); err != nil {
-		return live, fmt.Errorf("parameter policy_topics: %w", err)
-	}
-	if err := setSources(&live, c.sources); err != nil {
-		return live, fmt.Errorf("parameter sources: %w", err)
-	}
-	fromReadings := func(f signal.Feature) bool { return f.From.Topic == "" }
-	if fitted.Readings.Topic == "" && !slices.ContainsFunc(live.Features, fromReadings) {
-		live.Readings = live.Features[0].From
-	}
-	// A model whose commands are all fields was fitted without cmd_vel, and must run without it.
-	usesTopic := func(f signal.Feature) bool { return f.Path == "" || f.From == live.Command }
-	if fitted.Command.Topic == "" && len(live.Commands) > 0 && !slices.ContainsFunc(live.Commands, usesTopic) && c.candidateTopic == "" {
-		live.Command = signal.Input{}
+		live.Candidate = signal.Input{Topic: c.candidateTopic, Type: command.Type}
 	}
 	return live, nil
 }
 
-// mainTopics returns the readings and the command. A model that names fields
-// carries all its sources, so it keeps its own topics unless ours are remapped.
+// mainTopics returns the readings and the command. They are odom and cmd_vel where those are remapped, and for
+// a model that reads nothing but twists, so that it serves any base. Otherwise they are the model's own.
 func (c *config) mainTopics(fitted signal.Layout, n *ros.Node) (readings, command signal.Input) {
-	named := slices.ContainsFunc(slices.Concat(fitted.Features, fitted.Commands), func(f signal.Feature) bool { return f.Path != "" })
+	particular := slices.ContainsFunc(slices.Concat(fitted.Signals, fitted.Commands), func(s signal.Source) bool {
+		return s.From.Topic != "" && !s.IsPart()
+	})
 	choose := func(ours string, own signal.Input, choice string, types []string) signal.Input {
 		in := signal.Input{Topic: ours, Type: chooseType(choice, own.Type, types)}
-		resolved, _ := n.Resolve(ours)
-		remapped := resolved != path.Join(n.Namespace, ours)
-		if named && own.Topic != "" && (!remapped || !slices.Contains(types, in.Type)) {
+		if particular && own.Topic != "" && !n.Remapped(ours) {
 			in.Topic = within(n.Namespace, own.Topic)
 		}
 		return in
 	}
-	return choose(odomTopic, fitted.Readings, c.odomType, readingTypes()), choose(commandTopic, fitted.Command, c.commandType, signal.CommandTypes())
+	return choose(odomTopic, fitted.Readings, c.odomType, signal.ReadingTypes()),
+		choose(commandTopic, fitted.Command, c.commandType, signal.CommandTypes())
 }
 
 func (c *config) timeouts() signal.Timeouts {
@@ -115,12 +113,12 @@ func setSources(live *signal.Layout, entries []string) error {
 		}
 		list := &live.Commands
 		if slices.Contains(live.Names(), name) {
-			list = &live.Features
+			list = &live.Signals
 		} else if signal.Find(live.Commands, name) < 0 {
-			if signal.Find(live.Features, name) < 0 {
+			if signal.Find(live.Signals, name) < 0 {
 				return fmt.Errorf("the model has no signal %s", name)
 			}
-			live.Commands = append(live.Commands, signal.Feature{Name: name})
+			live.Commands = append(live.Commands, signal.Source{Signal: ood.Signal{Name: name}})
 		}
 		f := &(*list)[signal.Find(*list, name)]
 		f.From, f.Path = signal.Input{Topic: parts[0], Type: msgdef.FullName(parts[1])}, parts[2]

@@ -5,9 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -27,10 +28,10 @@ func TestRecordedTopicsMoveIntoTheNodesNamespace(t *testing.T) {
 }
 
 // jointModel is testModel with a joint's effort in place of wz.
-func jointModel(source signal.Feature) modelfile.File {
+func jointModel(source signal.Source) modelfile.File {
 	model := testModel()
 	source.Name = "left"
-	model.Model.(*ood.Gaussian).Features[1], model.Layout.Features[1] = source.Name, source
+	fitted.Open(model.Model).Signals[1], model.Layout.Signals[1] = source.Signal, source
 	return model
 }
 
@@ -39,7 +40,8 @@ func (r *rig) sendJoint(topic, name string) {
 }
 
 func TestAModelWithFieldsCarriesItsTopics(t *testing.T) {
-	model := jointModel(signal.Feature{From: signal.Input{Topic: "/joints", Type: "rover_msgs/msg/Joints"}, Path: "amps[left]"})
+	model := jointModel(signal.Source{From: signal.Input{Topic: "/joints", Type: "rover_msgs/msg/Joints"},
+		Path: "amps[left]"})
 	model.Layout.Definitions = map[string]string{"rover_msgs/msg/Joints": "Header header\nstring[] name\nfloat64[] a\nfloat64[] b\nfloat64[] amps"}
 	for odom, remap := range map[string][]string{"/wheel/odometry": nil, "/ekf": {"-r", "odom:=ekf"}} {
 		r := newRig(t, model)
@@ -56,7 +58,9 @@ func TestAModelWithFieldsCarriesItsTopics(t *testing.T) {
 			send(joints("left"))
 		}
 		r.wantScore(2)
-		send(joints("other"))
+		for range 12 { // at first it could be another publisher's
+			send(joints("other"))
+		}
 		r.want(ood.StateFault, "/joints has no amps[left]")
 		send(joints("left")[:30])
 		r.want(ood.StateFault, "/joints")
@@ -64,9 +68,9 @@ func TestAModelWithFieldsCarriesItsTopics(t *testing.T) {
 }
 
 func TestAModelFromCSVTakesItsSourcesFromAParameter(t *testing.T) {
-	model := jointModel(signal.Feature{})
+	model := jointModel(signal.Source{})
 	model.Layout.Readings = signal.Input{}
-	model.Layout.Features[0].From = signal.Input{}
+	model.Layout.Signals[0].From = signal.Input{}
 	r := newRig(t, model)
 	r.start(`sources:=["left=joints:sensor_msgs/JointState:effort[left]"]`)
 	r.drive(time.Second, 0.5, func() { r.sendJoint("/joints", "left") })

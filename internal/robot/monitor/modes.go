@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // modes follows the topic on which the robot says which of its normals it is in.

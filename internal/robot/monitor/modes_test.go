@@ -5,10 +5,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -21,14 +22,14 @@ type loadedCart struct {
 
 func newLoadedCart(t *testing.T) *loadedCart {
 	c, random := cart{rate: 20, lag: 0.3, noise: 0.02}, rand.New(rand.NewPCG(1, 1))
-	drive := func(mode string, gain float64) ood.Run {
+	drive := func(mode string, gain float64) []ood.Sample {
 		samples := c.drive(random, 90, gain)[80:]
 		for k := range samples {
 			samples[k].Mode = mode
 		}
-		return ood.Run{Samples: samples}
+		return samples
 	}
-	return &loadedCart{newRig(t, fitCart(t, drive("empty", 1), drive("loaded", 0.6))), drive("", 0.6).Samples}
+	return &loadedCart{newRig(t, fitCart(t, drive("empty", 1), drive("loaded", 0.6))), drive("", 0.6)}
 }
 
 // roll drives on, and says a mode before each reading unless it is "".
@@ -114,15 +115,15 @@ func TestABlackBoxIsScoredAndTaughtUnderTheModeThatWasTold(t *testing.T) {
 	for _, extension := range []string{"csv", "mcap"} {
 		path := only(t, c.home+"/ood_monitor/*/*.alarms/*."+extension)
 		got := firstAlarm(t, path, model, func(*logs.Reading) {})
-		if live := c.status.Last().Cause; live == "" || got.Cause != live || got.Mode != "empty" {
+		if live := c.status.Last().Cause; live == "" || got.Cause.Text != live || got.Mode != "empty" {
 			t.Errorf("%s: %q in the mode %s, and live %q", extension, got.Cause, got.Mode, live)
 		}
 		lesson, _, err := logs.Open([]string{path}, &model.Layout, logs.DefaultOptions())
 		must(t, err)
-		taught, _, err := model.Model.(*ood.Dynamics).Teach(lesson)
+		taught, _, err := model.Model.Teach(lesson)
 		must(t, err)
 		got = firstAlarm(t, path, modelfile.File{Model: taught, Layout: model.Layout}, func(*logs.Reading) {})
-		if normals := taught.Normals(); got.Alarm || len(normals) != 3 || normals[2].Mode != "empty" {
+		if normals := fitted.Open(taught).Normals; got.Alarm || len(normals) != 3 || normals[2].Mode != "empty" {
 			t.Errorf("%s: the taught model has %d normals, and the alarm %q", extension, len(normals), got.Cause)
 		}
 	}

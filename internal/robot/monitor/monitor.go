@@ -6,11 +6,11 @@ package monitor
 import (
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/blackbox"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/history"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -102,7 +102,7 @@ func (m *monitor) setup(n *ros.Node, model history.Model, open storeOpener) erro
 
 	now := n.Steady()
 	m.backlog.ranAt, m.staleAt = now, now+max(c.grace, m.staleAfter)
-	n.Log.Info().Str("method", m.info.Method).Strs("features", m.info.Features).Str("model", m.model.Hash).
+	n.Log.Info().Str("method", m.info.Method).Strs("features", ood.Names(m.info.Signals)).Str("model", m.model.Hash).
 		Bool("shadow", c.shadow).Str("state_file", paths.stateFile).Msg("monitoring")
 	m.decide(m.core.Status())
 	return nil
@@ -167,7 +167,7 @@ func (m *monitor) reset(_ *msgs.TriggerRequest, reply *msgs.TriggerResponse) {
 	}
 	reply.Success, reply.Message = true, "there was no alarm; the evidence is cleared"
 	if was.Tripped {
-		reply.Message = "cleared the alarm (" + was.Cause + "); the flag drops after " + awaited(m.core.Status())
+		reply.Message = "cleared the alarm (" + was.Cause.Text + "); the flag drops after " + awaited(m.core.Status())
 	}
 	m.swap.outgoing, m.event = nil, event{}
 	if m.blackBox != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 )
 
 // The promises of docs/safety.md, restated here so that the oracle shares no

@@ -5,8 +5,8 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -59,7 +59,8 @@ func (m *monitor) advertise() {
 
 // describeModel fills in the part of ~/status that changes only with the model.
 func (m *monitor) describeModel() {
-	m.outputs.message = msgs.Status{Header: msgs.Header{FrameID: m.model.Layout.Frame}, Shadow: m.config.shadow, Features: m.info.Features}
+	m.outputs.message = msgs.Status{Header: msgs.Header{FrameID: m.model.Layout.Frame}, Shadow: m.config.shadow,
+		Features: ood.Names(m.info.Signals)}
 }
 
 // decide acts on a change of status: first the disk is told, without waiting for

@@ -9,10 +9,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -58,7 +58,7 @@ func TestAReliablePlotHearsOneScoreAReadingAndTheThreshold(t *testing.T) {
 	}
 }
 
-func TestStatusSplitsTheScoreAmongTheFeatures(t *testing.T) {
+func TestStatusSplitsTheScoreAmongTheSignals(t *testing.T) {
 	r := newRig(t, testModel())
 	r.start()
 	r.Send("/odom", r.odometry(msgs.Twist{Linear: msgs.Vector3{X: 0.2}, Angular: msgs.Vector3{Z: 0.4}}))

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/msgdef"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/blackbox"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -104,7 +104,7 @@ func (m *monitor) describeTopic(topic *blackbox.Topic, typeName string) {
 func (m *monitor) recordedModel() blackbox.Model {
 	facts := m.layout.Facts(m.fullName)
 	facts["model"], facts["node"] = m.model.Hash, m.node.FullName()
-	return blackbox.Model{Info: m.info, Facts: facts}
+	return blackbox.Model{Model: m.model.Model, Facts: facts}
 }
 
 // arrival is the time at which the black box files a message.
@@ -156,7 +156,7 @@ func (m *monitor) saveBlackBox() {
 	if m.blackBox == nil {
 		return
 	}
-	r, cause := &m.recording, m.core.Latch().Cause
+	r, cause := &m.recording, m.core.Latch().Cause.Text
 	r.alarm.Add(r.codec.Encode(&msgs.String{Data: cause + " (model " + m.model.Hash + ")"}), m.arrival())
 	m.blackBox.Trigger(m.node.Steady(), m.node.Wall(), cause)
 }

@@ -12,26 +12,26 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/core/mcap"
 	"github.com/ood-monitor/ood_monitor/internal/core/msgdef"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
 	"github.com/ood-monitor/ood_monitor/internal/desk/logs/bag"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 // recordAlarm drives into an alarm with the command remapped, beside a decoy that
 // has the usual name, and returns the folder of the black box.
-func recordAlarm(t *testing.T) (*toy, string) {
+func recordAlarm(t *testing.T) (*toyRig, string) {
 	y := newToy(t)
 	y.SendBytes(ros.Endpoint{Name: "/map_name", Type: "std_msgs/msg/String", QoS: ros.Latched()}, new(msgs.Codec).Encode(&msgs.String{Data: "hall"}))
 	y.monitor = y.Start(Program(), append(y.args("black_box.before:=10", "black_box.after:=5",
 		"black_box.topics:=[cmd_vel_policy, /cmd_vel_nav, /map_name, /odom, /absent]", "mode_topic:=load"), "-r", "cmd_vel:=drive")...)
 	for second := range 60 {
 		if second == 30 {
-			y.robot.SetWorld(sim.Floor())
+			y.robot.SetWorld(toy.Floor())
 		}
 		y.Send("/cmd_vel_nav", &msgs.Twist{})
 		y.Send("/load", &msgs.String{Data: "empty"})
@@ -63,7 +63,8 @@ func TestTheBlackBoxHoldsEveryTopicWithItsDefinitionAndTheCause(t *testing.T) {
 	if got := b.Metadata[mcap.BlackBox]["incomplete"]; got != "/cmd_vel_policy /absent" {
 		t.Errorf("it admits to lacking %q", got)
 	}
-	if text, _ := os.ReadFile(only(t, folder+"/*.mcap")); bytes.Count(text, []byte("durability: 1")) != 2 { // and in the summary
+	// And in the summary.
+	if text, _ := os.ReadFile(only(t, folder+"/*.mcap")); bytes.Count(text, []byte("durability: 1")) != 2 {
 		t.Error("the latched topic, and it alone, should be marked so")
 	}
 	counts := map[string]int64{}
@@ -93,7 +94,7 @@ func TestEitherLogOfTheBlackBoxRaisesTheSameAlarmOffline(t *testing.T) {
 		}
 		var dates []time.Time
 		must(t, logs.Stream([]string{path}, model.Layout, logs.DefaultOptions(), func(r *logs.Reading) error {
-			dates = append(dates, r.Wall)
+			dates = append(dates, r.Wall())
 			return nil
 		}))
 		if name := "alarm-" + dates[40].UTC().Format("20060102T150405.000Z"); !strings.HasPrefix(filepath.Base(only(t, folder+"/*.csv")), name) {
@@ -121,7 +122,7 @@ func TestAnAlarmWhoseEvidenceIsOlderThanTheBlackBoxIsReproduced(t *testing.T) {
 	for _, gain := range []float64{0.9, 0.93, 0.95, 1.06} {
 		y := newToy(t)
 		y.start("black_box.before:=3", "black_box.after:=0")
-		world := sim.Nominal()
+		world := toy.Nominal()
 		world.Thrust *= gain
 		y.robot.SetWorld(world)
 		for y.roll(time.Second, 0.9, "/cmd_vel"); y.status.Last().Alarms == 0; {
@@ -135,8 +136,10 @@ func TestAnAlarmWhoseEvidenceIsOlderThanTheBlackBoxIsReproduced(t *testing.T) {
 		must(t, err)
 		for _, extension := range []string{"csv", "mcap"} {
 			path := only(t, y.home+"/ood_monitor/*/*.alarms/*."+extension)
-			if got := firstAlarm(t, path, model, func(*logs.Reading) {}); got.Cause != live.Cause || got.Score != live.Score {
-				t.Errorf("gain %g, %s: %q at a score of %g, and live %q at %g", gain, extension, got.Cause, got.Score, live.Cause, live.Score)
+			if got := firstAlarm(t, path, model, func(*logs.Reading) {}); got.Cause.Text != live.Cause ||
+				got.Score != live.Score {
+				t.Errorf("gain %g, %s: %q at a score of %g, and live %q at %g", gain, extension, got.Cause, got.Score, live.Cause,
+					live.Score)
 			}
 			damage := func(r *logs.Reading) { r.Checkpoint = r.Checkpoint[:len(r.Checkpoint)/2] }
 			if !firstAlarm(t, path, model, damage).Alarm {
@@ -150,8 +153,8 @@ func TestAnAlarmWhoseEvidenceIsOlderThanTheBlackBoxIsReproduced(t *testing.T) {
 }
 
 func TestTheBlackBoxOfNamedSignalsGivesTheLiveScoresWithNoFlags(t *testing.T) {
-	model := jointModel(signal.Feature{}) // as from a CSV file, so only the node knows the source
-	model.Layout.Readings, model.Layout.Features[0].From = signal.Input{}, signal.Input{}
+	model := jointModel(signal.Source{}) // as from a CSV file, so only the node knows the source
+	model.Layout.Readings, model.Layout.Signals[0].From = signal.Input{}, signal.Input{}
 	r := newRig(t, model)
 	r.start(`sources:=["left=joints:sensor_msgs/JointState:effort[left]"]`)
 	for _, vx := range []float64{usual, 3} {

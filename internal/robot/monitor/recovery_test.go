@@ -5,16 +5,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 func TestOnlyDrivingCompletesAResetAndTheStatusSaysHowMuch(t *testing.T) {
 	y := newToy(t)
 	y.start()
-	y.robot.SetWorld(sim.Floor())
+	y.robot.SetWorld(toy.Floor())
 	y.roll(20*time.Second, 0.9, "/cmd_vel")
-	y.robot.SetWorld(sim.Nominal())
+	y.robot.SetWorld(toy.Nominal())
 	y.roll(20*time.Second, 0, "/cmd_vel")
 	y.want(ood.StateAlarm, "")
 	if reply := y.reset(); !strings.Contains(reply.Message, "s of scored driving") {
@@ -68,7 +68,7 @@ func TestCommandsThatComeInBurstsAreNotOverdue(t *testing.T) {
 	y.start()
 	burst := []string{"/cmd_vel", "/cmd_vel", "/cmd_vel"}
 	y.roll(10*time.Second, 0.9, burst...)
-	y.robot.SetWorld(sim.Floor())
+	y.robot.SetWorld(toy.Floor())
 	y.roll(2*time.Second, 0.9, burst...)
 	y.want(ood.StateAlarm, "vx")
 }
@@ -98,11 +98,11 @@ func TestABacklogThatTricklesInNeitherLowersTheFlagNorTrips(t *testing.T) {
 
 func TestShadowModeCountsEachEventOnceHoweverLong(t *testing.T) {
 	for _, thrust := range []float64{0.5, 0.9} {
-		y, changed := newToy(t), sim.Nominal()
+		y, changed := newToy(t), toy.Nominal()
 		changed.Thrust *= thrust
 		y.start("shadow:=true")
 		for event := range uint32(3) {
-			y.robot.SetWorld(sim.Nominal())
+			y.robot.SetWorld(toy.Nominal())
 			y.roll(30*time.Second, 0.9, "/cmd_vel")
 			y.robot.SetWorld(changed)
 			y.roll(time.Duration(8+30*event)*time.Second, 0.9, "/cmd_vel")

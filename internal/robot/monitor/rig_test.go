@@ -6,9 +6,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/modeltest"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -26,15 +28,13 @@ const (
 // that the node does not listen on.
 func testModel() modelfile.File {
 	readings := signal.Input{Topic: "/wheel/odometry", Type: signal.Odometry}
+	command := signal.Input{Topic: "/base/cmd", Type: signal.Twist}
+	model := modeltest.Unit(20, 5, 3, "vx", "wz")
+	gaussian := fitted.Open(model).Gaussian
+	gaussian.Mean[0], gaussian.Covariance = 0.5, []float64{0.01, 0, 0, 0.01}
+	layout := signal.Layout{Frame: "base_link"}.For(model.Info()).Moved(readings, command)
 	return modelfile.File{
-		Model: &ood.Gaussian{
-			Features: []string{"vx", "wz"}, Rate: 20, Samples: 1000, Threshold: 3, Window: 5, Count: 3,
-			Mean: []float64{0.5, 0}, Covariance: []float64{0.01, 0, 0, 0.01},
-		},
-		Layout: signal.Layout{
-			Readings: readings, Frame: "base_link", Command: signal.Input{Topic: "/base/cmd", Type: signal.Twist},
-			Features: []signal.Feature{{Name: "vx", From: readings}, {Name: "wz", From: readings}},
-		},
+		Model: model, Layout: layout,
 		Fitted: time.Date(2029, time.December, 22, 0, 0, 0, 0, time.UTC), // ten days before a graph's epoch
 	}
 }

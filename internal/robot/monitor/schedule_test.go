@@ -15,12 +15,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/history"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/statefile"
 	"github.com/ood-monitor/ood_monitor/internal/robot/mux"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
-	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 var (
@@ -265,7 +265,7 @@ func (s *schedule) startMonitor() {
 	s.oracle.tripped = s.oracle.tripped || s.disk.damaged
 	m, model := &monitor{config: new(config)}, testModel()
 	c := m.config
-	model.Model.(*ood.Gaussian).Rate = 1 / scheduleStep.Seconds()
+	fitted.Open(model.Model).Rate = 1 / scheduleStep.Seconds()
 	if s.oracle.governed.ceiling > 0 {
 		model = scheduledModel()
 	}

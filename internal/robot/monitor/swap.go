@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/history"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -211,7 +211,8 @@ func (m *monitor) promote() {
 	if m.blackBox != nil {
 		m.blackBox.SetModel(m.recordedModel())
 	}
-	m.node.Log.Info().Str("model", m.model.Hash).Str("before", old.model.Hash).Strs("features", m.info.Features).Msg("a new model is in force")
+	m.node.Log.Info().Str("model", m.model.Hash).Str("before", old.model.Hash).Strs("features",
+		ood.Names(m.info.Signals)).Msg("a new model is in force")
 	m.decide(m.core.Status())
 }
 
@@ -247,7 +248,7 @@ func (m *monitor) retireOutgoing(status ood.Status) {
 	}
 	if (s.hasty || s.pending > 0) && !m.core.Latch().Tripped {
 		latch := s.outgoing.core.Latch()
-		latch.Cause += ", by the model that was just replaced"
+		latch.Cause.Text += ", by the model that was just replaced"
 		m.core.Restore(latch)
 		m.countAlarm()
 		m.decide(m.core.Status())

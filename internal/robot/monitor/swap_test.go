@@ -8,11 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -20,7 +21,7 @@ import (
 // lenient is testModel with another threshold, by which the tests tell models apart.
 func lenient(threshold float64) modelfile.File {
 	model := testModel()
-	model.Model.(*ood.Gaussian).Threshold = threshold
+	fitted.Open(model.Model).Threshold = threshold
 	return model
 }
 
@@ -102,7 +103,8 @@ func TestABadModelIsRefusedAndTheOldOneStays(t *testing.T) {
 	cut := r.write(lenient(5))
 	must(t, os.Truncate(cut, 600))
 	retyped, misnamed := testModel(), testModel()
-	retyped.Layout.Command.Type = signal.TwistStamped
+	retyped.Layout = retyped.Layout.Moved(retyped.Layout.Readings,
+		signal.Input{Topic: "/base/cmd", Type: signal.TwistStamped})
 	misnamed.Layout.Inhibit = []string{"/e-stop"}
 	for path, want := range map[string]string{
 		"": "must name", cut + ".none": "no such file", filepath.Dir(cut): "is a directory", cut: "keeping model",
@@ -140,13 +142,13 @@ func TestASwapHidesNoChangeThatIsAboutToAlarm(t *testing.T) {
 		y := newToy(t)
 		y.start()
 		y.roll(10*time.Second, 0.9, "/cmd_vel")
-		world := sim.Nominal()
+		world := toy.Nominal()
 		world.Thrust *= 0.9
 		y.robot.SetWorld(world)
 		for ; !y.fallback.Last().Data && readings < 1000; readings++ {
 			if y.status.Last().Evidence > swapAt {
 				blind := toyModel(t, ood.MethodGaussian)
-				blind.Model.(*ood.Gaussian).Threshold, swapAt = 1000, 2
+				fitted.Open(blind.Model).Threshold, swapAt = 1000, 2
 				y.load(blind)
 			}
 			y.roll(toyPeriod, 0.9, "/cmd_vel")
@@ -167,7 +169,7 @@ func TestSwapsInQuickSuccessionHideNoSmallChange(t *testing.T) {
 		y := newToy(t)
 		y.start()
 		y.roll(10*time.Second, 0.9, "/cmd_vel")
-		world := sim.Nominal()
+		world := toy.Nominal()
 		world.Thrust *= 0.93
 		y.robot.SetWorld(world)
 		for ; !y.fallback.Last().Data && seconds < 120; seconds++ {
@@ -193,7 +195,7 @@ func TestSwapsInQuickSuccessionHideNoSmallChange(t *testing.T) {
 
 func TestANewModelMayReadOtherTopics(t *testing.T) {
 	gyro := lenient(5)
-	gyro.Layout.Features[1].From = signal.Input{Topic: "/imu", Type: signal.Imu}
+	gyro.Layout.Signals[1], _ = gyro.Layout.Signals[1].MovedTo(signal.Input{Topic: "/imu", Type: signal.Imu})
 	r := healthy(t)
 	r.load(gyro)
 	r.drive(2*time.Second, usual) // discovery takes its time
@@ -256,7 +258,8 @@ func TestAModelFromOutsideTheFolderOfModelsIsRefused(t *testing.T) {
 	outside := filepath.Join(elsewhere, "model.yaml")
 	must(t, modelfile.Write(outside, lenient(5)))
 	must(t, os.Symlink(elsewhere, filepath.Join(home, "link")))
-	for _, path := range []string{outside, home + "/../" + filepath.Base(elsewhere) + "/model.yaml", home + "/link/model.yaml"} {
+	for _, path := range []string{outside, home + "/../" + filepath.Base(elsewhere) + "/model.yaml",
+		home + "/link/model.yaml"} {
 		if got := r.setModelFile(path); got.Successful || !strings.Contains(got.Reason, "model_directory") {
 			t.Errorf("%s: got %+v", path, got)
 		}

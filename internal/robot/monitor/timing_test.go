@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/history"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
@@ -66,10 +66,10 @@ func (c cart) drive(random *rand.Rand, seconds, change float64) []ood.Sample {
 	return samples
 }
 
-func fitCart(t testing.TB, runs ...ood.Run) modelfile.File {
-	model, _, err := ood.FitDynamics(ood.Log{Features: []string{"vx", "wz"}, Runs: runs}, ood.DefaultDynamicsOptions())
+func fitCart(t testing.TB, runs ...[]ood.Sample) modelfile.File {
+	model, _, err := ood.FitDynamics(ood.NewLog(ood.Velocities("vx", "wz"), runs...), ood.DefaultDynamicsOptions())
 	must(t, err)
-	return modelfile.File{Model: model, Layout: signal.Layout{Features: []signal.Feature{{Name: "vx"}, {Name: "wz"}}}.For(model.Info())}
+	return modelfile.File{Model: model, Layout: signal.Layout{}.For(model.Info())}
 }
 
 // delivery is one message as it reaches the monitor.
@@ -205,7 +205,7 @@ func ending(model modelfile.File, messages []delivery) (alarm, fault string) {
 		if status := m.outputs.last; status.State == ood.StateAlarm {
 			return fmt.Sprintf("%s at %v", status.Cause, d.at), ""
 		} else if status.State == ood.StateFault && d.at > messages[len(messages)-1].at-endingTime {
-			fault = status.Cause
+			fault = status.Cause.Text
 		}
 	}
 	return "", fault
@@ -217,7 +217,7 @@ func TestNoScheduleOfTimingFaultsAddsAnAlarmOrHidesAChange(t *testing.T) {
 	carts := []cart{{rate: 50, lag: 0.2, noise: 0.01}, {rate: 20, lag: 0.4, noise: 0.03, smooth: true}, {rate: 10, lag: 0.3, noise: 0.02}}
 	var models []modelfile.File
 	for _, c := range carts {
-		models = append(models, fitCart(t, ood.Run{Samples: c.drive(rand.New(rand.NewPCG(1, 1)), 240, 1)}))
+		models = append(models, fitCart(t, c.drive(rand.New(rand.NewPCG(1, 1)), 240, 1)))
 	}
 	schedule := func(seed int64) (string, []bool) {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))

@@ -11,35 +11,36 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
-	"github.com/ood-monitor/ood_monitor/internal/lab/sim"
+	"github.com/ood-monitor/ood_monitor/internal/lab/toy"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 	"github.com/ood-monitor/ood_monitor/ood"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
-const toyPeriod = time.Duration(sim.Period * float64(time.Second))
+const toyPeriod = time.Duration(toy.Period * float64(time.Second))
 
-func toyLog(t *testing.T, trial sim.Trial, episodes int) ood.Log {
-	trial.Policy, trial.Record = sim.Tight(), true
+func toyLog(t *testing.T, world toy.World, seed uint64, episodes int) ood.Log {
+	trial := toy.NewRobot(world, seed).Trial(toy.Tight(), nil)
+	trial.Record = true
 	driven, err := trial.Run(episodes)
 	must(t, err)
-	return sim.Log(driven)
+	return trial.Log(driven)
 }
 
 // toyFits spares each test the fit of a dynamics model, which none of them changes.
 var toyFits sync.Map
 
 func toyModel(t *testing.T, method string) modelfile.File {
-	file := modelfile.File{Layout: signal.Layout{Features: []signal.Feature{{Name: "vx"}, {Name: "vy"}}}}
+	file := modelfile.File{Layout: signal.Layout{}.For(ood.Info{Signals: ood.Velocities("vx", "vy")})}
 	if fitted, ok := toyFits.Load(method); ok {
 		file.Model = fitted.(ood.Model)
 		return file
 	}
-	log := toyLog(t, sim.Trial{World: sim.Nominal(), Seed: 1}, 60)
+	log := toyLog(t, toy.Nominal(), 1, 60)
 	var err error
 	if method == ood.MethodGaussian {
 		file.Model, _, err = ood.FitGaussian(log, ood.DefaultGaussianOptions())
@@ -53,20 +54,20 @@ func toyModel(t *testing.T, method string) modelfile.File {
 
 func planar(v r2.Vec) msgs.Twist { return msgs.Twist{Linear: msgs.Vector3{X: v.X, Y: v.Y}} }
 
-// toy is a rig whose readings come from the simulated robot, on open ground.
-type toy struct {
+// toyRig is a rig whose readings come from the simulated robot, on open ground.
+type toyRig struct {
 	*rig
-	robot *sim.Robot
+	robot *toy.Robot
 }
 
-func newToy(t *testing.T) *toy {
-	robot := sim.NewRobot(sim.Nominal(), 2)
+func newToy(t *testing.T) *toyRig {
+	robot := toy.NewRobot(toy.Nominal(), 2)
 	robot.Start(0)
-	return &toy{newRig(t, toyModel(t, ood.MethodDynamics)), robot}
+	return &toyRig{newRig(t, toyModel(t, ood.MethodDynamics)), robot}
 }
 
 // roll holds a command for a time, and publishes it on the topics given.
-func (y *toy) roll(d time.Duration, vx float64, topics ...string) {
+func (y *toyRig) roll(d time.Duration, vx float64, topics ...string) {
 	command := forward(vx)
 	for range d / toyPeriod {
 		for _, topic := range topics {
@@ -91,9 +92,9 @@ func scoreOffline(t *testing.T, path string, model modelfile.File) (scores []msg
 }
 
 func TestLiveScoresAndFlagsEqualThoseOfTheLog(t *testing.T) {
-	noisy := sim.Nominal()
+	noisy := toy.Nominal()
 	noisy.SensorNoise = 0.5 // enough for both methods to alarm
-	log := toyLog(t, sim.Trial{World: noisy, Seed: 3}, 1)
+	log := toyLog(t, noisy, 3, 1)
 	path := filepath.Join(t.TempDir(), "noisy.csv")
 	file, err := os.Create(path)
 	must(t, err)
@@ -105,7 +106,9 @@ func TestLiveScoresAndFlagsEqualThoseOfTheLog(t *testing.T) {
 		r := newRig(t, model)
 		r.start()
 		var flags []bool
-		for k, s := range log.Runs[0].Samples {
+		runs, err := log.Runs()
+		must(t, err)
+		for k, s := range runs[0] {
 			if command := planar(r2.Vec{X: s.Command[0], Y: s.Command[1]}); k > 0 {
 				r.Send("/cmd_vel", &command)
 			}
@@ -189,7 +192,7 @@ func TestAnUnfamiliarCommandShowsAsIgnoranceAndNotAsNoise(t *testing.T) {
 func TestDriftWarnsWithoutLatchingAndOutlivesTheProcessButNotTheModel(t *testing.T) {
 	y := newToy(t)
 	y.start()
-	world := sim.Nominal()
+	world := toy.Nominal()
 	for minute := 0; minute == 0 || !y.status.Last().Drifting; minute++ {
 		if minute == 300 {
 			t.Fatal("no warning after a loss of 5%")

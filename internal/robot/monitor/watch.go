@@ -52,9 +52,11 @@ func (m *monitor) newWatch(model history.Model) (w *watch, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	for _, f := range w.layout.Features {
-		if column := w.layout.Columns[f.Name]; column != "" && f.Path == "" {
-			m.node.Log.Warn().Msgf("the model took %s from the column %s; if %s holds something else, set the parameter sources", f.Name, column, m.fullName(w.layout.Readings.Topic))
+	for i, s := range model.Layout.Signals {
+		if live := w.layout.Signals[i]; s.From.Topic == "" && s.Path != "" && live.IsPart() &&
+			live.From == w.layout.Readings {
+			m.node.Log.Warn().Msgf("the model took %s from the column %s; if %s holds something else, set the parameter sources",
+				s.Name, s.Path, m.fullName(live.From.Topic))
 		}
 	}
 	w.aligner.NameTopics(m.fullName)

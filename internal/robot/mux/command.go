@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/robot/mux/ladder"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // The values of input_type and output_type.

@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // offer sends a flag and a command of the policy every step, for a time.
@@ -99,24 +99,29 @@ func TestATwistSteersNoFurtherThanTheCarCan(t *testing.T) {
 		b := nodetest.New(t)
 		b.Start(Program(), "-p", "output_type:=ackermann_stamped", "-p", "wheelbase:=1")
 		car := nodetest.Record[msgs.AckermannDriveStamped](b, "/cmd_vel")
-		offer(b, 2*time.Second, false, steadily(&msgs.Twist{Linear: msgs.Vector3{X: c.speed}, Angular: msgs.Vector3{Z: c.turn}}))
+		offer(b, 2*time.Second, false,
+			steadily(&msgs.Twist{Linear: msgs.Vector3{X: c.speed}, Angular: msgs.Vector3{Z: c.turn}}))
 		near(t, car.Last().Drive, msgs.AckermannDrive{Speed: float32(c.speed), SteeringAngle: c.want})
 	}
 }
 
 func TestACarsTurnIsLimitedWithoutItsWheelbase(t *testing.T) {
 	b := nodetest.New(t)
-	b.Start(Program(), "-p", "input_type:=ackermann_stamped", "-p", "output_type:=ackermann_stamped", "-p", "limit.linear_speed:=1")
+	b.Start(Program(), "-p", "input_type:=ackermann_stamped", "-p", "output_type:=ackermann_stamped", "-p",
+		"limit.linear_speed:=1")
 	car := nodetest.Record[msgs.AckermannDriveStamped](b, "/cmd_vel")
-	offer(b, 4*time.Second, true, steadily(&msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 2, SteeringAngle: math.Pi / 4}}))
+	offer(b, 4*time.Second, true,
+		steadily(&msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 2, SteeringAngle: math.Pi / 4}}))
 	near(t, car.Last().Drive, msgs.AckermannDrive{Speed: 0.05, SteeringAngle: math.Pi / 4}) // 0.5 rad/s for a car of 0.1 m
 }
 
 func TestACarTakesItsCautiousSourcesSteeringAtTheFlag(t *testing.T) {
 	r := fromTopic(t, "-p", "input_type:=ackermann_stamped", "-p", "output_type:=ackermann_stamped", "-p", "wheelbase:=1")
 	car := nodetest.Record[msgs.AckermannDriveStamped](r.Bench, "/cmd_vel")
-	offer(r.Bench, 2*time.Second, false, steadily(&msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 2, SteeringAngle: 0.3}}))
-	r.Send("/cmd_vel_cautious", &msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 1, SteeringAngle: -0.2, Acceleration: 0.1}})
+	offer(r.Bench, 2*time.Second, false,
+		steadily(&msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 2, SteeringAngle: 0.3}}))
+	r.Send("/cmd_vel_cautious",
+		&msgs.AckermannDriveStamped{Drive: msgs.AckermannDrive{Speed: 1, SteeringAngle: -0.2, Acceleration: 0.1}})
 	r.Advance(step)
 	r.flag(true)
 	near(t, car.Last().Drive, msgs.AckermannDrive{Speed: 0.1, SteeringAngle: -0.2})

@@ -11,10 +11,11 @@ import (
 func TestAParameterThatIsMeantForTheMuxMustBeKnown(t *testing.T) {
 	const misspelt = "there is no parameter limit.linear_sped; the nearest is limit.linear_speed"
 	for text, want := range map[string]string{
-		"ood_mux: {ros__parameters: {limit: {linear_sped: 0.05}}}":            misspelt,
-		"/**/ood_mux: {ros__parameters: {limit.linear_sped: 0.05}}":           misspelt,
-		"/**: {ros__parameters: {limit.linear_sped: 0.05}}":                   misspelt,
-		"/**/ood_mux: {ros__parameters: {wheel_base: 1}}":                     "there is no parameter wheel_base; the nearest is wheelbase",
+		"ood_mux: {ros__parameters: {limit: {linear_sped: 0.05}}}":  misspelt,
+		"/**/ood_mux: {ros__parameters: {limit.linear_sped: 0.05}}": misspelt,
+		"/**: {ros__parameters: {limit.linear_sped: 0.05}}":         misspelt,
+		"/**/ood_mux: {ros__parameters: {wheel_base: 1}}": "there is no parameter wheel_base; the " +
+			"nearest is wheelbase",
 		"/**: {ros__parameters: {wheel_base: 1, model.rate: 20}}":             "",
 		"/*: {ros__parameters: {governor.velocity: ground_vx}}":               "",
 		"/**/other: {ros__parameters: {limit.linear_sped: 0.05}}":             "",

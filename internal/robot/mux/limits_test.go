@@ -4,10 +4,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 func forward(speed float64) msgs.Twist { return msgs.Twist{Linear: msgs.Vector3{X: speed}} }
@@ -37,7 +37,8 @@ func (r *rig) govern(speed float64) { r.Send("/ood_monitor/speed_limit", &msgs.F
 
 func TestTheGovernorSetsTheLimitWhileItIsFreshAndWellFormed(t *testing.T) {
 	malformed := func(r *rig) {
-		r.SendBytes(ros.Endpoint{Name: "/ood_monitor/speed_limit", Type: "std_msgs/msg/Float64", QoS: ros.Reliable(1)}, []byte{0, 1, 0, 0})
+		r.SendBytes(ros.Endpoint{Name: "/ood_monitor/speed_limit", Type: "std_msgs/msg/Float64", QoS: ros.Reliable(1)},
+			[]byte{0, 1, 0, 0})
 	}
 	queued := func(r *rig) {
 		resume := r.mux.Suspend()

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/nodetest"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // Nav2 obeys the last limit that anyone sent, even a higher one, and a zone's is sent

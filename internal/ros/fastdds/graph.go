@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // announcementsDepth holds an announcement from every process of a large robot,

@@ -7,9 +7,9 @@ import (
 	"io"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/loopback"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 func TestAnnouncesTheNodeWithItsEndpoints(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/loopback"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 const clientProfile = `<profiles xmlns="http://www.eprosima.com">

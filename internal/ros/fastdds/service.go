@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // The two rmws pair a reply with its request in different ways. rmw_cyclonedds

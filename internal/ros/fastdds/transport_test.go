@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/loopback"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/conformance"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // patience is reached only by a failing test.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // Graph is a set of nodes and their clock. Messages take no time and arrive in

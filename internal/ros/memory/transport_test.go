@@ -3,9 +3,9 @@ package memory_test
 import (
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros/memory"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/conformance"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 func TestConformance(t *testing.T) {

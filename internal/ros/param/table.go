@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 )
 
 // Param is the one declaration of a parameter: its name, variable, type,

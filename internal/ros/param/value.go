@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ood-monitor/ood_monitor/msgs"
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 )
 
 // Value is a parameter's value, as the parameter services carry it.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/ros"
 	"github.com/ood-monitor/ood_monitor/internal/ros/memory"
-	"github.com/ood-monitor/ood_monitor/msgs"
 )
 
 // depth is more than any test sends at once.

@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// root is found at start-up, from the package's folder, since tests may leave it.
-var root = func() string {
+// Checkout is the top folder of the clone. It is found at start-up, from the package's folder, since tests may leave it.
+var Checkout = func() string {
 	dir, _ := os.Getwd()
 	for dir != filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "package.xml")); err == nil {
@@ -17,8 +17,10 @@ var root = func() string {
 		}
 		dir = filepath.Dir(dir)
 	}
-	return filepath.Join(dir, "..", "shared", "data")
+	return dir
 }()
+
+var root = filepath.Join(Checkout, "..", "shared", "data")
 
 // Path returns the path of a file or folder of the recordings. Where they are
 // absent it skips the test, or fails it if OOD_REQUIRE_DATA is set.

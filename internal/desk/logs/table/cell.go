@@ -5,6 +5,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spf13/cast"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 // Number reads a cell of the current row. A blank one is NaN.
@@ -26,24 +30,53 @@ func (r *Reader) Number(column int) (float64, error) {
 	return value, nil
 }
 
-// Count reads a cell that counts units of time, and checks that it is a time.
-func (r *Reader) Count(column int, unit time.Duration) (float64, error) {
+// count reads a cell that counts units of time, and returns the unit. If none is given it is the second,
+// unless the number is so large that it can only count a smaller one since 1970.
+func (r *Reader) count(column int, unit time.Duration) (float64, time.Duration, error) {
+	const latest = 1e11 // seconds since 1970, in the year 5138
 	value, err := r.Number(column)
+	if unit == 0 {
+		unit = time.Second
+		for size := value; size > latest && unit > time.Nanosecond; size /= 1000 {
+			unit /= 1000
+		}
+	}
 	switch {
 	case err != nil:
-		return 0, err
-	case math.IsNaN(value) || math.IsInf(value, 0):
-		return 0, r.cellError(column, "is not a finite time")
+		return 0, 0, err
+	case !stats.Finite(value):
+		return 0, 0, r.cellError(column, "is not a finite time")
 	case math.Abs(value*float64(unit)) >= math.MaxInt64:
-		return 0, r.cellError(column, "is too large for a time in units of "+unit.String()+" (see --time-unit)")
+		return 0, 0, r.cellError(column, "is too large for a time in units of "+unit.String()+" (see --time-unit)")
 	}
-	return value, nil
+	return value, unit, nil
 }
 
-// Time is Count as a Duration, which unlike a float64 keeps the nanoseconds of
-// a time since 1970.
+// isDate tells a date from a number, and from most other text.
+func (r *Reader) isDate(column int) bool { return strings.Contains(r.Cell(column), ":") }
+
+// Seconds is Time as a float64. A number of seconds keeps its exact value.
+func (r *Reader) Seconds(column int, unit time.Duration) (float64, error) {
+	if !r.isDate(column) {
+		if value, unit, err := r.count(column, unit); err != nil || unit == time.Second {
+			return value, err
+		}
+	}
+	exact, err := r.Time(column, unit)
+	return exact.Seconds(), err
+}
+
+// Time reads a date, or a count of units. Unlike a float64, it keeps the nanoseconds of a time since 1970.
+// A date without a zone is in UTC, which has no jumps.
 func (r *Reader) Time(column int, unit time.Duration) (time.Duration, error) {
-	value, err := r.Count(column, unit)
+	if r.isDate(column) {
+		date, err := cast.StringToDate(r.Cell(column))
+		if err != nil || date.Year() < 1970 || date.Year() > 2200 {
+			return 0, r.cellError(column, "is no date like 2026-01-31 14:05:09.250")
+		}
+		return time.Duration(date.UnixNano()), nil
+	}
+	value, unit, err := r.count(column, unit)
 	if err != nil {
 		return 0, err
 	}

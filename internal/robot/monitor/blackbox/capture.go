@@ -50,19 +50,20 @@ func (c *capture) samples() iter.Seq2[*entry, ood.Sample] {
 }
 
 func (c *capture) writeCSV(w io.Writer) error {
-	log := ood.Log{Features: c.model.Features, Signals: c.model.Signals}
+	var runs [][]ood.Sample
 	var clock []time.Time
 	var run int
 	for e, sample := range c.samples() {
 		if e.run != run {
-			run, log.Runs = e.run, append(log.Runs, ood.Run{})
+			run, runs = e.run, append(runs, nil)
 		}
 		if len(sample.Checkpoint) > longestCell {
 			sample.Checkpoint = ""
 		}
-		last := &log.Runs[len(log.Runs)-1]
-		last.Samples, clock = append(last.Samples, sample), append(clock, time.Unix(0, e.wall))
+		runs[len(runs)-1], clock = append(runs[len(runs)-1], sample), append(clock, time.Unix(0, e.wall))
 	}
+	info := c.model.Info()
+	log := ood.Log{Signals: info.Signals, Controls: info.Controls, Streams: []ood.Stream{ood.NewStream("", runs...)}}
 	return plaincsv.Write(w, log, plaincsv.Dates(clock))
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rs/zerolog"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/mcap"
 	"github.com/ood-monitor/ood_monitor/internal/desk/logs/bag"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -131,7 +132,8 @@ func TestShortOfMemoryItKeepsTheAlarmAndMostOfTheRestBeforeIt(t *testing.T) {
 		"samples":  func(r *Recorder) { r.ring = newRing(8, 1, 0) },
 		"messages": func(r *Recorder) { r.memory = 8 * (entryHead + 20_000) },
 	} {
-		r := New(Options{Directory: t.TempDir(), Before: time.Minute, After: time.Minute, Quota: 1e6}, testModel("vx"), zerolog.Nop())
+		r := New(Options{Directory: t.TempDir(), Before: time.Minute, After: time.Minute, Quota: 1e6}, testModel("vx"),
+			zerolog.Nop())
 		limit(r)
 		odom := testTopic(r, "/odom", 0)
 		drive(r, odom, 1, 100, 20_000)
@@ -139,7 +141,8 @@ func TestShortOfMemoryItKeepsTheAlarmAndMostOfTheRestBeforeIt(t *testing.T) {
 		drive(r, odom, 101, 200, 20_000)
 		r.Close()
 		got, facts := replay(t, r)
-		if len(got) != 8 || !strings.HasSuffix(got[5], " 100 ") || facts["incomplete"] != "" || facts[mcap.Checkpoints] == "" {
+		if len(got) != 8 || !strings.HasSuffix(got[5], " 100 ") || facts["incomplete"] != "" ||
+			facts[mcap.Checkpoints] == "" {
 			t.Errorf("short of room for %s, it saved %q with %v", name, got, facts)
 		}
 	}
@@ -149,7 +152,7 @@ func TestShortOfMemoryItKeepsTheAlarmAndMostOfTheRestBeforeIt(t *testing.T) {
 func TestItHoldsFortySecondsOfAHundredSignalsAtOneKilohertz(t *testing.T) {
 	const rate, before, after = 1000, 30, 10
 	model := testModel(make([]string, 100)...)
-	model.Rate = rate
+	fitted.Open(model.Model).Rate = rate
 	options := Options{Directory: t.TempDir(), Before: before * time.Second, After: after * time.Second}
 	r := New(options, model, zerolog.Nop())
 	defer r.Close()

@@ -12,7 +12,7 @@ const renewal = 0.45
 
 // checkpoint is a monitor's memory after one of the ring's samples.
 type checkpoint struct {
-	ood.Checkpoint
+	words []uint64
 	after int
 }
 
@@ -29,7 +29,7 @@ func (c *checkpoints) keep(r *ring, monitor *ood.Monitor) {
 		return
 	}
 	c.latest[0], c.latest[1] = c.latest[1], c.latest[0]
-	monitor.Checkpoint(&c.latest[1].Checkpoint)
+	c.latest[1].words = monitor.AppendCheckpoint(c.latest[1].words[:0])
 	c.latest[1].after, c.count = k, c.count+1
 }
 

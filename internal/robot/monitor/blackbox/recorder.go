@@ -44,7 +44,7 @@ type Options struct {
 
 // Model describes the samples.
 type Model struct {
-	ood.Info
+	ood.Model
 	// Facts go into the MCAP file's metadata.
 	Facts map[string]string
 }
@@ -55,6 +55,7 @@ type Model struct {
 type Recorder struct {
 	options Options
 	model   Model
+	info    ood.Info
 	log     zerolog.Logger
 	ring    ring
 	topics  []*Topic
@@ -98,14 +99,15 @@ func New(options Options, model Model, log zerolog.Logger) *Recorder {
 
 // SetModel changes the model. The samples so far are kept if they fit it too.
 func (r *Recorder) SetModel(model Model) {
-	controls := model.Signals.Controls()
-	if r.ring.entries == nil || !slices.Equal(model.Features, r.model.Features) || !slices.Equal(controls, r.model.Signals.Controls()) {
+	info := model.Info()
+	if r.ring.entries == nil || !slices.Equal(info.Signals, r.info.Signals) ||
+		!slices.Equal(info.Controls, r.info.Controls) {
 		r.finish()
-		size := fewestReadings + headroom*model.Rate*(r.options.Before+r.options.After).Seconds()
-		r.ring = newRing(size, len(model.Features), len(controls))
+		size := fewestReadings + headroom*info.Rate*(r.options.Before+r.options.After).Seconds()
+		r.ring = newRing(size, len(info.Signals), len(info.Controls))
 		r.brought = 0
 	}
-	r.model = model
+	r.model, r.info = model, info
 	r.Forget()
 }
 
@@ -196,7 +198,9 @@ func (r *Recorder) finish() {
 func (r *Recorder) run() {
 	defer close(r.done)
 	for c := range r.captures {
-		c.encoded = c.checkpoint.Encode()
+		if c.checkpoint.words != nil {
+			c.encoded = c.model.EncodeCheckpoint(c.checkpoint.words)
+		}
 		paths, err := store(r.options.Directory, r.options.Quota, c.wall, content{".csv", c.writeCSV}, content{".mcap", c.writeMCAP})
 		for _, path := range paths {
 			r.log.Info().Str("file", path).Msg("saved the readings around the alarm")

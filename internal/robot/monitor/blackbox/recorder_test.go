@@ -10,20 +10,22 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
+	"github.com/ood-monitor/ood_monitor/internal/testkit/modeltest"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
 // monitor is there to be saved, and scores nothing.
-var monitor, _ = ood.NewMonitor(&ood.Gaussian{
-	Features: []string{"vx"}, Rate: 1, Mean: []float64{0}, Covariance: []float64{1}, Threshold: 3, Window: 1, Count: 1,
-}, ood.DefaultOptions())
+var unit = modeltest.Unit(1, 1, 1, "vx")
+
+var monitor, _ = ood.NewMonitor(unit, ood.DefaultOptions())
 
 func testRecorder(t *testing.T) *Recorder {
 	return New(Options{Directory: t.TempDir(), Before: 2 * time.Second, After: 2 * time.Second, Quota: 1e6}, testModel("vx"), zerolog.Nop())
 }
 
-func testModel(features ...string) Model {
-	return Model{Info: ood.Info{Features: features, Rate: 1}, Facts: map[string]string{"model": "0123abcd"}}
+func testModel(signals ...string) Model {
+	return Model{Model: modeltest.Unit(1, 1, 1, signals...), Facts: map[string]string{"model": "0123abcd"}}
 }
 
 // add records a reading each second, whose value is its time and whose command is ten times that.
@@ -59,9 +61,10 @@ func TestTheCSVFileNamesEverySignalAndHasAClock(t *testing.T) {
 	r := testRecorder(t)
 	add(r, 1, 2)
 	model := testModel("vx", "current")
-	model.Signals = ood.Signals{{Name: "throttle", Role: ood.RoleControl}}
+	fitted.Open(model.Model).Controls = []ood.Signal{{Name: "throttle"}}
 	r.SetModel(model)
-	r.Add(&ood.Sample{Time: 3, Values: []float64{1, 2}, Command: []float64{3, 0}, Controls: []float64{4}, Unaligned: true}, time.Unix(1800000000, 25e7), monitor)
+	r.Add(&ood.Sample{Time: 3, Values: []float64{1, 2}, Command: []float64{3, 0, 4}, Unaligned: true},
+		time.Unix(1800000000, 25e7), monitor)
 	r.Trigger(0, time.Unix(0, 0), "")
 	r.Close()
 	got, err := os.ReadFile(saved(t, r, ".csv"))
@@ -112,7 +115,8 @@ func TestAnAlarmAfterWhichTheReadingsStopIsSavedAllTheSame(t *testing.T) {
 }
 
 func TestAHungDiskCostsTheLogAndNotTheCaller(t *testing.T) {
-	hung := &Recorder{ring: newRing(4, 1, 0), memory: mostBytes, captures: make(chan capture), log: zerolog.Nop()} // nothing ever writes
+	// Nothing ever writes.
+	hung := &Recorder{ring: newRing(4, 1, 0), memory: mostBytes, captures: make(chan capture), log: zerolog.Nop()}
 	add(hung, 1, 1)
 	hung.Trigger(0, time.Unix(0, 0), "")
 	add(hung, 2, 2)

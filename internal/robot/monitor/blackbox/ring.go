@@ -10,9 +10,9 @@ import (
 
 // ring holds the latest samples in memory that is allocated once.
 type ring struct {
-	features, controls int
-	entries            []entry   // the k-th sample is at k % len(entries)
-	numbers            []float64 // each entry's values, command and controls
+	signals, controls int
+	entries           []entry   // the k-th sample is at k % len(entries)
+	numbers           []float64 // each entry's values, command and controls
 	// The samples from first up to count, of all that were ever added, are wanted.
 	first, count int
 
@@ -36,10 +36,11 @@ type entry struct {
 const entryNumbers = 8
 
 // newRing holds size samples, or as many as fit in mostNumbers.
-func newRing(size float64, features, controls int) ring {
-	width := 2*features + controls
+func newRing(size float64, signals, controls int) ring {
+	width := 2*signals + controls
 	n := int(min(size, float64(mostNumbers/(width+entryNumbers))))
-	return ring{features: features, controls: controls, entries: make([]entry, n), numbers: make([]float64, n*width), broken: true}
+	return ring{signals: signals, controls: controls, entries: make([]entry, n), numbers: make([]float64, n*width),
+		broken: true}
 }
 
 func (r *ring) add(s *ood.Sample, received time.Duration, wall time.Time) {
@@ -54,17 +55,16 @@ func (r *ring) add(s *ood.Sample, received time.Duration, wall time.Time) {
 	*entry = r.latest
 	copy(kept.Values, s.Values)
 	copy(kept.Command, s.Command)
-	copy(kept.Controls, s.Controls)
 	r.count++
 	r.first = max(r.first, r.count-len(r.entries))
 }
 
 // at returns the k-th sample, which shares the ring's memory.
 func (r *ring) at(k int) (*entry, ood.Sample) {
-	i, n := k%len(r.entries), r.features
+	i, n := k%len(r.entries), r.signals
 	e, row := &r.entries[i], r.numbers[i*(2*n+r.controls):][:2*n+r.controls]
 	return e, ood.Sample{
-		Time: e.time, Values: row[:n], Command: row[n : 2*n], Controls: row[2*n:],
+		Time: e.time, Values: row[:n], Command: row[n:],
 		Inhibited: e.inhibited, Unaligned: e.unaligned, Mode: e.mode,
 	}
 }

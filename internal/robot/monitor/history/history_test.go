@@ -21,7 +21,7 @@ func must(t *testing.T, err error) {
 // released returns models of format 1 that differ by their date.
 func released(t *testing.T, day int) Model {
 	t.Helper()
-	model, err := Read("../../../../oodctl/testdata/golden/warthog.yaml")
+	model, err := Read("../../../../oodctl/testdata/warthog.yaml")
 	must(t, err)
 	model.values["model.fitted"] = param.Of(time.Date(2030, 1, day, 0, 0, 0, 0, time.UTC).Format(time.RFC3339))
 	model, err = FromParams(model.values)

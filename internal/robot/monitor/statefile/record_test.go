@@ -14,7 +14,7 @@ import (
 
 func trippedState() State {
 	return State{
-		Latch: ood.Latch{Tripped: true, Severe: true, Cause: "vx is lower than in training"},
+		Latch: ood.Latch{Tripped: true, Severe: true, Cause: ood.Cause{Text: "vx is lower than in training"}},
 		Model: "0123456789ab",
 		Trend: ood.Trend{Cross: []float64{-0.004, 0.1 + 0.2}, Power: []float64{0.25, 1e-7}, Seconds: 7200},
 	}

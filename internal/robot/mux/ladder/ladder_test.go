@@ -305,7 +305,8 @@ func TestThePolicysZeroVetoesTheCautiousSource(t *testing.T) {
 
 func limitConfig() Config {
 	config := testConfig()
-	config.CautiousSource, config.Limits = false, Limits{LinearSpeed: 0.3, AngularSpeed: 1, LinearAcceleration: 1, AngularAcceleration: 10}
+	config.CautiousSource, config.Limits = false,
+		Limits{LinearSpeed: 0.3, AngularSpeed: 1, LinearAcceleration: 1, AngularAcceleration: 10}
 	return config
 }
 

@@ -15,16 +15,18 @@ func TestACommandIsStaleAgainstItsSourcesUsualOffset(t *testing.T) {
 		stale                  bool
 	}
 	for name, commands := range map[string][]command{
-		"late, and fresh again":    {{0, -5 * s, 0, true}, {s, -5 * s, 0, true}, {9 * s, -5 * s, 0, true}, {0, 0, 0, false}},
-		"at the tolerance":         {{0, -tolerance, 0, false}, {0, -tolerance - 1, 0, true}},
-		"a frozen stamp":           {{1500 * ms, -1500 * ms, 0, false}, {10 * ms, -1510 * ms, 0, true}, {time.Minute, -time.Minute - 1510*ms, 0, true}},
+		"late, and fresh again": {{0, -5 * s, 0, true}, {s, -5 * s, 0, true}, {9 * s, -5 * s, 0, true}, {0, 0, 0, false}},
+		"at the tolerance":      {{0, -tolerance, 0, false}, {0, -tolerance - 1, 0, true}},
+		"a frozen stamp": {{1500 * ms, -1500 * ms, 0, false}, {10 * ms, -1510 * ms, 0, true},
+			{time.Minute, -time.Minute - 1510*ms, 0, true}},
 		"the backlog of an outage": {{20 * s, -19 * s, 0, true}, {0, -18 * s, 0, true}, {0, 0, 0, false}},
 		"one stamp far ahead":      {{s, time.Hour, 0, false}, {s, 0, 0, false}, {s, 0, 0, false}, {20 * s, -5 * s, 0, true}},
 		"stamps ahead for a while": {{s, s, 0, false}, {s, 2 * s, 0, false}, {s, 3 * s, 0, false}, {30 * s, 0, 0, false}},
 		"our clock steps":          {{s, 0, time.Hour, false}, {s, -5 * s, time.Hour, true}},
 		"both clocks step":         {{s, -time.Hour, -time.Hour, false}, {s, -time.Hour - 5*s, -time.Hour, true}},
 		"a restart on a new clock": {{10 * s, -time.Hour, 0, false}, {s, -time.Hour - 5*s, 0, true}},
-		"a step back, and a pause": {{s, -time.Hour, 0, true}, {10*s - 1, -time.Hour, 0, true}, {10 * s, -time.Hour, 0, false}},
+		"a step back, and a pause": {{s, -time.Hour, 0, true}, {10*s - 1, -time.Hour, 0, true},
+			{10 * s, -time.Hour, 0, false}},
 	} {
 		for _, usual := range []time.Duration{0, -24 * time.Hour, 5 * s} {
 			var stamps Stamps

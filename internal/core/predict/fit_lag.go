@@ -1,0 +1,77 @@
+package predict
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/response"
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
+)
+
+const (
+	// The horizon is long enough to average encoder jitter out, and short enough to act.
+	shortestHorizon = 0.2
+	longestHorizon  = 2.0
+	// A slow ramp is predicted as well as a fast one, and adds at most rampHorizon.
+	rampHorizon = 0.3
+)
+
+// fitLag fits a signal's response to its own command.
+func fitLag(d *Drive, i int, signal *Signal, resamples [][]float64) {
+	if !signal.Commanded() {
+		// Should a command come, it is all slack: anything from none of it to twice.
+		signal.Response, signal.Horizon = response.Response{Gain: 1, TimeConstant: 1}, shortestHorizon
+		return
+	}
+	signal.Response = response.Response{Gain: 1, TimeConstant: shortestHorizon}
+	signal.Ensemble = slices.Repeat([]response.Response{signal.Response}, len(resamples))
+	// The search may pass its longest delay by half a step.
+	if series, err := response.NewSeries(d.steps(i), d.Rate, response.LongestDelay-1/d.Rate); err == nil {
+		fit := series.Fit()
+		signal.Response = fit.Response()
+		for member, draws := range resamples {
+			signal.Ensemble[member] = fit.Resample(draws)
+		}
+	}
+	signal.MaxStep = largestStep(d, i, *signal)
+	// The mean time that the response takes over a step of half the largest command.
+	signal.Horizon = signal.Response.Delay + signal.Response.TimeConstant
+	if slew := signal.Response.Slew; slew > 0 {
+		signal.Horizon += min(signal.reach()/(4*slew), rampHorizon)
+	}
+	signal.Horizon = stats.Clamp(signal.Horizon, shortestHorizon, longestHorizon)
+}
+
+// largestStep is the farthest that a command was ever ahead of the response.
+func largestStep(d *Drive, i int, signal Signal) float64 {
+	f, largest := response.NewFollower(signal.Response, d.Rate), 0.0
+	for _, r := range d.Rows {
+		u := stats.Clamp(r.command(i), signal.MinCommand, signal.MaxCommand)
+		if r.Broken {
+			f.State = u
+		}
+		largest = max(largest, math.Abs(u-f.State))
+		f.Follow(u)
+	}
+	return largest
+}
+
+// steps returns one signal and its command in every period, cut at each break.
+func (d *Drive) steps(i int) (stretches [][]response.Step) {
+	var clock response.Metronome
+	for _, r := range d.Rows {
+		if r.Broken {
+			stretches, clock = append(stretches, nil), response.Metronome{}
+			r.Interval = 1 / d.Rate
+		}
+		stretch := &stretches[len(stretches)-1]
+		for left := clock.Steps(r.Interval * d.Rate); left > 0; left-- {
+			step := response.Step{Command: r.command(i), Reading: r.Values[i], Block: r.Block}
+			if left > 1 {
+				step.Reading = math.NaN()
+			}
+			*stretch = append(*stretch, step)
+		}
+	}
+	return slices.DeleteFunc(stretches, func(stretch []response.Step) bool { return len(stretch) < 2 })
+}
