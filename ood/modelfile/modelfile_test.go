@@ -37,7 +37,7 @@ func released() map[string]File {
 			},
 		}}
 	second := first
-	second.Signals = []ood.Signal{first.Signals[0], ood.Signal{Name: "current", Unit: "A", Kind: ood.KindEffort}}
+	second.Signals = []ood.Signal{first.Signals[0], {Name: "current", Unit: "A", Kind: ood.KindEffort}}
 	second.Controls = []ood.Signal{{Name: "throttle"}}
 	second.Cadence = fitted.Cadence{Slowest: 5, Fastest: 21, Longest: 0.25}
 	third := second

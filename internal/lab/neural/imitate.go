@@ -94,6 +94,7 @@ type Exam struct {
 	errors, uncertainties []float64
 }
 
+// Command is the policy's, and notes how far that is from the teacher's.
 func (e *Exam) Command(o warehouse.Observation) (r2.Vec, error) {
 	command, err := e.Policy.Command(o)
 	if o.Time >= e.From {
@@ -113,6 +114,7 @@ func (e *Exam) scale() float64 {
 	return stats.Quantile(ratios, Confidence)
 }
 
+// Calibration compares the policy's uncertainty with the errors that it made.
 func (e *Exam) Calibration() (c Calibration) {
 	if len(e.errors) < 2 {
 		return c
