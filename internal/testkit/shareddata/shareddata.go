@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// Checkout is the top folder of the clone. It is found at start-up, from the package's folder, since tests may leave it.
+// Checkout is the top folder of the clone. It is found at start-up, since tests may leave their package's folder.
 var Checkout = func() string {
 	dir, _ := os.Getwd()
 	for dir != filepath.Dir(dir) {
