@@ -18,6 +18,11 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "{{ $labels.instance }} would have alarmed. Its black box has the readings."
+      - alert: OodMonitorCautious
+        expr: avg_over_time(ood_monitor_state{state="caution"}[30m]) > 0.1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is often under a caution. Check the robot, or teach the model its journal."
       - alert: OodMonitorInputFault
         expr: avg_over_time(ood_monitor_fault[2m]) > 0.25
         for: 1m

@@ -1,4 +1,4 @@
-"""rqt_plot on a monitor's score, threshold and fallback flag."""
+"""rqt_plot on a monitor's score, threshold, fallback flag and evidence."""
 
 import sys
 from pathlib import Path
@@ -21,6 +21,6 @@ def generate_launch_description():
 def plot(context):
     monitor = Path(ood_actions.namespace(context), 'ood_monitor')
     flag = 'status/fallback' if is_on(context.launch_configurations, 'shadow') else 'fallback/data'
-    fields = [str(monitor / field) for field in ('score/data', 'threshold/data', flag)]
+    fields = [str(monitor / field) for field in ('score/data', 'threshold/data', flag, 'evidence/data')]
     opener = Path(__file__).with_name('open_plot.py')
     return [ExecuteProcess(cmd=[sys.executable, str(opener), '--empty', *fields], name='rqt_plot', output='screen')]

@@ -288,18 +288,6 @@ func TestMonitorEarnsAResetByAWindowAndByProof(t *testing.T) {
 	}
 }
 
-func TestMonitorSparesALateBaseTheLatchUnlessItOwesAReset(t *testing.T) {
-	const cause = "the base answered a command late"
-	p := newProbe()
-	p.wasLate = true
-	r := newStepper(t, p)
-	expectVerdict(t, r.trip(nil), StateRecovering, cause)
-	expectVerdict(t, r.trip(nil), StateRecovering, cause)
-	expectVerdict(t, r.repeat(2, 1, nil), StateNormal, "")
-	r.monitor.AwaitDriving()
-	expectVerdict(t, r.trip(nil), StateAlarm, "probed")
-}
-
 func TestMonitorResumesOnlyFromACheckpointOfItsOwnModel(t *testing.T) {
 	model := func(threshold float64) Model {
 		return Model(fitted.Seal(fitted.Model[Signal]{Signals: Velocities("vx"), Numbers: fitted.Numbers{

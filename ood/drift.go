@@ -7,19 +7,16 @@ import (
 	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
 	// driftMemory is the seconds of driving over which the trend is averaged.
 	driftMemory = 900.0
-	// driftWarning is the least change of gain that is warned of. It is below
-	// the tests' tolerance, so the warning comes before any evidence does. A noisy robot
-	// needs more: driftSigmas standard errors of the estimate.
-	driftWarning = 0.015
-	driftSigmas  = 3
-	// A response below driftShare of the scale says nothing of the gain: the least offset would swamp it.
-	driftShare = 0.1
+	// driftWarning is the least change of gain that is warned of. A noisy signal needs as much as its noise
+	// grows with the speed. One without a command of its own, such as a current, needs driftSigmas times that.
+	driftWarning, driftSigmas = 0.015, 4
 )
 
 // Trend is the state behind Status.Drift, to be saved across restarts. It
@@ -37,6 +34,8 @@ type drift struct {
 	detector *dynamicsDetector
 	trend    Trend
 	warnAt   []float64
+	// filled is the share of the memory that so many whole seconds of the trend have had time for.
+	whole, filled float64
 }
 
 // newDrift returns nil, which does nothing, for a detector that has no gains.
@@ -49,29 +48,17 @@ func newDrift(of detector) *drift {
 	n := len(model.Signals)
 	d := &drift{detector: detector, trend: Trend{Cross: make([]float64, n), Power: make([]float64, n)}}
 	for _, signal := range model.Normals[0].Signals {
-		variance := 0.0
-		for _, member := range signal.Ensemble {
-			off := member.Gain/signal.Response.Gain - 1
-			variance += off * off / float64(len(signal.Ensemble))
+		share := signal.Noise.Speed
+		if !signal.Commanded() {
+			share *= driftSigmas
 		}
-		// The fit's error, and the trend's own, which scales with its shorter memory.
-		variance *= 1 + float64(model.Samples)/model.Rate/(2*driftMemory)
-		d.warnAt = append(d.warnAt, max(driftWarning, driftSigmas*math.Sqrt(variance), dayFactor(&signal)))
+		d.warnAt = append(d.warnAt, max(driftWarning, share))
 	}
 	return d
 }
 
-// dayFactor is the drift that means nothing in a signal without a command of its own,
-// such as a current, which differs from day to day.
-func dayFactor(signal *predict.Signal) float64 {
-	if signal.Commanded() {
-		return 0
-	}
-	return signal.Tolerance
-}
-
 func (d *drift) step(dt float64, status *Status) {
-	if d == nil || !status.Driving {
+	if d == nil || !status.Driving || status.Unfamiliar {
 		return
 	}
 	weight := min(1, dt/driftMemory)
@@ -79,11 +66,11 @@ func (d *drift) step(dt float64, status *Status) {
 	normal := d.detector.current()
 	for i := range normal.Expected {
 		e, r := &normal.Expected[i], &normal.Residuals[i]
-		if !r.Counts || e.Slack > r.Noise {
+		if e.Fresh {
 			continue
 		}
 		response := e.Response
-		if math.Abs(response) < driftShare*d.detector.model.Scale(i) {
+		if math.Abs(response) < predict.CreepShare*d.detector.model.Scale(i) { // the least offset would swamp it
 			response = 0
 		}
 		d.trend.Cross[i] += weight * (r.Clean*response - d.trend.Cross[i])
@@ -95,10 +82,12 @@ func (d *drift) step(dt float64, status *Status) {
 // report adds the noise to the power, and the part of the memory that is not yet
 // filled, so that little data, or little motion, means little drift.
 func (d *drift) report(status *Status) {
-	filled := -math.Expm1(-d.trend.Seconds / driftMemory)
+	if whole := math.Floor(d.trend.Seconds); whole != d.whole {
+		d.whole, d.filled = whole, -math.Expm1(-whole/driftMemory)
+	}
 	status.Drifting = false
 	for i, noise := range d.detector.current().Typical {
-		status.Drift[i] = filled * d.trend.Cross[i] / (d.trend.Power[i] + noise*noise*(1.1-filled))
+		status.Drift[i] = d.filled * d.trend.Cross[i] / (d.trend.Power[i] + noise*noise*(1.1-d.filled))
 		status.Drifting = status.Drifting || math.Abs(status.Drift[i]) > d.warnAt[i]
 	}
 }

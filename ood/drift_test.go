@@ -24,7 +24,7 @@ func TestASinkingGainIsWarnedOfBeforeItTrips(t *testing.T) {
 			}
 		}
 		t.Logf("warned after %.1f h, tripped after %.1f h", warned/3600, s.Time/3600)
-		if !monitor.Latch().Tripped || warned >= s.Time {
+		if !monitor.Latch().Tripped || math.Abs(warned/3600-2) > 0.3 || math.Abs(s.Time/3600-4.4) > 0.6 {
 			t.Errorf("seed %d: warned at %g s, and at %g s the latch is %+v", seed, warned, s.Time, monitor.Latch())
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
@@ -16,17 +17,13 @@ const (
 	// The least driving that is fitted at all. The budget says how little it proves.
 	minDrivingSeconds  = 5.0
 	minDrivingReadings = 30
-	// rareCommands is the share of commands at each end that do not count as familiar.
-	rareCommands = 0.002
 	// largeShare of a signal's sizes lie within its scale.
 	largeShare = 0.99
 	// A command is wild beyond wildFactor times the size that usualShare of them keep
 	// within, unless the readings went as far beyond theirs. A control has no reading to
 	// show that, and gets controlFactor more.
 	wildFactor, usualShare, controlFactor = 4, 0.9, 5
-	// blockSeconds is the driving in one block of the bootstrap: long beside any
-	// response time, so that blocks are nearly independent though readings are not.
-	blockSeconds = 20.0
+	mostFolds                             = 6
 	// Runs are held out whole unless one is more than this share of the driving.
 	dominantRun = 0.7
 )
@@ -47,20 +44,20 @@ type drive struct {
 func newDrive(e *excerpt, rate float64, cadence fitted.Cadence) *drive {
 	usable := e.usable()
 	d := &drive{Drive: predict.Drive{Rate: rate}, mode: e.mode, sigmas: roughSigmas(usable), cadence: cadence, wild: wildBounds(usable)}
-	gate, skipped, broken, first := d.gate(), 0.0, true, true
+	gate, skipped, broken := d.gate(), 0.0, true
 	e.each(func(s *Sample, at place, follows bool) {
 		if d.isWild(s) {
 			d.wilds++
 		}
 		a := gate(*s, !follows)
-		broken, first = broken || a.resync, first || at.first
+		broken = broken || a.resync
 		if a.suspend {
 			skipped += a.dt
 			return
 		}
-		d.Rows = append(d.Rows, predict.Row{Reading: s.reading(), Interval: a.dt + skipped, Broken: broken, First: first})
+		d.Rows = append(d.Rows, predict.Row{Reading: s.reading(), Interval: a.dt + skipped, Broken: broken, Run: at.run})
 		d.places, d.idle = append(d.places, at), append(d.idle, s.idle())
-		skipped, broken, first = 0, false, false
+		skipped, broken = 0, false
 	})
 	return d
 }
@@ -105,7 +102,7 @@ func wildBounds(samples []Sample) []float64 {
 		}
 		reached := float64(controlFactor)
 		if usual := stats.Quantile(readings, usualShare); usual > 0 {
-			reached = stats.Quantile(readings, 1-rareCommands) / usual
+			reached = stats.Quantile(readings, 1-predict.RareShare) / usual
 		}
 		bounds[j] = cmp.Or(wildFactor*reached*stats.Quantile(commands, usualShare), math.Inf(1))
 	}
@@ -130,9 +127,7 @@ func (d *drive) outline(of *model, constant []bool) predict.Model {
 		modelled, values := &m.Signals[i], stats.Column(rows, func(r *predict.Row) float64 { return r.Values[i] })
 		modelled.Scale, modelled.Constant = scaleOf(values), constant[i]
 		if commanded && !modelled.Constant {
-			own := command(i)
-			modelled.MinCommand = min(0, stats.Quantile(own, rareCommands))
-			modelled.MaxCommand = max(0, stats.Quantile(own, 1-rareCommands))
+			modelled.MinCommand, modelled.MaxCommand = d.CommandRange(i)
 		}
 		if reach := max(modelled.MaxCommand, -modelled.MinCommand); reach > constantSpread {
 			scales[i] = reach
@@ -140,6 +135,8 @@ func (d *drive) outline(of *model, constant []bool) predict.Model {
 			modelled.Offset = stats.Median(values)
 			modelled.MinCommand, modelled.MaxCommand = 0, 0
 		}
+		modelled.Supply = signal.Kind == KindSupply && !modelled.Commanded() &&
+			stats.Quantile(values, 1-largeShare) > (1-2*predict.LargestSag)*modelled.Scale
 		if signal.Motion && !modelled.Constant {
 			fastest = max(fastest, modelled.Scale)
 			if !commanded {
@@ -157,8 +154,18 @@ func (d *drive) outline(of *model, constant []bool) predict.Model {
 		}
 		m.Signals[i].Scale = cmp.Or(m.Signals[i].Scale, 1)
 	}
+	for i, signal := range of.Signals {
+		for j, other := range of.Signals {
+			if i == j || sensorOf(signal.Name) == sensorOf(other.Name) {
+				m.Signals[i].FullScale = max(m.Signals[i].FullScale, m.Signals[j].Scale)
+			}
+		}
+	}
 	return m
 }
+
+// sensorOf takes the axis off a name such as gyro_x.
+func sensorOf(name string) string { return strings.TrimRight(name, "xyz") }
 
 // scaleOf is a large size among the values, which a few glitches do not set.
 func scaleOf(values []float64) float64 {
@@ -174,7 +181,7 @@ func (d *drive) cut(m *predict.Model) error {
 		r := &d.Rows[k]
 		if r.Active = m.Active(&r.Reading); r.Active {
 			total++
-			runs[d.places[k].run]++
+			runs[d.Rows[k].Run]++
 		}
 	}
 	seconds := float64(total) / d.Rate
@@ -185,28 +192,25 @@ func (d *drive) cut(m *predict.Model) error {
 		}
 		return fmt.Errorf("%w: too few readings have one (%s)", ErrCommands, amount)
 	}
-	d.WholeRuns = true
+	wholeRuns := true
 	for _, length := range runs {
-		d.WholeRuns = d.WholeRuns && float64(length) <= dominantRun*float64(total)
+		wholeRuns = wholeRuns && float64(length) <= dominantRun*float64(total)
 	}
-	blockLength := min(total/(3*predict.MaxFolds), int(blockSeconds*d.Rate)) + 1
-	seen, inBlock, share := 0, 0, -1
+	seen, share := 0, -1
 	for k := range d.Rows {
-		r, run := &d.Rows[k], d.places[k].run
+		r, run := &d.Rows[k], d.Rows[k].Run
 		due := share
-		if !d.WholeRuns {
-			due = min(seen*predict.MaxFolds/total, predict.MaxFolds-1)
-		} else if starts := k == 0 || run != d.places[k-1].run; starts && (k == 0 || runs[run] > 0) {
-			due = (2*seen + runs[run]) * predict.MaxFolds / (2 * total)
+		if !wholeRuns {
+			due = min(seen*mostFolds/total, mostFolds-1)
+		} else if starts := k == 0 || run != d.Rows[k-1].Run; starts && (k == 0 || runs[run] > 0) {
+			due = (2*seen + runs[run]) * mostFolds / (2 * total)
 		}
 		if due != share {
-			share, d.Folds, inBlock = due, d.Folds+1, blockLength
+			share, d.Folds = due, d.Folds+1
 		}
-		if inBlock == blockLength {
-			d.Blocks, inBlock = d.Blocks+1, 0
-		}
-		if r.Fold, r.Block = d.Folds-1, d.Blocks-1; r.Active {
-			seen, inBlock = seen+1, inBlock+1
+		r.Fold = d.Folds - 1
+		if r.Active {
+			seen++
 		}
 	}
 	return nil

@@ -27,24 +27,22 @@ type dynamicsDetector struct {
 	notices [][evidence.Rounded + 1]string // by signal, worded ahead so that a step does not allocate
 
 	signatures []signature // by signal
-	remembered float64     // the evidence that they account for
-	lateness   lateness
 }
 
 type normalDetector struct {
 	*evidence.Detector
 	fitted.Normal `state:"-"`
 	match
-	evidence   float64
-	yardsticks []float64 // a size for each signal that all normals share
+	evidence float64
 }
 
 // complete adds to a normal what follows from the rest of the model.
 func (m *model) complete(normal evidence.Model) *evidence.Model {
 	normal.Rate, normal.Positions = m.Rate, positions(m.Signals, m.Controls)
-	normal.Motion = make([]bool, len(m.Signals))
+	normal.Motion, normal.Holds = make([]bool, len(m.Signals)), make([]bool, len(m.Signals))
 	for i, signal := range m.Signals {
 		normal.Motion[i] = signal.Motion
+		normal.Holds[i] = signal.Kind == KindPosition || signal.Kind == KindEffort
 	}
 	return &normal
 }
@@ -62,17 +60,16 @@ func newDynamicsDetector(m *model) (detector, error) {
 		return nil, fmt.Errorf("the model has %d normals, and may have %d: fit a new one on all the logs", n, maxNormals)
 	}
 	n := len(m.Signals)
-	detector := &dynamicsDetector{model: m, signatures: make([]signature, n), lateness: newLateness(n, m.Rate)}
+	detector := &dynamicsDetector{model: m, signatures: make([]signature, n)}
 	for _, normal := range m.Normals {
 		watcher, err := m.watch(&normal.Model)
 		if err != nil {
 			return nil, err
 		}
 		detector.normals = append(detector.normals, normalDetector{Detector: watcher, Normal: normal})
-		detector.normals[len(detector.normals)-1].yardsticks = detector.normals[0].Typical
 	}
 	for _, name := range Names(m.Signals) {
-		const consequence = ", so its vibration is not watched: fit again if that is to stay"
+		const consequence = ". Fit again if that is to stay"
 		detector.notices = append(detector.notices, [...]string{
 			evidence.Filtered: "the signal " + name + " has changed: it is smoother, as behind a new filter" + consequence,
 			evidence.Rounded:  "the signal " + name + " has changed: it repeats itself, as if rounded or frozen" + consequence,
@@ -90,25 +87,25 @@ func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *St
 		n.Step(&reading, dt, suspended)
 		n.evidence = n.Evidence()
 	}
-	status.Evidence = d.current().evidence
 	if len(d.normals) > 1 {
-		status.Evidence, status.ModeUncertain = d.match(s.Mode, dt)
+		status.ModeUncertain = d.match(s.Mode, dt)
 	}
-	d.remember(status.Evidence)
+	status.Evidence = d.current().evidence
+	d.remember(dt)
 	n := d.current()
-	status.Mode, status.Driving, status.Unfamiliar, status.Score = n.Mode, n.Driving, n.Unfamiliar, n.Score(status.Shares)
+	status.Mode, status.Driving, status.Unfamiliar, status.Score = n.Mode, n.Driving, n.Unfamiliar(),
+		n.Score(status.Shares)
 	for i := range n.Expected {
 		e, r := &n.Expected[i], &n.Residuals[i]
-		status.Predictions[i], status.Residuals[i], status.Noise[i] = e.Value, r.Raw, r.Noise
-		if status.Ignorance[i] = math.Sqrt(e.Doubt*e.Doubt + e.Slack*e.Slack); !stats.Finite(status.Ignorance[i]) {
+		status.Predictions[i], status.Residuals[i], status.Noise[i] = e.Value, r.Raw, r.Sigma
+		if status.Ignorance[i] = n.Ignorance(i); !stats.Finite(status.Ignorance[i] + r.Sigma) {
 			status.Score = math.NaN() // a command so large that the prediction overflowed
 		}
 	}
-	if !suspended {
-		d.lateness.step(s.Values, dt, n.Detector, status.Evidence)
+	// A stalled signal is smooth too.
+	if signal, change := n.Sensor(); status.Evidence <= CautionEvidence || change == evidence.Unchanged {
+		status.Notice = d.notices[signal][change]
 	}
-	signal, change := n.Sensor()
-	status.Notice = d.notices[signal][change]
 }
 
 func (d *dynamicsDetector) resync() {
@@ -121,23 +118,15 @@ func (d *dynamicsDetector) forget() {
 	for _, n := range d.normals {
 		n.Limit(0)
 	}
-	d.remembered = 0
+	clear(d.signatures)
 }
 
-func (d *dynamicsDetector) excuse() bool {
-	if !d.lateness.excuse() {
-		return false
-	}
-	for _, n := range d.normals {
-		n.Limit(quietEvidence)
-	}
-	return true
-}
+func (d *dynamicsDetector) abrupt() bool { return d.current().Abrupt() }
 
 func (d *dynamicsDetector) window() int { return d.current().Window() }
 
-func (d *dynamicsDetector) explain(status *Status) (Cause, Symptom) {
-	found := d.current().Explain(status.Shares)
+func (d *dynamicsDetector) explain(*Status) (Cause, Symptom) {
+	found := d.current().Explain()
 	signal := d.model.Signals[found.Signal]
 	cause := Cause{Signal: signal.Name, Text: signal.Name + " " + found.Change.String()}
 	switch {

@@ -32,7 +32,7 @@ func TestDynamicsNamesEachKindOfChange(t *testing.T) {
 				r, monitor := newRover(100+seed), watch(t, model)
 				expectQuiet(t, monitor, r.drive(20))
 				c.change(r)
-				seconds, status := untilAlarm(monitor, r.drive(60))
+				seconds, status := untilEvent(monitor, r.drive(60))
 				delays = append(delays, seconds)
 				if slices.ContainsFunc(c.causes, func(cause string) bool { return strings.Contains(status.Cause.Text, cause) }) {
 					named++
@@ -162,11 +162,13 @@ func TestUnfamiliarCommandsAreIgnoranceAndNoAlarm(t *testing.T) {
 	}
 }
 
-func TestAStallUnderAnUnfamiliarCommandStillAlarms(t *testing.T) {
-	r, monitor := newRover(6), watch(t, roverModel(t))
-	r.target, r.hold, r.gain = [2]float64{1.5, 0}, math.MaxInt, 0.1
-	if seconds, status := untilAlarm(monitor, r.drive(20)); !status.Alarm || !status.Unfamiliar {
-		t.Errorf("after %g s: %+v", seconds, status)
+func TestAStallUnderAnUnfamiliarCommandAlarmsAndACrawlIsFlagged(t *testing.T) {
+	for gain, want := range map[float64]ood.State{0: ood.StateAlarm, 0.1: ood.StateCaution} {
+		r, monitor := newRover(6), watch(t, roverModel(t))
+		r.target, r.hold, r.gain = [2]float64{1.5, 0}, math.MaxInt, gain
+		if seconds, status := untilAlarm(monitor, r.drive(20)); status.State != want || !status.Unfamiliar {
+			t.Errorf("a gain of %g, after %g s: %+v", gain, seconds, status)
+		}
 	}
 }
 
@@ -258,11 +260,11 @@ func TestAResetDoesNotLowerTheFlagOnARobotThatIsStillStuck(t *testing.T) {
 
 func TestSevereNamesASignalBeforeAnyTestTrips(t *testing.T) {
 	model := changed(roverModel(t), func(m *numbers) {
-		for i := range m.Normals[0].Signals {
-			m.Normals[0].Signals[i].Limits = slices.Repeat([]float64{1e9}, 6)
+		for k := range m.Normals[0].Limits {
+			m.Normals[0].Limits[k].Caution, m.Normals[0].Limits[k].Alarm = 1e9, 2e9
 		}
 	})
-	for cause, gain := range map[string]float64{"vx is lower than the commands explain": 0, "vx is higher than the commands explain": 2} {
+	for cause, gain := range map[string]float64{"vx responds less": 0, "vx responds more": 2} {
 		r, monitor := newRover(10), watch(t, model, func(o *ood.Options) { o.SevereScore = 10 })
 		r.target, r.hold, r.gain = [2]float64{0.4, 0}, math.MaxInt, gain
 		if _, status := untilAlarm(monitor, r.drive(10)); !status.Stop || !strings.HasPrefix(status.Cause.Text, cause) {

@@ -36,8 +36,8 @@ type excerpt struct {
 	idle, rested bool // it has had no command so far; nor had the one before
 }
 
-// excerpts reads a log once. A mode's excerpt is all of it, unless it is long.
-func (l Log) excerpts() ([]*excerpt, error) {
+// excerpts reads a log once, and shows every sample to visit too. A mode's excerpt is all of it, unless it is long.
+func (l Log) excerpts(visit func(Sample, place)) ([]*excerpt, error) {
 	var all []*excerpt
 	limit := min(excerptReadings, excerptValues/max(1, len(l.Signals)))
 	// Every reading must have commands if any has.
@@ -52,6 +52,7 @@ func (l Log) excerpts() ([]*excerpt, error) {
 			k, all = len(all), append(all, &excerpt{mode: s.Mode, stride: 1})
 		}
 		all[k].add(s, at, limit)
+		visit(s, at)
 	})
 	for _, e := range all {
 		e.close(limit)

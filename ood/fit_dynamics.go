@@ -38,10 +38,9 @@ type DynamicsOptions struct {
 	IgnoreVibration bool
 }
 
-// DefaultDynamicsOptions returns one false alarm in 40 driving hours, a working
-// week: each alarm costs a person a reset.
+// DefaultDynamicsOptions returns a budget of one false alarm in 40 hours of driving.
 func DefaultDynamicsOptions() DynamicsOptions {
-	return DynamicsOptions{FalseAlarmsPerHour: 1.0 / 40}
+	return DynamicsOptions{FalseAlarmsPerHour: evidence.DefaultBudget}
 }
 
 // FitDynamics fits how every signal follows the commands, with one normal for each
@@ -49,7 +48,7 @@ func DefaultDynamicsOptions() DynamicsOptions {
 // not fitted to. Without commands the velocities explain the other signals. Parked and
 // inhibited readings count for nothing. A constant signal is dropped with a notice, unless
 // its Signal says to keep it. It fails on a log with too little driving, or whose readings
-// only echo the commands. It reads the log four times, in bounded memory, and the same log
+// only echo the commands. It reads the log twice, in bounded memory, and the same log
 // always gives the same model.
 func FitDynamics(log Log, options DynamicsOptions) (_ Model, notices []string, err error) {
 	if rate := options.FalseAlarmsPerHour; !stats.Positive(rate) {
@@ -63,10 +62,7 @@ func FitDynamics(log Log, options DynamicsOptions) (_ Model, notices []string, e
 		return Model{}, nil, err
 	}
 	m := newModel(t.log)
-	m.Rate, m.Cadence = t.rate, t.cadence
-	if m.Stillness, err = t.log.stillness(); err != nil {
-		return Model{}, nil, err
-	}
+	m.Rate, m.Cadence, m.Stillness = t.rate, t.cadence, t.stillness
 	if m.Normals, err = t.fit(m, options); err != nil {
 		return Model{}, nil, err
 	}
@@ -76,16 +72,18 @@ func FitDynamics(log Log, options DynamicsOptions) (_ Model, notices []string, e
 
 // training is a log that has been read once.
 type training struct {
-	log      Log
-	excerpts []*excerpt
-	rate     float64
-	cadence  fitted.Cadence
-	notices  []string
+	log       Log
+	excerpts  []*excerpt
+	rate      float64
+	cadence   fitted.Cadence
+	stillness []fitted.Stillness
+	notices   []string
 }
 
 func newTraining(log Log) (t *training, err error) {
-	t = &training{log: log}
-	if t.excerpts, err = log.excerpts(); err != nil {
+	standstills := newStandstills(len(log.Signals))
+	t = &training{log: log, stillness: standstills.found}
+	if t.excerpts, err = log.excerpts(standstills.add); err != nil {
 		return nil, err
 	}
 	if len(t.excerpts) == 0 {
@@ -189,6 +187,10 @@ func (t *training) chooseSignals() (err error) {
 	for _, e := range t.excerpts {
 		e.each(func(s *Sample, _ place, _ bool) { *s = s.pick(indices, len(t.log.Signals), Sample{}) })
 	}
+	for k, i := range indices {
+		t.stillness[k] = t.stillness[i]
+	}
+	t.stillness = t.stillness[:len(indices)]
 	t.log, err = t.log.Select(kept)
 	return err
 }
@@ -197,7 +199,7 @@ func (t *training) chooseSignals() (err error) {
 type candidate struct {
 	*drive
 	*evidence.Fitted
-	held, own evidence.Tally
+	held evidence.Tally
 }
 
 // fit returns a normal for each mode, and adds them to the model's totals.
@@ -210,21 +212,21 @@ func (t *training) fit(model *model, options DynamicsOptions) ([]fitted.Normal, 
 		}
 		candidates = append(candidates, c)
 	}
-	var errs [2]error
-	stats.Parallel(2, func(pass int) { errs[pass] = t.tally(model, candidates, pass == 0) })
-	if err := cmp.Or(errs[:]...); err != nil {
+	if err := t.tally(model, candidates); err != nil {
 		return nil, err
 	}
 	var normals []fitted.Normal
 	for _, c := range candidates {
-		if c.held.Readings == 0 || c.own.Readings == 0 {
+		if c.held.Seconds == 0 {
 			return nil, inMode(c.mode, errors.New("too few readings follow each other without a break"))
 		}
-		// Each hour is driven in one mode, so the worst mode's rate holds for all.
-		budget, total := evidence.Calibrate(&c.Model, &c.held, &c.own, options.FalseAlarmsPerHour, c.WholeRuns), &model.Budget
-		total.PerHour, total.Extrapolated = budget.PerHour, total.Extrapolated || budget.Extrapolated
-		total.Low, total.High = max(total.Low, budget.Low), max(total.High, budget.High)
-		model.Samples, model.Threshold = model.Samples+c.own.Readings, max(model.Threshold, c.Threshold)
+		record := c.held.Record(options.FalseAlarmsPerHour)
+		if err := c.Calibrate(record, options.FalseAlarmsPerHour, Names(model.Signals)); err != nil {
+			return nil, err
+		}
+		model.Budget = options.FalseAlarmsPerHour
+		model.Samples += int(math.Round(c.held.Seconds * t.rate))
+		model.Threshold = max(model.Threshold, c.Threshold)
 		normals = append(normals, fitted.Normal{Mode: c.mode, Model: c.Model})
 	}
 	return normals, nil
@@ -251,54 +253,40 @@ func (t *training) fitExcerpt(e *excerpt, model *model, options DynamicsOptions)
 			t.notices = append(t.notices, model.Signals[i].Name+" moves against its command: check the sensor's mounting")
 		}
 	}
-	spreads, err := evidence.Fit(&d.Drive, whole, folds, Names(model.Signals), options.IgnoreVibration)
+	spreads, err := evidence.Fit(&d.Drive, whole, folds, Names(model.Signals), !options.IgnoreVibration)
 	return &candidate{drive: d, Fitted: spreads}, err
 }
 
-// tally reads the whole log, and records how high each candidate's tests rise: as the
-// models that never saw each fold judge it, or as the finished model does.
-func (t *training) tally(model *model, candidates []*candidate, held bool) error {
+// tally reads the whole log, and records how high each candidate's tests rise under the models that never
+// saw each fold.
+func (t *training) tally(model *model, candidates []*candidate) (invalid error) {
 	var c *candidate
 	var gate func(Sample, bool) admission
-	var record *evidence.Tally
-	var detectors []*evidence.Detector
-	var current *evidence.Detector
-	var invalid error
+	var detector *evidence.Detector
+	fold := 0
 	err := t.log.each(func(s Sample, at place) {
 		if c == nil || c.mode != s.Mode {
-			k := slices.IndexFunc(candidates, func(c *candidate) bool { return c.mode == s.Mode })
-			c, detectors, current = candidates[max(0, k)], nil, nil
-			models := []evidence.Model{c.Model}
-			if gate, record = c.gate(), &c.own; held {
-				models, record = c.Folds, &c.held
-			}
-			for k := range models {
-				detector, err := model.watch(&models[k])
-				detectors, invalid = append(detectors, detector), cmp.Or(invalid, err)
-			}
+			c = candidates[max(0, slices.IndexFunc(candidates, func(c *candidate) bool { return c.mode == s.Mode }))]
+			gate, detector = c.gate(), nil
+		}
+		if due := c.foldAt(at); invalid == nil && (detector == nil || due != fold) {
+			fold = due
+			detector, invalid = model.watch(&c.Folds[fold])
 		}
 		if invalid != nil {
 			return
 		}
-		next := detectors[0]
-		if held {
-			next = detectors[c.foldAt(at)]
-		}
-		if current != nil && next != current {
-			next.Continue(current)
-		}
 		if at.first {
-			record.EndRun()
-			next.Restart()
+			c.held.EndRun()
+			detector.Restart()
 		}
-		current = next
 		a, reading := gate(s, at.first), s.reading()
 		if a.resync {
-			current.Resync()
+			detector.Resync()
 		}
 		if !a.skip {
-			current.Step(&reading, a.dt, a.suspend)
-			record.Observe(current)
+			detector.Step(&reading, a.dt, a.suspend)
+			c.held.Observe(detector)
 		}
 	})
 	return cmp.Or(err, invalid)

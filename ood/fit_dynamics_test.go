@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
-	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/ood"
 )
 
@@ -195,12 +194,12 @@ func TestValidateNamesTheDamageToADynamicsModel(t *testing.T) {
 		"describes 1 signals": func(d *numbers) { d.Normals[0].Signals = d.Normals[0].Signals[:1] },
 		"rate":                func(d *numbers) { d.Rate = 1e9 },
 		"wz: a response":      func(d *numbers) { d.Normals[0].Signals[1].Response.Delay = 1e6 },
-		"vx: a response":      func(d *numbers) { d.Normals[0].Signals[0].Ensemble = []response.Response{{}} },
-		"curve":               func(d *numbers) { d.Normals[0].Signals[0].Curve.Doubt = nil },
+		"zero":                func(d *numbers) { d.Normals[0].Signals[0].Zero.Range = -1 },
+		"allowances":          func(d *numbers) { d.Normals[0].Allowances = nil },
 		"command range":       func(d *numbers) { d.Normals[0].Signals[0].MaxCommand = -1 },
 		"horizon":             func(d *numbers) { d.Normals[0].Signals[0].Horizon = 0 },
 		"noise and jitter":    func(d *numbers) { d.Normals[0].Signals[0].Noise.Base = math.Inf(1) },
-		"every limit":         func(d *numbers) { d.Normals[0].Signals[0].Limits = make([]float64, 6) },
+		"each test's limit":   func(d *numbers) { d.Normals[0].Limits[2].Alarm = 0 },
 		"covariance":          func(d *numbers) { d.Normals[0].Covariance = nil },
 	} {
 		model := changed(roverModel(t), damage)

@@ -55,23 +55,34 @@ func (s *stand) stillness() fitted.Stillness {
 	return fitted.StillAnywhere
 }
 
+// standstills finds where each signal of a log stood still.
+type standstills struct {
+	found  []fitted.Stillness
+	stands []stand
+	last   float64
+}
+
+func newStandstills(signals int) *standstills {
+	nowhere := slices.Repeat([]fitted.Stillness{fitted.StillNowhere}, signals)
+	return &standstills{found: nowhere, stands: make([]stand, signals)}
+}
+
+func (w *standstills) add(s Sample, at place) {
+	dt := math.Abs(s.Time - w.last)
+	w.last = s.Time
+	if at.first || s.Inhibited {
+		dt = 0
+	}
+	for i, value := range s.Values {
+		w.stands[i].step(value, dt)
+		w.found[i] = min(w.found[i], w.stands[i].stillness())
+	}
+}
+
 // stillness reads the log, and returns where each signal stood still.
 func (l Log) stillness() ([]fitted.Stillness, error) {
-	found := slices.Repeat([]fitted.Stillness{fitted.StillNowhere}, len(l.Signals))
-	stands := make([]stand, len(l.Signals))
-	var last float64
-	err := l.each(func(s Sample, at place) {
-		dt := math.Abs(s.Time - last)
-		last = s.Time
-		if at.first || s.Inhibited {
-			dt = 0
-		}
-		for i, value := range s.Values {
-			stands[i].step(value, dt)
-			found[i] = min(found[i], stands[i].stillness())
-		}
-	})
-	return found, err
+	w := newStandstills(len(l.Signals))
+	return w.found, l.each(w.add)
 }
 
 // frost finds the signals that have stopped changing on a moving robot.

@@ -166,6 +166,8 @@ func (d *gaussianDetector) forget() {
 	clear(d.sorted)
 }
 
+func (*gaussianDetector) abrupt() bool { return false }
+
 func (d *gaussianDetector) window() int { return len(d.recent) }
 
 func (d *gaussianDetector) explain(status *Status) (Cause, Symptom) {
@@ -179,5 +181,3 @@ func (d *gaussianDetector) explain(status *Status) (Cause, Symptom) {
 
 // acquit has no symptom to test: a reading is unusual or not, whatever the driving.
 func (d *gaussianDetector) acquit(*Symptom, int, float64) float64 { return 0 }
-
-func (d *gaussianDetector) excuse() bool { return false }

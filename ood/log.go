@@ -102,18 +102,20 @@ func (s Sample) pick(indices []int, n int, spare Sample) Sample {
 	return s
 }
 
-// inMode returns the log's samples of one mode. Each stretch of them is a run.
-func (l Log) inMode(mode string) Log {
+// keep returns some of the log's runs, as place numbers them, all in one mode.
+func (l Log) keep(mode string, wanted func(run int) bool) Log {
 	read := func(visit func(Sample, bool)) error {
-		var follows bool
+		var kept bool
 		return l.each(func(s Sample, at place) {
-			if s.Mode == mode {
-				visit(s, at.first || !follows)
+			if at.first {
+				kept = wanted(at.run)
 			}
-			follows = s.Mode == mode
+			if s.Mode = mode; kept {
+				visit(s, at.first)
+			}
 		})
 	}
-	return Log{Signals: l.Signals, Controls: l.Controls, Streams: []Stream{{Name: mode, Read: read}}}
+	return Log{Signals: l.Signals, Controls: l.Controls, Streams: []Stream{{Name: "the log", Read: read}}}
 }
 
 // place says where a sample stands in a log.

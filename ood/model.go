@@ -103,12 +103,12 @@ type detector interface {
 	resync()
 	// forget clears the evidence.
 	forget()
+	// abrupt reports whether a signal has lately failed to follow its own command.
+	abrupt() bool
 	// window is the number of readings that make one full judgement.
 	window() int
 	// explain says which signal carries the evidence and which way it moved, and in what driving.
 	explain(status *Status) (Cause, Symptom)
-	// excuse lowers the evidence, and reports true, if a base that was late this once accounts for it.
-	excuse() bool
 	// acquit returns how much a signal's last value speaks against a symptom, as a log-likelihood ratio.
 	acquit(symptom *Symptom, signal int, value float64) float64
 	// gauges returns, for each signal, what tells from it whether the robot moves.

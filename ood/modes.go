@@ -1,60 +1,33 @@
 package ood
 
 import (
-	"math"
-
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
-// With several normals, the robot is healthy while any one of them finds it so. The mode
-// is that of the likeliest, and changes only to one that fits.
+// With several normals, a likelihood filter picks one, and only its evidence counts.
 const (
-	// The others keep at most this much more evidence than the best, so that one of them
-	// can take over at once when the mode changes, and still alarm as soon on a fault.
-	rivalLead = 0.2
-	// One of another mode than the told one starts from at most this when its turn comes.
-	standbyEvidence = 0.5
-	// matchSeconds is the memory of a normal's likelihood, and largestSquare caps what one
-	// squared residual, in standard deviations, can say of it.
-	matchSeconds, largestSquare = 5.0, 36
-	// A normal is clearly the likelier by this log-likelihood a reading, and fits while its
-	// largest mean squared residual is below fitSquare, or that much below the other's.
-	clearMargin, fitSquare = 0.5, 4
-	// A normal that knows strangeMargin fewer of the commands than another is unfamiliar with them.
-	strangeMargin = 0.4
+	// matchSeconds is the filter's memory.
+	matchSeconds = 1.0
+	// A normal is clearly the likelier by clearMargin of log-likelihood a reading.
+	clearMargin = 0.5
 )
 
 // match is how well one normal has lately described the robot.
 type match struct {
-	// surprise is the mean negative log-likelihood of a reading, and misfit the mean of
-	// its largest squared residual. Strange is the share of readings whose commands it did not know.
-	surprise, misfit, strange float64
+	// surprise is the mean negative log-likelihood of a reading, and misfit the mean of its worst
+	// residual, over what its CUSUM allows. A normal fits while that is below 1.
+	surprise, misfit float64
 }
 
-func (n *normalDetector) observe(weight float64) {
-	var squares, largest float64
-	spread := 1.0
-	for i := range n.Residuals {
-		r, slack := &n.Residuals[i], n.Expected[i].Slack
-		square := min(r.Average*r.Average/(r.Sigma*r.Sigma), largestSquare)
-		squares, largest, spread = squares+square, max(largest, square), spread*(r.Sigma+slack)/n.yardsticks[i]
-	}
-	if surprise := squares/2 + math.Log(spread); stats.Finite(surprise) {
-		n.surprise += weight * (surprise - n.surprise)
-		n.misfit += weight * (largest - n.misfit)
-		n.strange += weight * (1 - n.Familiarity - n.strange)
-	}
-}
-
-// match chooses the current normal, among those of the given mode if there are any, and
-// returns the least evidence of those that can vouch for the robot. Once a normal has
-// proved itself, one that is unfamiliar with the commands cannot: it would excuse anything.
-func (d *dynamicsDetector) match(mode string, dt float64) (least float64, uncertain bool) {
+// match chooses the current normal, among those of the given mode if there are any. Once a normal has
+// fitted, only one that fits can take over: a fault fits none, and must not be handed to the most forgiving.
+func (d *dynamicsDetector) match(mode string, dt float64) (uncertain bool) {
 	told, judged := false, d.current().Driving && d.current().Warm()
 	for k := range d.normals {
-		n := &d.normals[k]
-		if judged {
-			n.observe(min(1, dt/matchSeconds))
+		n, weight := &d.normals[k], min(1, dt/matchSeconds)
+		if surprise, misfit := n.Surprise(); judged && stats.Finite(surprise) {
+			n.surprise += weight * (surprise - n.surprise)
+			n.misfit += weight * (misfit - n.misfit)
 		}
 		if mode != "" && n.Mode == mode {
 			if told = true; d.current().Mode != mode {
@@ -62,34 +35,24 @@ func (d *dynamicsDetector) match(mode string, dt float64) (least float64, uncert
 			}
 		}
 	}
-	least = d.current().evidence
 	for k := range d.normals {
-		n, proven := &d.normals[k], d.proven >= matchSeconds
+		n, lead := &d.normals[k], d.current().surprise-d.normals[k].surprise
 		if told && n.Mode != mode {
 			continue
 		}
-		if proven && n.strange > d.current().strange+strangeMargin {
-			continue
-		}
-		least = min(least, n.evidence)
-		if n.surprise+clearMargin < d.current().surprise &&
-			(!proven || n.misfit < max(fitSquare, d.current().misfit/fitSquare)) {
+		if lead > clearMargin && (d.proven < 3*matchSeconds || n.misfit < 1) {
 			d.chosen = k
 		}
+		uncertain = uncertain || n.Mode != d.current().Mode && n.misfit < max(1, d.current().misfit)
 	}
+	// What spoke against a normal while the robot was in another mode says nothing once it is back.
 	for k := range d.normals {
-		n := &d.normals[k]
-		uncertain = uncertain || (!told && n.Mode != d.current().Mode && n.evidence < least+rivalLead/2)
-		most := least + rivalLead
-		if told && n.Mode != mode {
-			most = min(most, standbyEvidence)
-		}
-		if n.evidence > most {
-			n.Limit(most)
+		if most := min(d.current().evidence, CautionEvidence/2); k != d.chosen && d.normals[k].evidence > most {
+			d.normals[k].Limit(most)
 		}
 	}
-	if judged && d.current().misfit < fitSquare {
+	if judged && d.current().misfit < 1 {
 		d.proven += dt
 	}
-	return least, uncertain
+	return uncertain
 }

@@ -1,12 +1,8 @@
 package ood_test
 
 import (
-	"math"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -89,82 +85,27 @@ func TestAToldModeIsBelievedAndAlikeModesStayUncertain(t *testing.T) {
 	}
 }
 
-func teach(t *testing.T, model ood.Model, samples []ood.Sample) ood.Model {
-	t.Helper()
-	taught, _, err := model.Teach(cartLog(samples))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return taught
-}
-
-func TestABlackBoxTeachesANewNormalAndFaultsStillAlarm(t *testing.T) {
+func TestAddedDelayIsFlaggedAsOftenWithTwoModesAsWithOne(t *testing.T) {
 	t.Parallel()
-	const seeds = 30
-	for name, change := range map[string]func(*cart){"load": func(c *cart) { c.mass = 2 }, "carpet": func(c *cart) { c.gain = 0.85 }} {
-		again := 0
-		for seed := range uint64(seeds) {
-			c := newCart(1000 * seed)
-			model := fitDynamics(t, cartLog(c.drive(240)), defaultBudget)
-			box := c.drive(15)
-			change(c)
-			box = append(box, c.drive(30)...)
-			before := slices.Clone(fitted.Open(model).Normals[0].Signals[0].Limits)
-			if _, status := untilAlarm(watch(t, model), box); !status.Alarm {
-				t.Fatalf("%s raised no alarm to learn from", name)
+	both := bothModes(t, newCart(1))
+	flagged := func(model ood.Model, mode string) (runs int) {
+		for seed := range uint64(10) {
+			samples := inMode(newCart(100+seed), mode, "", 60)
+			for k := 20 * cartRate; k < len(samples); k++ { // each command is given two readings earlier
+				samples[k-2].Command = samples[k].Command
 			}
-			taught := teach(t, model, box)
-			normals := fitted.Open(model).Normals
-			if !cmp.Equal(fitted.Open(taught).Normals[:1], normals) || !slices.Equal(before, normals[0].Signals[0].Limits) {
-				t.Errorf("%s: the first normal, or the parent, changed", name)
-			}
-			expectQuiet(t, watch(t, taught), box)
-			expectQuiet(t, watch(t, taught), newCart(1000*seed+1).drive(120))
-			if _, status := untilAlarm(watch(t, taught), c.drive(180)); status.Alarm {
-				again++
-			}
-			c.gain *= 0.6
-			if seconds, _ := untilAlarm(watch(t, taught), c.drive(30)); math.IsInf(seconds, 1) {
-				t.Errorf("%s: a further loss of 40%% raises no alarm", name)
+			monitor := watch(t, model)
+			flagShare(monitor, samples[:19*cartRate])
+			if _, status := untilEvent(monitor, samples[19*cartRate:]); status.Fallback {
+				runs++
 			}
 		}
-		// Half a minute shows few commands, so a second lesson is needed about one time in four.
-		if again > 8 {
-			t.Errorf("%s alarms again within 3 minutes on %d carts of %d", name, again, seeds)
-		}
+		return runs
 	}
-}
-
-func TestTeachingWhatIsKnownChangesNothingAndALongLogIsFittedAfresh(t *testing.T) {
-	t.Parallel()
-	c := newCart(1)
-	log := c.drive(240)
-	model := fitDynamics(t, cartLog(log), defaultBudget)
-	if diff := cmp.Diff(model, teach(t, model, log[:1000]), opened); diff != "" {
-		t.Error(diff)
-	}
-	loaded := inMode(c, "loaded", "loaded", 200)
-	taught, alone := teach(t, model, loaded), fitDynamics(t, cartLog(loaded), defaultBudget)
-	got, want := fitted.Open(taught).Normals[1].Slow.Limit, fitted.Open(alone).Normals[0].Slow.Limit
-	if math.Abs(got/want-1) > 1e-3 || !slices.Equal(taught.Info().Modes, []string{"loaded"}) {
-		t.Errorf("modes %q, and a limit of %g for %g", taught.Info().Modes, got, want)
-	}
-}
-
-func TestTeachRefuses(t *testing.T) {
-	t.Parallel()
-	c := newCart(1)
-	model := fitDynamics(t, cartLog(c.drive(60)), defaultBudget)
-	for want, log := range map[string]ood.Log{
-		"no left":           logOf(newRover(1).drive(60)),
-		"readings a second": cartLog(each(c.drive(20), func(_ int, s *ood.Sample) { s.Time *= 2 })),
-		"not driven": cartLog(each(inMode(c, "empty", "parked", 20), func(_ int, s *ood.Sample) {
-			clear(s.Command)
-			s.Values[0], s.Values[1] = s.Values[0]/1000, s.Values[1]/1000
-		})),
-	} {
-		if _, _, err := model.Teach(log); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("want an error with %q, got %v", want, err)
+	for _, normal := range fitted.Open(both).Normals {
+		alone := changed(both, func(m *numbers) { m.Normals = []fitted.Normal{normal} })
+		if got, want := flagged(both, normal.Mode), flagged(alone, normal.Mode); got < want || want < 8 {
+			t.Errorf("%s: %d runs of 10 are flagged, and %d with that mode alone", normal.Mode, got, want)
 		}
 	}
 }

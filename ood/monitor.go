@@ -15,7 +15,7 @@ const (
 )
 
 // Monitor scores one stream of samples and decides on the fallback. Alarms
-// latch until a Reset; input faults clear after a healthy window. It is not
+// latch until a Reset; cautions and input faults clear by themselves. It is not
 // safe for concurrent use.
 type Monitor struct {
 	model         *model
@@ -32,6 +32,7 @@ type Monitor struct {
 	lookahead     *lookahead // nil without an envelope
 
 	latch       Latch
+	events      events
 	recovery    recovery
 	severeRun   int // consecutive severe scores
 	severeAfter int
@@ -110,6 +111,10 @@ func (m *Monitor) Step(s Sample) Status {
 	}
 	if s.Checkpoint != "" {
 		m.resume(s.Checkpoint)
+	}
+	if m.latch.Tripped && !before.Tripped {
+		m.events.raise(StateAlarm, false)
+		m.events.Cause = m.latch.Cause
 	}
 	m.conclude(m.latch.Tripped != before.Tripped || m.latch.Severe != before.Severe)
 	return m.status
@@ -199,35 +204,45 @@ func (m *Monitor) judge(s *Sample, a admission) {
 	}
 	severe := m.severeRun >= m.severeAfter
 	if !m.latch.Tripped && (severe || m.status.Evidence > 1) {
-		m.trip(s, severe)
+		cause, symptom := m.explain(s)
+		m.latch = Latch{Tripped: true, Cause: cause, Symptom: symptom}
 	}
 	m.latch.Severe = m.latch.Severe || severe
+	if counts && m.status.Driving && m.model.Gaussian == nil {
+		m.followEvent(s, a.dt)
+	}
 	if !counts || m.latch.Tripped {
 		return
 	}
 	m.drift.step(a.dt, &m.status)
 	// A model that ignores the commands may never be given any.
-	if m.recovering() && m.sight.motion.creeping() && (m.status.Driving || m.screen.timeless) {
+	if m.recovering() && m.events.Kind == 0 && m.sight.motion.creeping() && (m.status.Driving || m.screen.timeless) {
 		m.recovery.step(m.detector, s.Values)
 		m.latch.Symptom = m.recovery.symptom
 	}
 }
 
-// trip sets the latch. A base that was merely late is spared that, unless it is still earning
-// a reset: the flag then stays up for a window of driving.
-func (m *Monitor) trip(s *Sample, severe bool) {
-	reset := m.recovering() && !m.recovery.late
-	if !severe && !reset && m.detector.excuse() {
-		m.latch.Symptom = Symptom{}
-		m.AwaitDriving()
-		m.recovery.late = true
+// followEvent takes the evidence after dt seconds of driving.
+func (m *Monitor) followEvent(s *Sample, dt float64) {
+	kind := StateCaution
+	if m.status.Evidence > 1 {
+		kind = StateAlarm
+	} else if m.status.Evidence <= CautionEvidence {
+		m.events.calm(dt)
 		return
 	}
+	if m.events.raise(kind, m.detector.abrupt()) {
+		cause, _ := m.explain(s)
+		m.events.name(cause)
+	}
+}
+
+func (m *Monitor) explain(s *Sample) (Cause, Symptom) {
 	cause, symptom := m.detector.explain(&m.status)
 	if s.Trouble != "" { // a lost topic looks like a runaway
 		cause.Text += "; " + s.Trouble
 	}
-	m.latch = Latch{Tripped: true, Cause: cause, Symptom: symptom}
+	return cause, symptom
 }
 
 func (m *Monitor) recovering() bool { return m.recovery.left() > 0 }
@@ -244,7 +259,7 @@ func (m *Monitor) conclude(alarm bool) {
 	status.State, status.Cause = m.verdict()
 	status.Fallback = status.State != StateNormal && status.State != StateInhibited
 	status.Stop, status.Alarm = m.latch.Severe, alarm
-	status.Fault = m.health.fault
+	status.Fault, status.Event = m.health.fault, m.events.Event
 	status.Awaited, status.Wanted = m.recovery.left()*m.period, m.recovery.wanted
 }
 
@@ -256,10 +271,10 @@ func (m *Monitor) verdict() (State, Cause) {
 		return StateAlarm, m.latch.Cause
 	case m.health.fault != FaultNone:
 		return StateFault, m.wording.of(m.health.finding)
-	case m.recovery.late:
-		return StateRecovering, Cause{Text: "the base answered a command late"}
 	case m.recovering():
 		return StateRecovering, Cause{Text: "reset"}
+	case m.events.Kind == StateCaution:
+		return StateCaution, m.events.Cause
 	case !m.started:
 		return StateStarting, Cause{Text: "no reading yet"}
 	case m.sight.hindrance.fault != FaultNone:
@@ -303,7 +318,7 @@ func (m *Monitor) release() {
 	if m.latch.Tripped {
 		m.AwaitDriving()
 	}
-	m.latch = Latch{Symptom: m.latch.Symptom}
+	m.latch, m.events = Latch{Symptom: m.latch.Symptom}, events{}
 	m.forget()
 }
 

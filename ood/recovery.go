@@ -18,7 +18,6 @@ type recovery struct {
 	tested       bool // there is one, and the detector can look for it
 	proof        float64
 	wanted       string
-	late         bool // it follows a late answer of the base, and no reset
 }
 
 func newRecovery(window int, symptom Symptom, m *model) recovery {

@@ -66,8 +66,8 @@ func TestQuickerBrakingHidesNoLoss(t *testing.T) {
 			monitor := watch(t, model)
 			expectQuiet(t, monitor, drive(60))
 			c.gain, c.command, c.hold = 0.5, [2]float64{0.6, 0}, 10*cartRate
-			if seconds, _ := untilAlarm(monitor, drive(10)); seconds > 5 {
-				t.Errorf("signed %t: half the speed took %g s to alarm", signed, seconds)
+			if seconds, _ := untilEvent(monitor, drive(10)); seconds > 5 {
+				t.Errorf("signed %t: half the speed took %g s to be flagged", signed, seconds)
 			}
 		}
 	})
@@ -187,18 +187,23 @@ func TestWithoutCommandsTheVelocitiesExplainTheRest(t *testing.T) {
 // regression cannot follow. The default budget does not hold then, and the manual says by how much.
 func TestFalseAlarmsOnASignalThatIsHardToPredict(t *testing.T) {
 	t.Parallel()
-	alarms := 0
+	alarms, flagged := 0, 0.0
 	for seed := range uint64(6) {
 		c := newCart(seed)
 		monitor := watch(t, fitDynamics(t, cartLog(c.drive(240)), defaultBudget), rearm)
 		for range 3600 * cartRate {
-			if monitor.Step(c.next()).Alarm {
+			status := monitor.Step(c.next())
+			if status.Alarm {
 				alarms++
+			}
+			if status.Fallback {
+				flagged += 1.0 / (6 * 3600 * cartRate)
 			}
 		}
 	}
-	if t.Logf("%d false alarms in 6 hours", alarms); alarms > 3 {
-		t.Error("want at most 3")
+	if t.Logf("%d false alarms in 6 hours, and the flag up for %.3f of them", alarms, flagged); alarms > 0 ||
+		flagged > 0.035 {
+		t.Error("want at most 3, and 0.05")
 	}
 }
 
@@ -239,8 +244,10 @@ func TestAStricterBudgetLowersNoLimit(t *testing.T) {
 	var last []float64
 	for perHour := 1000.0; perHour > 0.01; perHour /= 2.5 {
 		model := fitDynamics(t, log, perHour)
-		limits := slices.Concat(fitted.Open(model).Normals[0].Signals[0].Limits,
-			fitted.Open(model).Normals[0].Signals[1].Limits, []float64{fitted.Open(model).Normals[0].Slow.Limit})
+		var limits []float64
+		for _, limit := range fitted.Open(model).Normals[0].Limits {
+			limits = append(limits, limit.Caution, limit.Alarm)
+		}
 		if last != nil && !slices.EqualFunc(limits, last, func(now, before float64) bool { return now >= before }) {
 			t.Errorf("at %g an hour the limits are %.1f, after %.1f", perHour, limits, last)
 		}
@@ -303,10 +310,11 @@ func TestAStepOfThirtySignalsInTwoModesAllocatesNothing(t *testing.T) {
 	})
 	log = ood.NewLog(log.Signals, samples)
 	monitor, allocations := watch(t, fitDynamics(t, log, defaultBudget)), math.Inf(1)
-	// The count is the whole process's, and the runtime allocates now and then.
+	// The count is the whole process's, and the runtime allocates now and then. So does the wording of a new cause.
 	for try := 0; try < 10 && allocations > 0; try++ {
 		allocations = testing.AllocsPerRun(1, func() {
-			for _, s := range samples {
+			monitor.Restart()
+			for _, s := range samples[:30*cartRate] {
 				monitor.Step(s)
 			}
 		})
@@ -314,4 +322,16 @@ func TestAStepOfThirtySignalsInTwoModesAllocatesNothing(t *testing.T) {
 	if allocations > 0 || monitor.Latch().Tripped {
 		t.Errorf("%g allocations, and the latch is %+v", allocations, monitor.Latch())
 	}
+}
+
+func TestHalfAResponseIsFlaggedInUnfamiliarDriving(t *testing.T) {
+	overSeeds(t, func(t *testing.T, seed uint64) {
+		c := newCart(seed)
+		c.slowest, c.fastest = 0.7, 0.9
+		monitor := watch(t, fitDynamics(t, logOf(velocities(c.drive(120))), defaultBudget))
+		c.gain = 0.5
+		if seconds, status := untilEvent(monitor, velocities(c.keep(20, 0.35, 0))); seconds > 10 || !status.Unfamiliar {
+			t.Errorf("after %g s: %+v", seconds, status)
+		}
+	})
 }

@@ -169,3 +169,13 @@ func firstRun(t *testing.T, log ood.Log) []ood.Sample {
 
 // opened compares models by their numbers.
 var opened = cmp.Transformer("open", fitted.Open[ood.Model, ood.Signal])
+
+// untilEvent is untilAlarm for the first caution or alarm.
+func untilEvent(monitor *ood.Monitor, samples []ood.Sample) (seconds float64, status ood.Status) {
+	for _, s := range samples {
+		if status = monitor.Step(s); status.Event.Kind != 0 {
+			return s.Time - samples[0].Time, status
+		}
+	}
+	return math.Inf(1), status
+}

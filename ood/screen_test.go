@@ -23,7 +23,6 @@ type probe struct {
 	dt       float64
 	symptom  Symptom
 	proof    float64
-	wasLate  bool
 	evidence float64
 }
 
@@ -39,11 +38,10 @@ func newProbe() *probe {
 
 func (p *probe) resync()     { p.resyncs++ }
 func (p *probe) forget()     {}
+func (*probe) abrupt() bool  { return false }
 func (p *probe) window() int { return 3 }
 
 func (p *probe) explain(*Status) (Cause, Symptom) { return Cause{Text: "probed"}, p.symptom }
-
-func (p *probe) excuse() bool { return p.wasLate }
 
 func (p *probe) acquit(*Symptom, int, float64) float64 { return p.proof }
 

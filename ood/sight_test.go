@@ -54,7 +54,7 @@ func TestMotionThatNoThrottleExplainsRaisesTheFlag(t *testing.T) {
 		model := throttledModel(t, c)
 		for name, before := range map[string]float64{"a lost topic": 0.5, "a runaway from rest": 0} {
 			monitor := watch(t, model)
-			expectNoFlag(t, monitor, onControls(slices.Concat(c.keep(5, 0.5, 0.2), c.keep(60, before, 0))))
+			expectNoFlag(t, monitor, onControls(slices.Concat(c.keep(5, 0.5, 0.2), c.keep(60-100*before, before, 0))))
 			unexplained := each(onControls(c.keep(10, 0.5, 0)), func(_ int, s *ood.Sample) { clear(s.Command) })
 			seconds, status := untilFlag(monitor, unexplained)
 			named := slices.ContainsFunc(ood.Names(model.Info().Signals), func(f string) bool {
@@ -117,7 +117,7 @@ func resetAfter(t *testing.T, model ood.Model, c *cart, fault func()) *ood.Monit
 	monitor := watch(t, model)
 	expectNoFlag(t, monitor, c.drive(10))
 	fault()
-	for _, s := range slices.Concat(c.drive(60), c.keep(5, 0, 0)) {
+	for _, s := range slices.Concat(c.drive(180), c.keep(5, 0, 0)) {
 		monitor.Step(s)
 	}
 	if !monitor.Latch().Tripped {
@@ -179,18 +179,19 @@ func (c *cart) lagging(forward float64) []ood.Sample {
 	return append(late, c.keep(4, forward, 0)...)
 }
 
-func TestABaseThatIsLateOnceDoesNotLatchAndOneThatStaysLateDoes(t *testing.T) {
+func TestABaseThatIsLateOnceDoesNotLatchAndOneThatStaysLateKeepsTheFlag(t *testing.T) {
 	overSeeds(t, func(t *testing.T, seed uint64) {
 		c := newCart(seed)
 		model := fitDynamics(t, cartLog(c.drive(180)), defaultBudget)
 		for _, step := range [][2]float64{{0.1, 0.9}, {0.9, 0}, {0, 0.5}, {0.6, 0.3}, {0.4, 0.5}} {
 			monitor := watch(t, model)
-			expectQuiet(t, monitor, slices.Concat(c.keep(5, 0.5, 0), c.keep(5, step[0], 0), c.lagging(step[1]), c.drive(20)))
+			once := slices.Concat(c.keep(5, 0.5, 0), c.keep(5, step[0], 0), c.lagging(step[1]), c.keep(10, step[1], 0))
+			expectQuiet(t, monitor, slices.Concat(once, c.keep(10, 0.5, 0)))
 			if status := monitor.Status(); status.Fallback {
 				t.Errorf("after a late step %v the flag stays: %s", step, status.Cause)
 			}
 			late := slices.Concat(c.keep(3, 0.1, 0), c.lagging(0.9), c.lagging(0.1), c.lagging(0.9))
-			if untilAlarm(monitor, late); !monitor.Latch().Tripped {
+			if untilAlarm(monitor, late); !monitor.Status().Fallback {
 				t.Errorf("a base that stays late is %s", monitor.Status().State)
 			}
 		}

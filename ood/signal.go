@@ -16,6 +16,9 @@ const (
 	KindPosition Kind = "position"
 	// KindEffort is a force, a torque or a current. A robot may need some of it to stand still.
 	KindEffort Kind = "effort"
+	// KindSupply is a voltage. One that stays near its usual value, as a battery's does, is slow context: it
+	// is not watched, but where it is off by some share, the other signals may be too.
+	KindSupply Kind = "supply"
 )
 
 // Signal is one named number that a robot measures, or that it is told.

@@ -9,14 +9,16 @@ const (
 	StateNormal                  // the robot behaves as in training
 	StateInhibited               // an e-stop or a dock suspends the evidence
 	StateAhead                   // the look-ahead leaves the envelope
-	StateRecovering              // reset or late once, and not yet driven so as to show the fault again
+	StateCaution                 // modest evidence, which clears after some healthy driving
+	StateRecovering              // reset, and not yet driven so as to show the change again
 	StateFault                   // the input cannot be trusted
 	StateAlarm                   // latched until a reset
 	StateSevere                  // latched, and the robot must stop
 )
 
 func (s State) String() string {
-	return nameOf(uint8(s), "starting", "normal", "inhibited", "ahead", "recovering", "fault", "alarm", "severe")
+	return nameOf(uint8(s), "starting", "normal", "inhibited", "ahead", "caution", "recovering", "fault", "alarm",
+		"severe")
 }
 
 // Fault is a reason not to trust the input. Unlike an alarm, it does not latch.
@@ -92,6 +94,8 @@ type Status struct {
 	Alarm bool
 	// Cause says why Fallback is set.
 	Cause Cause
+	// Event is the one under way.
+	Event Event
 	// Fault is reported even where an alarm outranks it in State.
 	Fault Fault
 	// Awaited is the least seconds of driving still to be scored after a reset.
@@ -112,7 +116,7 @@ type Status struct {
 	// Blind marks a reading at which the robot may have moved or been told to, and that
 	// the monitor could not judge.
 	Blind bool
-	// Evidence alarms above 1. It does not latch.
+	// Evidence cautions above CautionEvidence, and alarms above 1. It does not latch.
 	Evidence float64
 	// Shares split the score among the signals, and sum to one.
 	Shares []float64
@@ -123,7 +127,7 @@ type Status struct {
 	Noise, Ignorance []float64
 	// Driving is false while the robot is parked or inhibited, or its readings withheld.
 	Driving bool
-	// Unfamiliar marks a command outside the range seen in training.
+	// Unfamiliar marks driving unlike any in training.
 	Unfamiliar bool
 	// Drift is the slow change of gain since the fit: -0.02 is 2% less response.
 	Drift []float64

@@ -9,6 +9,8 @@ import (
 )
 
 const (
+	// symptomSeconds is the memory of a symptom.
+	symptomSeconds = 5
 	// A residual is part of a symptom beyond symptomSigmas standard deviations.
 	symptomSigmas = 2
 	// Driving has a part in a symptom if it is at least this share of the residual.
@@ -74,18 +76,31 @@ func (s *Symptom) wanted(signal Signal) string {
 	return ""
 }
 
-// signature sums up one signal's readings, each weighted by the evidence that it added.
+// signature sums up one signal's readings, each weighted by its squared residual in standard deviations.
 // Signs are taken along the response, or along its change, so that both directions add up.
 type signature struct {
 	direction, level, alongLevel float64
 	change, alongChange          float64
 	residual, sigma, motion      float64
+	power                        float64
+	// These are the greatest level and change at which the signal was lately off.
+	fastest, briskest float64
 }
 
-func (s *signature) add(weight float64, e *predict.Expectation, r *evidence.Residual) {
+func (s *signature) add(smoothing float64, e *predict.Expectation, r *evidence.Residual) {
+	square := smoothing * min(r.Average*r.Average/(r.Sigma*r.Sigma), 2*largestProof)
+	if !stats.Positive(square) {
+		return
+	}
+	s.power = (1-smoothing)*s.power + square
+	weight := square / s.power
 	mix := func(mean *float64, x float64) { *mean += weight * (x - *mean) }
 	level := e.Response + e.Slower
 	direction := math.Copysign(1, level)
+	s.fastest, s.briskest = (1-smoothing)*s.fastest, (1-smoothing)*s.briskest
+	if math.Abs(r.Average) > symptomSigmas*r.Sigma {
+		s.fastest, s.briskest = max(s.fastest, math.Abs(level)), max(s.briskest, math.Abs(e.Slower))
+	}
 	mix(&s.direction, direction)
 	mix(&s.level, math.Abs(level))
 	mix(&s.alongLevel, direction*r.Average)
@@ -106,7 +121,7 @@ func (s *signature) symptom(signal string, change evidence.Change, braking bool)
 	symptom, direction := Symptom{Signal: signal, Braking: braking}, math.Copysign(1, s.direction)
 	switch {
 	case braking:
-		symptom.Size, symptom.Level, symptom.Change = direction*s.alongChange, direction*s.level, direction*s.change
+		symptom.Size, symptom.Level, symptom.Change = direction*s.alongChange, direction*s.fastest, direction*s.briskest
 	case change == evidence.Slower && s.alongChange > 0:
 		symptom.Size, symptom.Change = s.alongChange, s.change
 	default:
@@ -128,14 +143,11 @@ func (s *signature) symptom(signal string, change evidence.Change, braking bool)
 	return symptom
 }
 
-// remember adds the latest reading to the signatures, by the share of the evidence that it brought.
-func (d *dynamicsDetector) remember(evidence float64) {
-	if n := d.current(); evidence > d.remembered && stats.Finite(evidence) {
-		for i := range d.signatures {
-			d.signatures[i].add(1-d.remembered/evidence, &n.Expected[i], &n.Residuals[i])
-		}
+// remember adds the latest reading to the signatures.
+func (d *dynamicsDetector) remember(dt float64) {
+	for i, n := 0, d.current(); i < len(d.signatures) && n.Driving; i++ {
+		d.signatures[i].add(min(1, dt/symptomSeconds), &n.Expected[i], &n.Residuals[i])
 	}
-	d.remembered = evidence
 }
 
 // symptom describes the fault that a finding names, unless some velocity shows failing brakes.

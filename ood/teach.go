@@ -6,30 +6,19 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 )
 
-const (
-	// freshSeconds of driving are fitted afresh. From less, the nearest normal is adapted,
-	// since a fit would be so forgiving as to hide faults in every mode.
-	freshSeconds = 120
-	// A log that is quiet, and unfamiliar for at most this share of its driving, teaches nothing.
-	knownShare = 0.1
-	// A log's rate may differ from the model's by this factor.
-	teachRateFactor = 1.5
-	// While a taught model alarms on its lesson, the new limits rise by this much
-	// over the evidence, at most so many times.
-	lessonMargin, lessonRounds = 1.3, 4
-)
+// A new mode is fitted afresh from freshSeconds of driving. From less it starts as a copy of the
+// nearest normal, since a fit would be so forgiving as to hide faults in every mode.
+const freshSeconds = 120
 
-// Teach returns a copy of the model for which a log is normal too. It adds a normal and
-// changes none, so it needs no earlier log. The result is quiet on this one, and may miss a
-// fault that looks like it. The log's Sample.Mode may be a new name. Of a log with several
-// modes, it teaches the one in which the evidence is greatest.
+// Teach returns a copy of the model for which a log is normal too. It needs no earlier log, and
+// what was normal stays so. Each run refits the normal of its Sample.Mode, or else the one that
+// explains it best. Only a mode that the model lacks adds a normal. The result may miss a fault
+// that looks like the log, so compare its Offsets.
 func (m Model) Teach(log Log) (_ Model, notices []string, err error) {
 	if err := m.Validate(); err != nil {
 		return Model{}, nil, err
@@ -45,153 +34,123 @@ func (m Model) Teach(log Log) (_ Model, notices []string, err error) {
 	return sealed, notices, err
 }
 
+// lesson is the part of a log that one normal is to learn.
+type lesson struct {
+	runs []int
+	// parent is the normal that explains it best, among those of its mode if there are any.
+	parent int
+	// mode is "" unless the model lacks it.
+	mode string
+}
+
 // teach changes the model, but nothing in the slices that it shares with its parent.
 func (m *model) teach(log Log) (notices []string, err error) {
 	if log, err = log.Select(Names(m.Signals)); err != nil {
 		return nil, err
 	}
 	log.Signals, log.Controls = m.Signals, m.Controls
-	before, err := m.review(log)
-	if err == nil && before.severalModes {
-		log = log.inMode(before.mode)
-		before, err = m.review(log)
-	}
+	lessons, err := m.lessons(log)
 	if err != nil {
 		return nil, err
 	}
-	t, err := newTraining(log)
-	if err != nil {
-		return nil, err
+	m.Normals, m.Stillness = slices.Clone(m.Normals), slices.Clone(m.Stillness)
+	for _, l := range lessons {
+		t, err := newTraining(log.keep(l.mode, func(run int) bool { return slices.Contains(l.runs, run) }))
+		if err != nil {
+			return nil, err
+		}
+		if err := m.learn(t, l); err != nil {
+			return nil, err
+		}
+		notices = append(notices, t.notices...)
+		for i, known := range m.Stillness {
+			m.Stillness[i] = min(known, t.stillness[i])
+		}
 	}
-	if max(t.rate/m.Rate, m.Rate/t.rate) > teachRateFactor {
-		return nil, fmt.Errorf("the log has %.3g readings a second, and the model %.3g", t.rate, m.Rate)
+	return notices, nil
+}
+
+// lessons shares a log's runs among the normals, by the one that a monitor chooses most in each.
+func (m *model) lessons(log Log) (lessons []lesson, err error) {
+	type tally struct {
+		mode   string
+		chosen []int // readings, by normal
 	}
-	stiller, err := m.learnStillness(log)
-	if err != nil {
-		return nil, err
+	var runs []tally
+	var monitor *Monitor
+	sealed := Model(fitted.Seal(fitted.Model[Signal](*m)))
+	err = log.each(func(s Sample, at place) {
+		if at.first {
+			monitor, _ = NewMonitor(sealed, DefaultOptions()) // the model is valid
+			runs = append(runs, tally{s.Mode, make([]int, len(m.Normals))})
+		}
+		if monitor.Step(s).Driving {
+			runs[len(runs)-1].chosen[monitor.detector.(*dynamicsDetector).chosen]++
+		}
+	})
+	for k, run := range runs {
+		most := slices.Max(run.chosen)
+		own := lesson{parent: slices.Index(run.chosen, most)}
+		if !slices.Contains(m.info().Modes, run.mode) {
+			own.mode = run.mode
+		}
+		same := func(l lesson) bool { return l.mode == own.mode && (l.parent == own.parent || l.mode != "") }
+		if most > 0 && !slices.ContainsFunc(lessons, same) {
+			lessons = append(lessons, own)
+		}
+		if place := slices.IndexFunc(lessons, same); place >= 0 {
+			lessons[place].runs = append(lessons[place].runs, k+1)
+		}
 	}
-	mode := t.excerpts[0].mode
-	named := mode == "" || slices.Contains(m.info().Modes, mode)
-	switch known := named && before.evidence <= 1 && before.unfamiliar <= knownShare*before.driving; {
-	case known && stiller:
-		return []string{"a signal stands still in the log, so it no longer counts as frozen when it does"}, nil
-	case known:
-		return []string{"the model already finds the log normal and familiar, so nothing changed"}, nil
+	if err == nil && len(lessons) == 0 {
+		err = errors.New("the robot is not driven anywhere in the log, or not at a rate that the model can judge")
+	}
+	return lessons, err
+}
+
+// learn refits a normal, or adds one.
+func (m *model) learn(t *training, l lesson) error {
+	if max(t.rate/m.Rate, m.Rate/t.rate) > DefaultOptions().RateTolerance {
+		return fmt.Errorf("the log has %.3g readings a second, and the model %.3g", t.rate, m.Rate)
 	}
 	if c := &m.Cadence; *c != (fitted.Cadence{}) {
 		c.Slowest, c.Fastest = min(c.Slowest, t.cadence.Slowest), max(c.Fastest, t.cadence.Fastest)
 		c.Longest = max(c.Longest, t.cadence.Longest)
 	}
-	normal, err := t.learn(m, before.driving/m.Rate)
+	parent, d := m.complete(m.Normals[l.parent].Model), newDrive(t.excerpts[0], m.Rate, m.Cadence)
+	if err := d.cut(&parent.Model); err != nil {
+		return err
+	}
+	driven := len(slices.DeleteFunc(slices.Clone(d.Rows), func(r predict.Row) bool { return !r.Active }))
+	if l.mode != "" && float64(driven) >= freshSeconds*m.Rate {
+		normals, err := t.fit(m, DynamicsOptions{m.Budget, parent.Slow.Quieter == 0})
+		m.Normals = append(m.Normals, normals...)
+		return err
+	}
+	weight := max(driven, int(parent.Record.Seconds*m.Rate))
+	if l.mode != "" { // the parent only fills in what the lesson leaves open
+		weight = int(math.Ceil(minDrivingSeconds * m.Rate))
+	}
+	taught, err := evidence.Teach(&d.Drive, parent, weight, Names(m.Signals))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	m.Normals = append(slices.Clip(m.Normals), normal)
-	return t.notices, m.quieten(log)
-}
-
-// quieten raises the last normal's limits until the model does not alarm on a log.
-func (m *model) quieten(log Log) error {
-	normal := &m.Normals[len(m.Normals)-1]
-	for range lessonRounds {
-		after, err := m.review(log)
-		if err != nil || after.evidence <= 1 {
-			return err
-		}
-		normal.Slow.Limit *= lessonMargin * after.evidence
-		for _, signal := range normal.Signals {
-			floats.Scale(lessonMargin*after.evidence, signal.Limits)
-		}
+	c := &candidate{drive: d, Fitted: &evidence.Fitted{Folds: []evidence.Model{*taught}}}
+	if err := t.tally(m, []*candidate{c}); err != nil {
+		return err
 	}
-	return errors.New("no normal explains the whole log: it may hold a real fault, or more than one mode")
-}
-
-// learnStillness adds where the signals stand still in a log, and reports whether that was news.
-func (m *model) learnStillness(log Log) (bool, error) {
-	known := m.Stillness
-	if known == nil {
-		return false, nil
+	taught.Calibrate(parent.Record.Plus(c.held.Record(m.Budget)), m.Budget)
+	m.Samples += int(math.Round(c.held.Seconds * m.Rate))
+	if l.mode == "" {
+		m.Normals[l.parent].Model = *taught
+	} else {
+		m.Normals = append(m.Normals, fitted.Normal{Mode: l.mode, Model: *taught})
 	}
-	stillness, err := log.stillness()
-	for i := range stillness {
-		stillness[i] = min(stillness[i], known[i])
-	}
-	m.Stillness = stillness
-	return !slices.Equal(known, stillness), err
-}
-
-// learn returns the new normal, and adds it to the model's totals.
-func (t *training) learn(m *model, seconds float64) (fitted.Normal, error) {
-	var parent *evidence.Model
-	least := math.Inf(1)
-	for k, normal := range m.Normals {
-		alone := *m
-		alone.Normals = m.Normals[k : k+1]
-		r, err := alone.review(t.log)
-		if err != nil {
-			return fitted.Normal{}, err
-		}
-		if r.evidence < least || parent == nil {
-			parent, least = m.complete(normal.Model), r.evidence
-		}
-	}
-	if seconds >= freshSeconds {
-		normals, err := t.fit(m, DynamicsOptions{m.Budget.PerHour, parent.Slow.Quieter == 0})
-		if err != nil {
-			return fitted.Normal{}, err
-		}
-		return normals[0], nil
-	}
-	d := newDrive(t.excerpts[0], m.Rate, m.Cadence)
-	if !slices.ContainsFunc(d.Rows, func(r predict.Row) bool { return parent.Active(&r.Reading) }) {
-		return fitted.Normal{}, errors.New("the robot is not driven anywhere in the log")
-	}
-	adapted, err := evidence.Adapt(&d.Drive, parent, m.watch)
-	if err != nil {
-		return fitted.Normal{}, err
-	}
-	m.Samples, m.Budget.Extrapolated = m.Samples+int(seconds*m.Rate), true
-	t.notices = append(t.notices,
-		fmt.Sprintf("%.0f s of driving are too few to fit, so the nearest normal was copied and adapted to them", seconds))
-	return fitted.Normal{Mode: d.mode, Model: *adapted}, nil
-}
-
-// review is what a monitor makes of a log: its greatest evidence, and counts of readings.
-type review struct {
-	evidence, driving, unfamiliar float64
-	// mode is the sample's at the greatest evidence.
-	mode         string
-	severalModes bool
-}
-
-func (m *model) review(log Log) (r review, err error) {
-	monitor, err := NewMonitor(Model(fitted.Seal(fitted.Model[Signal](*m))), DefaultOptions())
-	if err != nil {
-		return r, err
-	}
-	modes := map[string]bool{}
-	err = log.each(func(s Sample, at place) {
-		if at.first {
-			monitor.Restart()
-		}
-		status := monitor.Step(s)
-		modes[s.Mode] = true
-		if status.Evidence >= r.evidence {
-			r.evidence, r.mode = status.Evidence, s.Mode
-		}
-		if status.Driving {
-			r.driving++
-			if status.Unfamiliar {
-				r.unfamiliar++
-			}
-		}
-	})
-	r.severalModes = len(modes) > 1
-	return r, err
+	return nil
 }
 
 // Offsets returns, for each normal and then each signal, the least lasting offset of that signal
-// alone which ends in an alarm, in typical driving with familiar commands. It is +Inf for a
+// alone which raises the flag, in typical driving with familiar commands. It is +Inf for a
 // signal that serves only to explain the others. A Gaussian model has no normals.
 func (m Model) Offsets() (offsets [][]float64) {
 	for _, normal := range m.open().Normals {

@@ -135,7 +135,7 @@ func TestAHealthyArmIsQuietHoweverItIsRecorded(t *testing.T) {
 			expectQuiet(t, scoreAgainst(t, path, c.test.bag(t)).Runs[0], 40)
 			c.test.restsFrom, c.test.jamsFrom = 0, 20
 			run := scoreAgainst(t, path, c.test.bag(t)).Runs[0]
-			if valueOr(run.AlarmTime, 0) < 20 || !strings.HasPrefix(run.Cause, "elbow") {
+			if len(run.Events) == 0 || run.Events[0].Start < 20 || !strings.HasPrefix(run.Events[0].Cause, "elbow") {
 				t.Errorf("a jammed elbow gave %+v", run)
 			}
 		})

@@ -24,10 +24,11 @@ type fitCommand struct {
 	Output string   `short:"o" required:"" placeholder:"model.yaml" help:"The model file to write."`
 	Method *string  `enum:"dynamics,gaussian" placeholder:"METHOD" help:"dynamics (the default where the logs have commands or named signals) or gaussian."`
 	JSON   bool     `help:"Print the summary as JSON."`
+	JournalFlags
 
 	FalseAlarmsPerHour *float64 `group:"Method dynamics" placeholder:"R" help:"False alarms to allow in an hour of driving (default: 0.025, one in 40 hours)."`
 	Mode               []string `group:"Method dynamics" sep:"none" placeholder:"NAME=LOG" help:"A log of one way to be normal, such as loaded. Repeatable, also for one name."`
-	IgnoreVibration    bool     `group:"Method dynamics" help:"Do not alarm when the robot shakes less than in the logs."`
+	IgnoreVibration    bool     `group:"Method dynamics" help:"Do not raise the flag when the robot shakes less than in the logs."`
 
 	FPR    *float64 `group:"Method gaussian" name:"fpr" placeholder:"P" help:"Share of the training readings above the threshold (default: 0.01)."`
 	Window *int     `group:"Method gaussian" placeholder:"N" help:"Readings that the alarm looks at (default: 5)."`
@@ -67,6 +68,7 @@ func (f *fitCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
+	f.healthy = !f.LearnAlarms
 	log, layout, err := f.open(c, paths, modes, nil, commandsOptional)
 	if err != nil {
 		return err
@@ -80,7 +82,10 @@ func (f *fitCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	summary, err := advice.Summarize(model, log)
+	summary, err := advice.Summarize(model, log, func(part ood.Log) (ood.Model, error) {
+		model, _, err := f.fit(method, part)
+		return model, err
+	})
 	if stop(); err != nil {
 		return err
 	}

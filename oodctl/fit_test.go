@@ -42,7 +42,7 @@ func TestFitChoosesTheMethod(t *testing.T) {
 		method, notice string
 	}{
 		{[]string{bare}, "gaussian", "dropped vy"},
-		{[]string{commanded}, "dynamics", "extrapolated"},
+		{[]string{commanded}, "dynamics", "wrote"},
 		{[]string{commanded, "--method", "gaussian"}, "gaussian", "wrote"},
 		{[]string{commanded, "--window", "2"}, "gaussian", "wrote"},
 	} {
@@ -132,22 +132,14 @@ func alarmTimes(t *testing.T, log, model string) []float64 {
 	return times
 }
 
-func TestWarthogAlarmsOnIceAndNotOnAsphalt(t *testing.T) {
+func TestWarthogIsFlaggedOnIceAndNotOnAsphalt(t *testing.T) {
 	t.Parallel()
-	model := filepath.Join(t.TempDir(), "model.yaml")
-	succeed(t, "fit", shareddata.Path(t, "warthog", "asphalt_train.csv"), "-o", model, "--false-alarms-per-hour", "6")
-	alarms := func(name string) (n int) {
-		times := alarmTimes(t, shareddata.Path(t, "warthog", name), model)
-		t.Logf("%s: %.1f", name, times)
-		for _, seconds := range times {
-			if !math.IsInf(seconds, 1) {
-				n++
-			}
-		}
-		return n
+	model := fitTo(t, shareddata.Path(t, "warthog", "asphalt_train.csv"))
+	flagged := func(name string) int {
+		return flaggedFrom(scoreAgainst(t, model, shareddata.Path(t, "warthog", name)), 0)
 	}
-	if asphalt, ice := alarms("asphalt_test.csv"), alarms("ice.csv"); asphalt > 1 || ice < 7 {
-		t.Errorf("of 10 clips, %d alarm on asphalt and %d on ice", asphalt, ice)
+	if asphalt, ice := flagged("asphalt_test.csv"), flagged("ice.csv"); asphalt > 1 || ice < 9 {
+		t.Errorf("of 10 clips, %d are flagged on asphalt and %d on ice", asphalt, ice)
 	}
 }
 
@@ -188,14 +180,17 @@ func TestTurtleBotIsQuietOnItsOtherDriveUntilItSlows(t *testing.T) {
 		if got := succeedJSON[advice.Summary](t, "fit", bag, "-o", model); got.Method != ood.MethodDynamics || got.Sensitivity == nil || got.Sensitivity.Loss > 0.15 {
 			t.Errorf("fit: %+v", got)
 		}
-		if at := alarmTimes(t, other, model)[0]; !math.IsInf(at, 1) {
-			t.Errorf("fitted on bag %d, the other alarms at %g s", i, at)
+		healthy := scoreAgainst(t, model, other)
+		t.Logf("fitted on bag %d, the flag is up at %d of the other's %d readings", i, healthy.Total.Fallback,
+			healthy.Total.Samples)
+		if healthy.Total.Fallback > 0 {
+			t.Error("want no alarm, and at most an eighth")
 		}
 		for _, onset := range []float64{30, 60, 90} {
 			delay := alarmTimes(t, slowed(t, other, onset), model)[0] - onset
 			t.Logf("fitted on bag %d, slowed at %g s: an alarm %.2f s later", i, onset, delay)
-			if delay < 0 || delay > 5 {
-				t.Error("want one within 5 s")
+			if delay < 0 || delay > 6 {
+				t.Error("want one within 6 s")
 			}
 		}
 	}

@@ -32,6 +32,14 @@ type LogFlags struct {
 	Start          float64           `group:"Reading logs" placeholder:"SECONDS" help:"Skip this much of each run."`
 	End            float64           `group:"Reading logs" placeholder:"SECONDS" help:"Stop this long after each run's first reading."`
 	CSVFlags
+
+	// healthy leaves out the parts of a journal in which the robot may not have been.
+	healthy bool
+}
+
+// JournalFlags are the flags of the commands that learn what is healthy.
+type JournalFlags struct {
+	LearnAlarms bool `help:"Learn a journal's alarms as healthy driving too. By default they are left out."`
 }
 
 // Whether a log without commands will do.
@@ -44,7 +52,7 @@ const (
 // nil, one that it chooses. Modes gives the mode of some of the paths.
 func (f *LogFlags) open(c *console, paths []string, modes map[string]string, model *signal.Layout, needCommands bool) (ood.Log, signal.Layout, error) {
 	o := f.options(c, needCommands)
-	o.Modes = modes
+	o.Modes, o.SkipAlarms = modes, f.healthy
 	return logs.Open(paths, model, o)
 }
 

@@ -185,7 +185,8 @@ func TestScoreSummarisesARealRobotsLogsOneByOne(t *testing.T) {
 	model, page := filepath.Join(t.TempDir(), "model.yaml"), filepath.Join(t.TempDir(), "page.html")
 	succeed(t, "fit", log("asphalt_train"), "-o", model)
 	got := succeed(t, "score", log("asphalt_test"), log("ice"), log("sand"), "--model", model, "--report", page).stdout
-	if strings.Count(got, " of 10") != 3 || !strings.Contains(got, "18,000 scored, in 30 runs") || strings.Count(got, "\n") > 32 {
+	if strings.Count(got, " of 10") != 3 || !strings.Contains(got, "18,000 scored, in 30 runs") ||
+		strings.Count(got, "\n") > 48 {
 		t.Errorf("got\n%s", got)
 	}
 	if html, _ := os.ReadFile(page); !strings.Contains(string(html), "wz residual (rad/s)") {

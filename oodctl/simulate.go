@@ -108,10 +108,10 @@ func (cmd *simulateCommand) printEpisodes(c *console, policy string, episodes []
 	if cmd.Model == "" {
 		return
 	}
-	c.printf("alarms    %d", s.Alarms)
-	if s.Alarms > 0 {
-		seconds := floats.Sum(stats.Column(episodes, func(e *sim.Episode) float64 { return e.AlarmTime }))
-		c.printf(", after %.1f s on average", seconds/float64(s.Alarms))
+	c.printf("alarms    %d\nflagged   %d", s.Alarms, s.Flagged)
+	if s.Flagged > 0 {
+		seconds := floats.Sum(stats.Column(episodes, func(e *sim.Episode) float64 { return e.FlagTime }))
+		c.printf(", after %.1f s on average", seconds/float64(s.Flagged))
 	}
 	c.printf("\n")
 }

@@ -61,14 +61,10 @@ func TestScoringASimulatedLogGivesTheSameAlarms(t *testing.T) {
 			t.Fatalf("%v: no alarms, %v", fit, err)
 		}
 		log := simulatedLog(t, "--world", "floor", "--seed", "3", "--episodes", "50", "--model", model)
-		scored := succeedJSON[struct {
-			Runs []struct {
-				AlarmTime *float64 `json:"alarm_time"`
-			}
-		}](t, "score", log, "--model", model)
+		scored := scoreAgainst(t, model, log)
 		for i, e := range episodes {
-			if at := scored.Runs[i].AlarmTime; (at != nil) != e.Alarmed || e.Alarmed && *at != e.AlarmTime {
-				t.Errorf("%v: episode %d alarmed (%t) at %g s, but its log does otherwise", fit, i, e.Alarmed, e.AlarmTime)
+			if events := scored.Runs[i].Events; (len(events) > 0) != e.Flagged || e.Flagged && events[0].Start != e.FlagTime {
+				t.Errorf("%v: episode %d was flagged (%t) at %g s, but its log is otherwise", fit, i, e.Flagged, e.FlagTime)
 			}
 		}
 	}

@@ -7,18 +7,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/ood"
+
 	"github.com/ood-monitor/ood_monitor/internal/desk/advice"
 	"github.com/ood-monitor/ood_monitor/internal/desk/report"
 	"github.com/ood-monitor/ood_monitor/ood/modelfile"
 )
 
 type teachCommand struct {
-	Model     string   `arg:"" help:"The model to start from. It is not changed."`
-	Logs      []string `arg:"" name:"log" help:"Black boxes, bags or CSV files in which the robot was healthy."`
-	Output    string   `short:"o" required:"" placeholder:"new.yaml" help:"The model file to write."`
-	Mode      string   `placeholder:"NAME" help:"The mode that the logs show, new or known."`
-	MustCatch []string `sep:"none" placeholder:"LOG" help:"A log of a real fault. Nothing is written if a run that the old model alarms on would pass. Repeatable."`
-	JSON      bool     `help:"Print what changed as JSON."`
+	Model      string   `arg:"" help:"The model to start from. It is not changed."`
+	Logs       []string `arg:"" name:"log" help:"Journals, black boxes, bags or CSV files in which the robot was healthy."`
+	Output     string   `short:"o" required:"" placeholder:"new.yaml" help:"The model file to write."`
+	Mode       string   `placeholder:"NAME" help:"The mode that the logs show. A new one adds a normal."`
+	AcceptLoss bool     `help:"Write the model even if it loses much of its sensitivity."`
+	MustCatch  []string `sep:"none" placeholder:"LOG" help:"A log of a real fault. Nothing is written if a run that the old model flags would pass. Repeatable."`
+	JSON       bool     `help:"Print what changed as JSON."`
+	JournalFlags
 	ScoringFlags
 }
 
@@ -42,16 +46,20 @@ func (cmd *teachCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	modes := map[string]string{}
-	for _, path := range cmd.Logs {
-		modes[path] = cmd.Mode
-	}
-	log, _, err := cmd.open(c, cmd.Logs, modes, &old.Layout, old.Model.Info().NeedsCommands)
+	log, err := cmd.lesson(c, old)
 	if err != nil {
 		return err
 	}
 	stop := c.working("teaching")
+	defer stop()
 	model, notices, err := old.Model.Teach(log)
+	if err != nil {
+		return err
+	}
+	verdict, err := advice.Assess(model, log, func(part ood.Log) (ood.Model, error) {
+		model, _, err := old.Model.Teach(part)
+		return model, err
+	})
 	if stop(); err != nil {
 		return err
 	}
@@ -62,14 +70,44 @@ func (cmd *teachCommand) Run(c *console) error {
 	if err := cmd.checkFaults(c, old, taught); err != nil {
 		return err
 	}
+	if losses := advice.Losses(old.Model, model); len(losses) > 0 && !cmd.AcceptLoss {
+		return fmt.Errorf("nothing was written, since the lesson would cost too much sensitivity: %s. "+
+			"Check that the robot was healthy, and cut out with --start and --end where it was not. If the log shows "+
+			"another way to be normal, such as a load, name that with --mode. --accept-loss writes the model as it is",
+			strings.Join(losses, "; "))
+	}
 	if err := writeModel(c, cmd.Output, taught, cmd.Model, cmd.Output); err != nil {
 		return err
 	}
-	if err := (&diffCommand{Old: cmd.Model, New: cmd.Output, JSON: cmd.JSON}).Run(c); err != nil {
+	if taught, err = modelfile.Read(cmd.Output); err != nil { // for its hash
+		return err
+	}
+	if err := printResult(c, advice.Lesson{Verdict: verdict, Diff: advice.Compare(old, taught)}, cmd.JSON); err != nil {
 		return err
 	}
 	c.log.Info().Msg("wrote " + cmd.Output)
 	return nil
+}
+
+// lesson opens the logs. They keep the modes that they recorded, as far as the model has those.
+func (cmd *teachCommand) lesson(c *console, old modelfile.File) (ood.Log, error) {
+	modes, info := map[string]string{}, old.Model.Info()
+	for _, path := range cmd.Logs {
+		modes[path] = cmd.Mode
+	}
+	cmd.healthy = !cmd.LearnAlarms
+	log, _, err := cmd.open(c, cmd.Logs, modes, &old.Layout, info.NeedsCommands)
+	for k, stream := range log.Streams {
+		log.Streams[k].Read = func(visit func(ood.Sample, bool)) error {
+			return stream.Read(func(s ood.Sample, first bool) {
+				if !slices.Contains(info.Modes, s.Mode) {
+					s.Mode = cmd.Mode
+				}
+				visit(s, first)
+			})
+		}
+	}
+	return log, err
 }
 
 // checkFaults fails if the taught model misses a run that the old one catches.
@@ -82,12 +120,12 @@ func (cmd *teachCommand) checkFaults(c *console, old, taught modelfile.File) err
 		if err := errors.Join(flags.replay(c, []string{path}, old, before), flags.replay(c, []string{path}, taught, after)); err != nil {
 			return err
 		}
-		if before.Alarms == 0 {
-			c.log.Warn().Msgf("%s: the old model does not alarm on it either, so it guards nothing", path)
+		if !slices.ContainsFunc(before.Runs, func(run report.Run) bool { return len(run.Events) > 0 }) {
+			c.log.Warn().Msgf("%s: the old model does not flag it either, so it guards nothing", path)
 		}
 		for k, run := range before.Runs {
-			if run.AlarmTime != nil && after.Runs[k].AlarmTime == nil {
-				missed = append(missed, fmt.Sprintf("%s (%s)", run.Name, run.Cause))
+			if len(run.Events) > 0 && len(after.Runs[k].Events) == 0 {
+				missed = append(missed, fmt.Sprintf("%s (%s)", run.Name, run.Events[0].Cause))
 			}
 		}
 	}

@@ -59,7 +59,8 @@ func TestSwappedAndDoubledRowsChangeNoVerdictOnTheWarthog(t *testing.T) {
 			want := scoreAgainst(t, model, log)
 			for _, edit := range []func([]string) []string{swapped, doubled} {
 				got := scoreAgainst(t, model, rewriteRows(t, log, edit))
-				if got.Alarms != want.Alarms || len(got.Total.Faults) > 0 || math.Abs(got.Total.Driving/want.Total.Driving-1) > 0.03 {
+				if flaggedFrom(got, 0) != flaggedFrom(want, 0) || got.Alarms > want.Alarms ||
+					len(got.Total.Faults) > 0 || math.Abs(got.Total.Driving/want.Total.Driving-1) > 0.03 {
 					t.Errorf("%s on %s: %d alarms and %+v, for %d and %+v", model, name, got.Alarms, got.Total, want.Alarms, want.Total)
 				}
 			}

@@ -7,6 +7,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rs/zerolog"
+
+	"github.com/ood-monitor/ood_monitor/internal/desk/logs"
+	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/journal"
+	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/testkit/bagtest"
 )
@@ -38,6 +45,25 @@ func recordDrive(t *testing.T, seed uint64, seconds int, left, right float64) []
 	return bagtest.MCAP(t, bagtest.Layout{PerChunk: 1000}, messages)
 }
 
+// keepJournal writes the journal of a monitor that watched a bag. Its writer has room for 8 s.
+func keepJournal(t *testing.T, directory, bag string) {
+	t.Helper()
+	model, err := modelfile.Read(fitTo(t, "monday", "--signal", "auto"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	layout := &journal.Layout{Signals: ood.Names(model.Model.Info().Signals), Rate: 10}
+	layout.Commands = append([]string{"vx", "wz"}, make([]string, len(layout.Signals)-2)...)
+	writer := journal.New(directory, 1e6, layout, zerolog.Nop())
+	err = logs.Stream([]string{bag}, model.Layout, logs.DefaultOptions(), func(r *logs.Reading) error {
+		writer.Add(&r.Sample, &ood.Status{State: ood.StateNormal, Driving: true}, time.Unix(0, 0))
+		return nil
+	})
+	if writer.Close(); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestTutorialsCommandsRun(t *testing.T) {
 	followPage(t, "tutorial.md", func() {
 		for path, bag := range map[string][]byte{
@@ -52,5 +78,6 @@ func TestTutorialsCommandsRun(t *testing.T) {
 			}
 			bagtest.SaveIn(t, ".", path, bag)
 		}
+		keepJournal(t, "ood_monitor.journal", bagtest.SaveIn(t, t.TempDir(), "shadow.mcap", recordDrive(t, 6, 7, 1, 1)))
 	})
 }

@@ -3,7 +3,7 @@
 # The stamp is from the node's clock; the frame is that of the model's velocities.
 std_msgs/Header header
 
-# starting, normal, inhibited, ahead, recovering, fault, alarm or severe
+# starting, normal, inhibited, ahead, caution, recovering, fault, alarm or severe
 string state
 # Why the robot is not trusted, in words. Empty while all is well.
 string cause
@@ -18,7 +18,7 @@ uint32 alarms
 # A Mahalanobis distance, and the value above which a reading exceeds.
 float64 score
 float64 threshold
-# Accumulated over readings; the monitor alarms above 1.
+# Accumulated over readings; the monitor cautions above 0.5, and alarms above 1.
 float64 evidence
 
 # The command lies outside those that the model was fitted on.

@@ -49,8 +49,10 @@ func TestAFittedModelWithModesReadsBackExactly(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, err := Read(path)
-	derived := cmpopts.IgnoreFields(predict.Model{}, "Rate", "Positions", "Motion")
-	if diff := cmp.Diff(fitted.Open(want.Model), fitted.Open(got.Model), cmpopts.EquateEmpty(), derived); err != nil ||
+	derived := cmpopts.IgnoreFields(predict.Model{}, "Rate", "Positions", "Motion", "Holds")
+	fitOnly := cmpopts.IgnoreFields(predict.Signal{}, "FullScale")
+	if diff := cmp.Diff(fitted.Open(want.Model), fitted.Open(got.Model), cmpopts.EquateEmpty(), derived,
+		fitOnly); err != nil ||
 		diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
@@ -58,7 +60,7 @@ func TestAFittedModelWithModesReadsBackExactly(t *testing.T) {
 
 // Each file was fitted on hauling with masses of 1 and 2, by the release that introduced its format.
 func TestAStoredDynamicsModelStillTellsAThirdMass(t *testing.T) {
-	for name, hash := range map[string]string{"v2_dynamics.yaml": "4e4e292fa575", "v4_dynamics.yaml": "dcbab6fc4324"} {
+	for name, hash := range map[string]string{"v2_dynamics.yaml": "4e4e292fa575", "v4_dynamics.yaml": "d7c43a65350c"} {
 		file, err := Read(filepath.Join("testdata", name))
 		if err != nil || file.Hash != hash {
 			t.Fatalf("%s: hash %s, %v", name, file.Hash, err)
@@ -87,8 +89,8 @@ func TestDamageToTheLaterPartsIsNamed(t *testing.T) {
 		"correction.weights": {"model.correction.weights: [", "model.correction.weights: [1.0, "},
 		"list of scales":     {"model.correction.scales: [", "model.correction.scales: [1.0, "},
 		"familiar points":    {"model.correction.points: [", "model.correction.points: [1.0, "},
-		"slow test's limit":  {"model.slow_test.alarm_limit: ", "model.slow_test.alarm_limit: -"},
-		"vx.brakes":          {"model.vx.brakes: [", "model.vx.brakes: [1.0, "},
+		"each test's limit":  {"model.slow_test.alarm_limit: ", "model.slow_test.alarm_limit: -"},
+		"list of limits":     {"model.vx.limits: [", "model.vx.limits: [1.0, "},
 		"normals.3":          {`model.modes: [`, `model.modes: ["third", `},
 		"without its":        {"model.correction.scales: [", "model.correction.scales: [] # "},
 	} {

@@ -20,8 +20,7 @@ var (
 		`budget\.\w+|frame|(readings|command)_(topic|type)|(feature|policy)_(topics|types)|inhibit_topics|fitted|` +
 		`[^.]+\.(gain|delay|time_constant|slew|ensemble|bend|doubt|offset|min_command|max_command|max_step|horizon|` +
 		`noise|jitter|vibration|limits))$`)
-	sinceFormat4 = regexp.MustCompile(
-		`^model\.(by_arrival|kinds|control_kinds|command_periods|command_blanks|.*slow_test\.bands)$`)
+	sinceFormat4 = regexp.MustCompile(`^model\.(by_arrival|kinds|control_kinds|command_periods|command_blanks)$`)
 )
 
 // livelyRepeats is the share of repeated readings below which a signal cannot have stood still for long.
@@ -32,19 +31,19 @@ type migration struct {
 	*record
 	// motion says how the velocities were had: "", "pose" or "world_twist".
 	motion string
-	// vibrations has an entry for each signal of each normal.
-	vibrations []*vibration
+	// The parameters of the normals that are gone, by name.
+	numbers map[string]*float64
+	lists   map[string]*[]float64
 }
 
 // table is the record's as it was in the file's format, which keeps the model's hash.
 func (m *migration) table() (old param.Table) {
-	for _, p := range m.record.table() {
+	method := m.methodTable()
+	if m.Gaussian == nil {
+		method = m.normalsTable(method)
+	}
+	for _, p := range m.tableWith(method) {
 		name := p.Descriptor().Name
-		if group, ok := strings.CutSuffix(name, ".limits"); ok {
-			v := new(vibration)
-			m.vibrations = append(m.vibrations, v)
-			old = append(old, list(m.record, group+".vibration", []*float64{&v.level, &v.speed, &v.slope}, ""))
-		}
 		if name == prefix+"feature_paths" {
 			old = append(old, param.Bind(prefix+"motion", &m.motion, "", "", param.OneOf("", "world_twist", "pose")))
 		}
@@ -61,8 +60,7 @@ func (m *migration) upgrade() error {
 	m.describeSignals()
 	m.expandTwists()
 	for k := range m.Normals {
-		n := len(m.signals)
-		if err := m.upgradeNormal(&m.Normals[k].Model, m.vibrations[k*n:][:n]); err != nil {
+		if err := m.upgradeNormal(&m.Normals[k].Model, normalGroup(k)); err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 	"github.com/ood-monitor/ood_monitor/internal/core/response"
@@ -74,19 +73,12 @@ func TestADynamicsModelOfFormat1IsMigratedWhole(t *testing.T) {
 	}
 	model := fitted.Open(file.Model)
 	want := predict.Signal{
-		Response: response.Response{Gain: 0.9, Delay: 0.11, TimeConstant: 0.08, Slew: 2},
-		Ensemble: []response.Response{
-			{Gain: 0.91, Delay: 0.1, TimeConstant: 0.09, Slew: 2.1}, {Gain: 0.89, Delay: 0.12, TimeConstant: 0.07},
-		},
-		Curve:      predict.Curve{Bend: []float64{0.01, 0, -0.02}, Doubt: []float64{0.15, 0.05, 1e-05}},
-		MinCommand: -0.2, MaxCommand: 0.5, MaxStep: 0.4, Horizon: 0.25, Scale: 0.45,
-		Noise:  predict.Spread{Base: 0.003, Speed: 0.02, Transient: 0.3},
+		Response:   response.Response{Gain: 0.9, Delay: 0.11, TimeConstant: 0.08, Slew: 2},
+		MinCommand: -0.2, MaxCommand: 0.5, Horizon: 0.25, Scale: 0.45,
+		Noise:  predict.Spread{Base: 0.003, Speed: math.Hypot(0.02, 1e-05), Transient: 0.3}, // with the curve's least doubt
 		Jitter: predict.Spread{Base: 0.02, Speed: 0.06, Transient: 0.2},
-		Limits: []float64{11, 12, 13, 14, 15, 16},
 	}
-	budget := evidence.Budget{PerHour: 0.025, Low: 0.001, High: 0.2, Extrapolated: true}
-	if diff := cmp.Diff(want, model.Normals[0].Signals[1]); diff != "" || model.Budget != budget ||
-		model.Threshold != 3.2 {
+	if diff := cmp.Diff(want, model.Normals[0].Signals[1]); diff != "" || model.Budget != 0.025 || model.Threshold != 3.2 {
 		t.Errorf("%+v, threshold %g\n%s", model.Budget, model.Threshold, diff)
 	}
 	var sources []string
@@ -196,7 +188,6 @@ func TestDamageIsNamed(t *testing.T) {
 		{gaussian, `"2026-12-25T12:00:00Z"`, `"yesterday"`, "model.fitted"},
 		{gaussian, "frame:", "frames:", "model.frames is no parameter"},
 		{dynamics, "[11.0, 12.0, ", "[", "vx: the model's list of limits has 5"},
-		{dynamics, "[0.91, ", "[", "model.vx.ensemble"},
 		{dynamics, `["vx", "wz", "disagreement"]`, `["vx", "vy", "disagreement"]`, "model.vy.gain"},
 		{dynamics, `["/a", "/b"]`, `["/a"]`, "policy_topics has 1"},
 		{gaussian, `"wz"]`, `"w.z"]`, "cannot name a signal"},

@@ -10,7 +10,6 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
-	"github.com/ood-monitor/ood_monitor/internal/core/response"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/ros/param"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -134,10 +133,7 @@ func (r *record) expect(values param.Values) error {
 	}
 	r.Normals = make([]fitted.Normal, normals)
 	for k := range r.Normals {
-		for _, s := range r.signals {
-			members := len(values[normalGroup(k)+s.Name+".ensemble"].Doubles) / memberValues
-			r.Normals[k].Signals = append(r.Normals[k].Signals, predict.Signal{Ensemble: make([]response.Response, members)})
-		}
+		r.Normals[k].Signals = make([]predict.Signal, len(r.signals))
 	}
 	return nil
 }

@@ -51,6 +51,7 @@ func each[T, V any](items []T, field func(*T) *V) (fields []*V) {
 	return fields
 }
 
+func itself(x *float64) *float64  { return x }
 func nameOf(e *entry) *string     { return &e.Name }
 func unitOf(e *entry) *string     { return &e.Unit }
 func kindOf(e *entry) *string     { return (*string)(&e.Kind) }
@@ -61,6 +62,13 @@ func periodOf(e *entry) *float64  { return &e.period }
 func keyOf(p *[2]string) *string  { return &p[0] }
 func textOf(p *[2]string) *string { return &p[1] }
 
+func (r *record) names() (names []string) {
+	for _, e := range r.signals {
+		names = append(names, e.Name)
+	}
+	return names
+}
+
 func (r *record) header() param.Table {
 	return param.Table{
 		param.Require(prefix+"format", &r.format, "Version of this file's format.", param.AtLeast(1)),
@@ -70,18 +78,17 @@ func (r *record) header() param.Table {
 
 // table lists every parameter. Their order is part of a model's hash, so add to it but never reorder it.
 // It ends with a required, quoted value, so a file that was cut short never loads.
-func (r *record) table() param.Table {
-	var names []string
-	for _, e := range r.signals {
-		names = append(names, e.Name)
-	}
+func (r *record) table() param.Table { return r.tableWith(r.methodTable()) }
+
+func (r *record) tableWith(method param.Table) param.Table {
+	names := r.names()
 	return slices.Concat(r.header(), param.Table{
 		param.Require(prefix+"features", &names, "The signals that are watched, in the order of the arrays below."),
 		param.Require(prefix+"rate", &r.Rate, "Readings a second in training."),
 		param.Require(prefix+"samples", &r.Samples, "Readings that the fit used.", param.AtLeast(1)),
 		param.Require(prefix+"threshold", &r.Threshold,
 			"A reading exceeds when its score, a Mahalanobis distance, is above this."),
-	}, r.methodTable(), r.topicsTable(), r.signalsTable(), r.sourcesTable(), param.Table{
+	}, method, r.topicsTable(), r.signalsTable(), r.sourcesTable(), param.Table{
 		param.Bind(prefix+"cadence.slowest", &r.Cadence.Slowest, 0, "Readings in the slowest second of training,"),
 		param.Bind(prefix+"cadence.fastest", &r.Cadence.Fastest, 0, "and in the fastest."),
 		param.Bind(prefix+"cadence.longest", &r.Cadence.Longest, 0, "The longest usual seconds between readings."),
@@ -105,12 +112,9 @@ func (r *record) methodTable() param.Table {
 	for k := range r.Normals {
 		table = append(table, r.normalTable(k)...)
 	}
-	b := &r.Budget
-	return slices.Insert(table, 1,
-		param.Require(prefix+"budget.per_hour", &b.PerHour, "False alarms a driving hour that the limits were set for."),
-		param.Require(prefix+"budget.low", &b.Low, "The 90% interval on the true rate: its low end,"),
-		param.Require(prefix+"budget.high", &b.High, "and its high end."),
-		param.Require(prefix+"budget.extrapolated", &b.Extrapolated, "Whether the log was too short to count that rate."),
+	return append(table,
+		param.Require(prefix+"budget.per_hour", &r.Budget, "False alarms a driving hour that the limits were set for.",
+			param.Above(0.0)),
 		param.Bind(prefix+"modes", &r.modes, nil, "The mode of each normal, or "+unnamed+" for none."),
 	)
 }
@@ -133,10 +137,10 @@ func (r *record) topicsTable() param.Table {
 }
 
 func (r *record) signalsTable() param.Table {
-	kinds := []string{string(ood.KindRate), string(ood.KindPosition), string(ood.KindEffort)}
+	kinds := []string{string(ood.KindRate), string(ood.KindPosition), string(ood.KindEffort), string(ood.KindSupply)}
 	return param.Table{
 		list(r, prefix+"units", each(r.signals, unitOf), "The unit of each signal, for people."),
-		list(r, prefix+"kinds", each(r.signals, kindOf), "Whether each is a rate, a position, an effort or none.", kinds...),
+		list(r, prefix+"kinds", each(r.signals, kindOf), "The kind of each, which may be none.", kinds...),
 		list(r, prefix+"roles", each(r.signals, func(e *entry) *string { return &e.role }),
 			"Whether each is a velocity, which says how the robot moves, or any other.", motionRole, measuredRole),
 		list(r, prefix+"controls", each(r.controls, nameOf), "The commands that belong to no one signal."),

@@ -16,6 +16,8 @@ const (
 	// Vibration is measured in so many bands. The highest, by the sixth difference, lies
 	// where any filter shows most. The others are over bandSeconds, and over twice that.
 	bands, bandSeconds = 3, 0.1
+	// A block has so many sizes for each signal: the bands, and then the misfit.
+	sizes = bands + 1
 	// wildScales keeps a glitch from ruining a running sum.
 	wildScales = 100
 )
@@ -24,16 +26,16 @@ const (
 type block struct {
 	// level holds each signal's mean residual, and then its mean in the direction of the response.
 	level []float64
-	// bands holds each signal's vibration in one band after another, from the highest.
-	// Below that, it is the mean size of the second difference of means over the band's span.
-	bands []float64
-	// context is the root of the mean of predict.Predictor.Context, and weight how familiar it was.
+	// sizes holds each signal's vibration in one band after another, from the highest, and then its misfit.
+	// A lower band is the mean size of the second difference of means over its span. The misfit is that of the residual.
+	sizes []float64
+	// context is the root of the mean of predict.Predictor.Context, and trust how much its errors count.
 	context []float64
-	weight  float64
+	trust   float64
 }
 
 func (b *block) clone() block {
-	return block{slices.Clone(b.level), slices.Clone(b.bands), slices.Clone(b.context), b.weight}
+	return block{slices.Clone(b.level), slices.Clone(b.sizes), slices.Clone(b.context), b.trust}
 }
 
 // blocker cuts residuals into blocks.
@@ -41,7 +43,7 @@ type blocker struct {
 	block
 	signals []predict.Signal `state:"-"`
 	length  int              // readings in a block
-	spans   [bands - 1]int   // and in each band's sums
+	spans   [2]int           // and in each band's sums
 	count   int
 
 	recent []stats.History // each signal's residuals
@@ -53,10 +55,10 @@ type blocker struct {
 func newBlocker(m *predict.Model) blocker {
 	n, span := len(m.Signals), max(2, int(math.Round(bandSeconds*m.Rate)))
 	b := blocker{
-		block: block{level: make([]float64, 2*n), bands: make([]float64, bands*n),
+		block: block{level: make([]float64, 2*n), sizes: make([]float64, sizes*n),
 			context: make([]float64, predict.ContextTerms*m.Inputs())},
-		signals: m.Signals, length: blockReadings(m.Rate), spans: [bands - 1]int{span, 2 * span},
-		needed: 6*span + 1, second: make([]float64, (bands-1)*n),
+		signals: m.Signals, length: blockReadings(m.Rate), spans: [2]int{span, 2 * span},
+		needed: 6*span + 1, second: make([]float64, 2*n),
 	}
 	for range n {
 		b.recent = append(b.recent, stats.NewHistory(6*span))
@@ -79,12 +81,12 @@ func (b *blocker) add(residuals []Residual, p *predict.Predictor, driving bool) 
 		return false
 	}
 	if b.count == b.length {
-		b.count, b.weight = 0, 0
+		b.count, b.trust = 0, 0
 		clear(b.level)
-		clear(b.bands)
+		clear(b.sizes)
 		clear(b.context)
 	}
-	b.gather(p)
+	b.gather(residuals, p)
 	if b.count++; b.count < b.length {
 		return false
 	}
@@ -105,32 +107,34 @@ func (b *blocker) push(residuals []Residual, share float64) {
 	}
 }
 
-func (b *blocker) gather(p *predict.Predictor) {
+func (b *blocker) gather(residuals []Residual, p *predict.Predictor) {
 	n := len(b.signals)
 	for i := range n {
 		e, h := &p.Expected[i], &b.recent[i]
 		off := e.Unexplained(h.Ago(0))
+		// An excused error counts as a usual one, and not as none.
+		b.sizes[bands*n+i] += max(math.Abs(off), min(math.Abs(h.Ago(0)), residuals[i].jitter))
 		b.level[i] += off
 		b.level[n+i] += off * stats.Clamp(e.Response/b.signals[i].Scale, -1, 1)
-		b.bands[i] += math.Abs(h.Ago(0) + h.Ago(6) - 6*(h.Ago(1)+h.Ago(5)) + 15*(h.Ago(2)+h.Ago(4)) - 20*h.Ago(3))
+		b.sizes[i] += math.Abs(h.Ago(0) + h.Ago(6) - 6*(h.Ago(1)+h.Ago(5)) + 15*(h.Ago(2)+h.Ago(4)) - 20*h.Ago(3))
 	}
 	for j, second := range b.second {
-		b.bands[n+j] += math.Abs(second)
+		b.sizes[n+j] += math.Abs(second)
 	}
 	for j, term := range p.Context() {
 		b.context[j] += term
 	}
-	b.weight += p.Familiarity
+	b.trust += trust(p.Novelty)
 }
 
 // finish turns the sums into means.
 func (b *blocker) finish() {
 	n, count := len(b.signals), float64(b.count)
-	b.weight /= count
+	b.trust /= count
 	floats.Scale(1/count, b.level)
 	// On white noise these divisors give each band about the size of a reading's jitter.
-	for band, divisor := range [bands]int{8, b.spans[0], b.spans[1]} {
-		floats.Scale(1/(count*float64(divisor)), b.bands[band*n:][:n])
+	for band, divisor := range [sizes]int{8, b.spans[0], b.spans[1], 1} {
+		floats.Scale(1/(count*float64(divisor)), b.sizes[band*n:][:n])
 	}
 	for j, sum := range b.context {
 		b.context[j] = math.Sqrt(sum / count)

@@ -1,11 +1,10 @@
 // Package evidence turns residuals into tests, and sets the tests' limits.
 //
-// Fast tests, a CUSUM for each way in which a signal can change, find abrupt
-// changes. A slow test over all signals finds small lasting ones.
+// A CUSUM for each signal finds abrupt changes. Two moving averages over all signals find small lasting ones.
 package evidence
 
 import (
-	"fmt"
+	"errors"
 	"math"
 	"slices"
 
@@ -18,8 +17,13 @@ import (
 const (
 	// runawayShare of its top speed is more than a nudge gives a parked robot.
 	runawayShare = 0.25
-	// longestProof, in seconds, bounds the wait after a reset.
-	longestProof = 15
+	// In unfamiliar driving the evidence rises only to newEvidence, unless the robot stalls. Half a response
+	// there may be a fault or the robot's way, so it holds a caution and does not latch.
+	newEvidence = 0.6
+	// The regression's errors count half where the novelty squared is halfTrust.
+	halfTrust = 5
+	// longestWindow, in seconds, bounds the wait after a reset.
+	longestWindow = 15
 )
 
 // Model is one normal: what to expect, and how far from it a healthy robot strays.
@@ -27,7 +31,23 @@ type Model struct {
 	predict.Model
 	// Covariance, row-major, is that of the residuals in typical driving.
 	Covariance []float64
+	// Allowances holds, for each signal, the standard deviations that its CUSUM lets pass.
+	Allowances []float64
 	Slow       Slow
+	Limits     [tests]Limit
+	Record     Record
+}
+
+func (m *Model) check(signals []string) error {
+	if err := m.Check(signals); err != nil {
+		return err
+	}
+	for _, l := range m.Limits {
+		if !(l.Caution > 0 && l.Alarm > l.Caution && stats.Finite(l.Alarm)) {
+			return errors.New("each test's limit must be positive for a caution, and higher for an alarm")
+		}
+	}
+	return errors.Join(stats.CheckArray("list of allowances", m.Allowances, len(signals)), m.Slow.check(&m.Model))
 }
 
 // Detector weighs readings against a Model. It does not allocate after New.
@@ -39,85 +59,144 @@ type Detector struct {
 	// Driving says that the last reading was evidence.
 	Driving bool
 
-	model     *Model `state:"-"`
-	smoothers []smoother
-	tests     []cusum
-	metric    *stats.Metric `state:"-"`
-	scaled    []float64
-	offs      []float64 // each signal's recent departure, for the cause
-	fading    float64
-	sensors   []sensor
-	slow      *mewma
+	model      *Model        `state:"-"`
+	metric     *stats.Metric `state:"-"`
+	smoothings []float64
+	cusums     []cusum
+	blocker    blocker
+	slow       [len(memories)]mewma
+	statistics [tests]float64
+
+	// These remember the last seconds, for the cause and for a notice about a sensor.
+	departures                    []departure
+	shaking, tilts, repeats, last []float64
+	fading                        float64
+
+	scaled, scores, excess []float64 // scratch
 }
 
 // New checks a model, and returns a detector that starts from its first reading.
 func New(m *Model, signals []string) (d *Detector, err error) {
-	if err := m.Check(signals); err != nil {
+	if err := m.check(signals); err != nil {
 		return nil, err
 	}
 	n := len(signals)
+	vector := func(perSignal int) []float64 { return make([]float64, perSignal*n) }
 	d = &Detector{
-		Predictor: predict.New(&m.Model), Residuals: make([]Residual, n), model: m,
-		scaled: make([]float64, n), offs: make([]float64, n), fading: stats.Approach(blockSeconds, m.Rate),
+		Predictor: predict.New(&m.Model), Residuals: make([]Residual, n), model: m, blocker: newBlocker(&m.Model),
+		departures: make([]departure, n), shaking: vector(1), tilts: vector(1), repeats: vector(1), last: vector(1),
+		fading: stats.Approach(causeSeconds, m.Rate),
+		scaled: vector(1), scores: vector(scoreKinds), excess: vector(sizes),
 	}
 	if d.metric, err = stats.NewMetric(signals, m.Covariance); err != nil {
 		return nil, err
 	}
-	if d.slow, err = newMEWMA(&m.Slow, &m.Model, signals); err != nil {
-		return nil, err
+	for k, seconds := range memories {
+		d.slow[k] = mewma{smoothing: blockSmoothing(seconds, m.Rate), average: vector(scoreKinds)}
+		if d.slow[k].metric, err = stats.NewMetric(slices.Repeat(signals, scoreKinds), m.Slow.Covariances[k]); err != nil {
+			return nil, err
+		}
 	}
-	for i := range m.Signals {
-		signal := &m.Signals[i]
-		if err := stats.CheckArray("list of limits", signal.Limits, int(changes)); err != nil {
-			return nil, fmt.Errorf("the model of %s: %w", signals[i], err)
-		}
-		if least := slices.Min(signal.Limits); least <= 0 {
-			return nil, fmt.Errorf("the model of %s: every limit must be positive, not %g", signals[i], least)
-		}
-		d.smoothers, d.tests = append(d.smoothers, newSmoother(signal, m.Rate)), append(d.tests, newCUSUM(signal, m.Rate))
+	for i, signal := range m.Signals {
+		smoothing, test := stats.Approach(signal.Horizon, m.Rate), testOf(&signal)
+		d.smoothings = append(d.smoothings, smoothing)
+		d.cusums = append(d.cusums, cusum{
+			weight: smoothing / (2 - smoothing), allowance: m.Allowances[i],
+			ceiling: ceiling(test, m.Limits[test]),
+		})
 		d.Typical = append(d.Typical, math.Sqrt(m.Covariance[i*n+i]))
-		d.sensors = append(d.sensors, newSensor(signal.Scale, m.Slow.Tilt[i], m.Slow.Repeats[i], m.Slow.Resolution[i]))
 	}
 	return d, nil
 }
 
+// trust is how much the regression's errors count, in driving of some novelty.
+func trust(novelty float64) float64 { return 1 / (1 + novelty*novelty/halfTrust) }
+
+// testOf says which test a signal's CUSUM belongs to.
+func testOf(signal *predict.Signal) int {
+	if signal.Commanded() || signal.Constant {
+		return direct
+	}
+	return indirect
+}
+
 // Step takes a reading dt seconds after the last. A suspended one is no evidence.
 func (d *Detector) Step(r *predict.Reading, dt float64, suspended bool) {
-	driving := d.Predictor.Step(r, dt)
-	for i := 0; i < len(d.sensors) && driving && !suspended; i++ {
-		d.sensors[i].observe(r.Values[i], &d.Expected[i])
+	driving, before := d.Predictor.Step(r, dt), d.statistics
+	for i := range d.Residuals {
+		d.Residuals[i].step(r.Values[i], &d.Expected[i], &d.model.Signals[i], d.smoothings[i])
+		driving = driving || d.runsAway(i)
 	}
-	for i := range d.smoothers {
-		d.smoothers[i].step(r.Values[i], &d.Expected[i], &d.Residuals[i])
-		driving = driving || d.moves(i)
+	d.Driving = driving && !suspended
+	if !suspended && d.blocker.add(d.Residuals, d.Predictor, driving) {
+		d.addBlock(&d.blocker.block)
 	}
-	if !suspended {
-		d.slow.step(d.Residuals, d.Predictor, driving, d.sensors)
-	}
-	if d.Driving = driving && !suspended; !d.Driving {
+	if !d.Driving {
 		return
 	}
-	for i := range d.tests {
-		d.tests[i].step(&d.Residuals[i], &d.Expected[i], d.Familiarity)
-		if d.Residuals[i].Counts {
-			d.offs[i] += d.fading * (r.Values[i] - d.Expected[i].Value - d.offs[i])
+	d.countRepeats(r.Values)
+	trusts := [...]float64{direct: 1, indirect: trust(d.Novelty)}
+	d.statistics[direct], d.statistics[indirect] = 0, 0
+	for i, value := range r.Values {
+		r, e, test := &d.Residuals[i], &d.Expected[i], testOf(&d.model.Signals[i])
+		if z := r.Raw / r.Sigma; !e.Fresh && stats.Finite(z) {
+			d.cusums[i].add(z, trusts[test])
+			d.departures[i].add(d.fading, z*trusts[test], value-e.Value, e)
+		}
+		if sum := d.cusums[i].sum; sum > d.statistics[test] {
+			d.statistics[test] = sum
 		}
 	}
+	if d.Unfamiliar() && !d.stalls(r) && d.Evidence() > newEvidence {
+		d.Limit(max(newEvidence, d.evidenceOf(&before)))
+	}
+}
+
+func (d *Detector) addBlock(b *block) {
+	d.model.Slow.score(b, d.scores, d.excess)
+	n := len(d.tilts)
+	for i := range n {
+		d.shaking[i] += blockSeconds / causeSeconds * (d.scores[vibrationScore*n+i] - d.shaking[i])
+		if d.model.Slow.Sigma[vibrationScore*n+i] > 0 && d.model.Slow.Bands[0] == 0 {
+			d.tilts[i] += d.slow[0].smoothing / 2 * (b.trust*(d.excess[i]-d.scores[vibrationScore*n+i]) - d.tilts[i])
+		}
+	}
+	d.model.Slow.standardise(d.scores, b.trust)
+	for k := range d.slow {
+		d.slow[k].add(d.scores)
+		d.statistics[slowTests+k] = d.slow[k].distance
+	}
+}
+
+// stalls reports whether no commanded signal shows more than a trace of its response.
+func (d *Detector) stalls(r *predict.Reading) bool {
+	for i, value := range r.Values {
+		trace := outlierJitter * d.model.Signals[i].Jitter.Base
+		if d.model.Signals[i].Commanded() && math.Abs(value) > trace {
+			return false
+		}
+	}
+	return d.statistics[direct] > 0
+}
+
+// runsAway reports whether a signal that should be at rest plainly is not. The robot is
+// then not parked: it runs away, or takes commands that the monitor does not hear.
+func (d *Detector) runsAway(i int) bool {
+	signal, size := &d.model.Signals[i], math.Abs(d.Residuals[i].Average)
+	return size > largestResidual*d.Residuals[i].Sigma && testOf(signal) == direct && size > runawayShare*signal.TopSpeed()
 }
 
 // Resync forgets the robot's motion, after a break in the readings.
 func (d *Detector) Resync() {
 	d.Predictor.Resync()
-	d.slow.blocker.resync()
+	d.blocker.resync()
 }
 
-// moves reports whether a signal that should be at rest plainly is not. The robot is
-// then not parked: it runs away, or takes commands that the monitor does not hear.
-func (d *Detector) moves(i int) bool {
-	signal, r := &d.model.Signals[i], &d.Residuals[i]
-	size := math.Abs(r.Average)
-	return size > runawayShare*d.tests[i].topSpeed && size > 2*largestResidual*r.Sigma &&
-		(signal.Commanded() || signal.Constant)
+// Restart forgets everything, for another run.
+func (d *Detector) Restart() {
+	d.Predictor.Restart()
+	d.blocker.resync()
+	d.Limit(0)
 }
 
 // Score is the Mahalanobis distance of the last residuals. It writes each signal's share.
@@ -128,95 +207,90 @@ func (d *Detector) Score(shares []float64) float64 {
 	return d.metric.Distance(d.scaled, shares)
 }
 
-// Evidence is the greatest share of its limit that any test has reached.
-func (d *Detector) Evidence() float64 {
-	_, _, evidence := lead(d.tests)
-	return max(evidence, d.slow.evidence())
+// Ignorance is how far a signal may be off because the log had no driving like this. For one that only the
+// regression predicts, it includes half the share of the response that is no longer trusted.
+func (d *Detector) Ignorance(signal int) float64 {
+	e := &d.Expected[signal]
+	if testOf(&d.model.Signals[signal]) == direct {
+		return e.Slack()
+	}
+	return e.Slack() + (1-trust(d.Novelty))*math.Abs(e.Response)/2
 }
+
+// Surprise is the negative log-likelihood of the last residuals and of their jitter, but for a constant.
+// Misfit is the worst residual, over its allowance.
+func (d *Detector) Surprise() (surprise, misfit float64) {
+	for i := range d.Residuals {
+		r := &d.Residuals[i]
+		z, jump := min(math.Abs(r.Average)/r.Sigma, largestResidual), min(math.Abs(r.jump)/r.jitter, outlierJitter)
+		surprise += (z*z+jump*jump)/2 + math.Log((r.Sigma+d.Expected[i].Slack())*r.jitter)
+		misfit = max(misfit, math.Abs(r.Average)/r.Sigma/d.model.Allowances[i])
+	}
+	return surprise, min(misfit, largestResidual)
+}
+
+// Evidence is that of the test which has come furthest.
+func (d *Detector) Evidence() float64 { return d.evidenceOf(&d.statistics) }
+
+func (d *Detector) evidenceOf(statistics *[tests]float64) (evidence float64) {
+	for k, statistic := range statistics {
+		if e := d.model.Limits[k].evidence(statistic); e > evidence {
+			evidence = e
+		}
+	}
+	return evidence
+}
+
+// Abrupt reports whether a signal has lately failed to follow its own command.
+func (d *Detector) Abrupt() bool { return d.statistics[direct] > d.model.Limits[direct].Caution }
 
 // Limit lowers every test to at most the given evidence. Zero forgets all of it.
 func (d *Detector) Limit(evidence float64) {
-	for i := range d.tests {
-		for k, limit := range d.tests[i].model.Limits {
-			if sum := &d.tests[i].sums[k]; *sum > evidence*limit {
-				*sum = evidence * limit
+	for k, statistic := range d.statistics {
+		most := d.model.Limits[k].statistic(evidence)
+		if statistic <= most {
+			continue
+		}
+		d.statistics[k] = most
+		if k >= slowTests {
+			floats.Scale(most/statistic, d.slow[k-slowTests].average)
+		}
+	}
+	for i := range d.cusums {
+		d.cusums[i].sum = min(d.cusums[i].sum, d.statistics[testOf(&d.model.Signals[i])])
+	}
+}
+
+// Window is twice the readings in which a gross fault raises a caution.
+func (d *Detector) Window() int {
+	var readings [slowTests]float64
+	for i, c := range d.cusums {
+		test := testOf(&d.model.Signals[i])
+		needed := d.model.Limits[test].Caution/(c.weight*largestResidual) + d.model.Signals[i].Horizon*d.model.Rate
+		readings[test] = max(readings[test], needed)
+	}
+	if readings[direct] == 0 {
+		readings[direct] = readings[indirect]
+	}
+	return int(math.Ceil(min(2*readings[direct], longestWindow*d.model.Rate)))
+}
+
+// Offsets returns, for each signal, the least lasting offset of it alone that raises the flag, in typical
+// driving with familiar commands. It is +Inf for a signal that serves only to explain the others.
+func (d *Detector) Offsets() []float64 {
+	offsets := make([]float64, len(d.Typical))
+	for i, typical := range d.Typical {
+		offsets[i] = d.model.Allowances[i] * typical
+		if d.model.Explanatory(i) || d.model.Signals[i].Supply {
+			offsets[i] = math.Inf(1)
+		}
+		unit, sigma := make([]float64, len(d.scores)), d.model.Slow.Sigma[i]
+		unit[i] = 1
+		for k := range d.slow {
+			if z := d.model.Limits[slowTests+k].Caution / d.slow[k].metric.Distance(unit, nil); z < largestScore && sigma > 0 {
+				offsets[i] = min(offsets[i], z*sigma)
 			}
 		}
 	}
-	d.slow.limit(evidence)
-}
-
-// Window is twice the readings that a gross fault needs to trip the tests.
-func (d *Detector) Window() int {
-	readings, rate := float64(outlierReadings), d.model.Rate
-	commanded := slices.ContainsFunc(d.tests, func(c cusum) bool { return c.model.Commanded() })
-	for i := range d.tests {
-		if c := &d.tests[i]; c.model.Commanded() || !commanded {
-			readings = max(readings, c.fastestAlarm()+c.model.Horizon*rate)
-		}
-	}
-	return int(math.Ceil(min(2*readings, longestProof*rate)))
-}
-
-// Sensor returns the first signal whose sensor has changed, and how.
-func (d *Detector) Sensor() (signal int, change SensorChange) {
-	for i := range d.sensors {
-		if change := d.sensors[i].change(); change != Unchanged {
-			return i, change
-		}
-	}
-	return 0, Unchanged
-}
-
-// Finding is the likeliest cause of an alarm.
-type Finding struct {
-	Signal int
-	Change Change
-	// Size is how far the signal has lately been from normal, in its own unit. For
-	// Noisier and Smoother it is the ratio to the normal, or zero where that is not known.
-	Size float64
-}
-
-// Explain says which signal carries the evidence, and which way it moved.
-func (d *Detector) Explain(shares []float64) Finding {
-	level := func(i int, size float64) Finding {
-		if size < 0 {
-			return Finding{i, Lower, size}
-		}
-		return Finding{i, Higher, size}
-	}
-	i, leader, evidence := lead(d.tests)
-	switch {
-	case evidence > 1:
-		f := Finding{i, d.tests[i].explain(leader), d.offs[i]}
-		switch {
-		case f.Change.OfVibration():
-			f.Size = 0
-		case d.tests[i].regressed: // its change has lasted seconds
-			f.Size = d.slow.recent[levelScore*len(d.tests)+i]
-		case math.Abs(d.Residuals[i].Average) > math.Abs(f.Size):
-			f.Size = d.Residuals[i].Average
-		}
-		if f.Change == Higher || f.Change == Lower { // a residual that swings has evidence both ways
-			return level(i, f.Size)
-		}
-		return f
-	case d.Evidence() <= 1:
-		// A severe score tripped the latch before any test did.
-		i = floats.MaxIdx(shares)
-		return level(i, d.Residuals[i].Raw)
-	}
-	j, n := d.slow.leader(), len(d.tests)
-	i, size := j%n, d.slow.recent[j]
-	switch kind := j / n; {
-	case kind == levelScore:
-		return level(i, size)
-	case kind == gainScore && size > 0:
-		return Finding{i, Stronger, math.Copysign(size, d.offs[i])}
-	case kind == gainScore:
-		return Finding{i, Weaker, math.Copysign(size, d.offs[i])}
-	case size > 0:
-		return Finding{i, Noisier, math.Exp(size)}
-	}
-	return Finding{i, Smoother, math.Exp(size)}
+	return offsets
 }

@@ -2,125 +2,139 @@ package evidence
 
 import (
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
-	// dayShare of a block's standard deviation is how far another day's mean may lie.
-	dayShare = 0.6
-	// shrinkage of the covariance towards its diagonal steadies it on a short log.
-	shrinkage = 0.1
-	// However steady the log, these are the least standard deviations of a block: of its
-	// level, as a share of the scale, without and with a command of its own; and of the
-	// logarithms of its vibration and its tilt.
-	leastLevel, leastCommanded, leastShake, leastTilt = 0.02, 0.045, 0.25, 0.2
+	// daySigmas of a block's standard deviation is how far another day's mean may lie.
+	daySigmas = 0.4
+	// However steady the log, a block's level has a standard deviation of leastLevel of the full scale, the
+	// logarithm of its vibration one of leastShake, and that of its misfit one of leastMisfit.
+	leastLevel, leastShake, leastMisfit = 0.04, 0.35, 0.5
+	// floorShare of its median is added to a vibration, so that stillness has a logarithm.
+	floorShare = 0.15
 	// Below vibrationRate, in Hz, the bands lie among the manoeuvres and show no vibration.
 	vibrationRate = 8
-	// A loss of vibration counts in full in a log of quieterSeconds.
+	// A loss of vibration counts in full from quieterSeconds of log.
 	quieterSeconds = 180
-	// usualPenalty is the ridge penalty of the usual vibration.
-	usualPenalty = 0.03
-	// floorShare of its median is added to a vibration, so that stillness has a logarithm.
-	floorShare = 0.1
+	// What a log itself shows comes to at most coverShare of the height of a caution.
+	coverShare = 0.8
+	// mostShare of some readings are most of them.
+	mostShare = 0.8
 )
 
 // heldBlock is a block of held-out residuals.
 type heldBlock struct {
 	block
-	fold int
+	fold, run int
+	scores    []float64
+}
+
+// cutBlocks needs the signals' spreads, to tell outliers.
+func (h *heldOut) cutBlocks(m *predict.Model) (blocks []heldBlock) {
+	cutter, residuals := newBlocker(m), make([]Residual, len(m.Signals))
+	smoothings := stats.Column(m.Signals, func(s *predict.Signal) float64 { return stats.Approach(s.Horizon, h.Rate) })
+	h.replay(func(k int, p *predict.Predictor, driving bool) {
+		row := &h.Rows[k]
+		for i := range residuals {
+			residuals[i].step(row.Values[i], &p.Expected[i], &m.Signals[i], smoothings[i])
+		}
+		if row.Broken {
+			cutter.resync()
+		}
+		if cutter.add(residuals, p, driving) {
+			blocks = append(blocks, heldBlock{block: cutter.clone(), fold: row.Fold, run: row.Run})
+		}
+	})
+	return blocks
+}
+
+// fitSlow returns a model of the slow tests that never saw each fold, and last one that saw all.
+func (h *heldOut) fitSlow(m *predict.Model, quieter bool) []Slow {
+	n, blocks := len(m.Signals), h.cutBlocks(m)
+	common := Slow{Floor: make([]float64, sizes*n), Sigma: make([]float64, scoreKinds*n), Bands: LowerBands()}
+	common.Usual = stats.ZeroRegression(predict.ContextTerms*m.Inputs(), sizes*n)
+	if quieter { // a short log has seen too few floors to tell what is smooth
+		common.Quieter = min(1, float64(len(h.driving))/h.Rate/quieterSeconds)
+	}
+	for i := range n {
+		common.Repeats = append(common.Repeats, h.repeats(i))
+	}
+	for j := range common.Floor {
+		median := stats.Median(stats.Column(blocks, func(b *heldBlock) float64 { return b.sizes[j] }))
+		common.Floor[j] = max(floorShare*median, predict.LeastNoise*m.Signals[j%n].Scale, h.resolution(j%n))
+		if j/n == bands {
+			common.Floor[j] = max(common.Floor[j], leastLevel*m.Signals[j%n].FullScale)
+		}
+	}
+	models := slices.Repeat([]Slow{common}, h.Folds+1)
+	for fold := range models {
+		models[fold].Usual = common.gather(blocks, m, fold).Solve(shrinkage)
+	}
+	for k := range blocks {
+		blocks[k].judge(&models[blocks[k].fold])
+	}
+	for j := range common.Sigma {
+		i, signal := j%n, &m.Signals[j%n]
+		least := [scoreKinds]float64{leastLevel * signal.FullScale, leastLevel * signal.FullScale, leastShake, leastMisfit}
+		watched := [scoreKinds]bool{!m.Explanatory(i), !m.Explanatory(i) && m.Inputs() > 0, h.Rate >= vibrationRate, true}
+		if watched[j/n] && !signal.Constant && !signal.Supply {
+			common.Sigma[j] = max(least[j/n], robustDeviation(blocks, j))
+		}
+	}
+	for _, b := range blocks {
+		common.standardise(b.scores, b.trust)
+	}
+	for fold := range models {
+		for k, seconds := range memories {
+			models[fold].Covariances[k] = covariance(blocks, scoreKinds*n, blockSmoothing(seconds, h.Rate), fold)
+		}
+	}
+	h.blocks = blocks
+	return models
 }
 
 // robustDeviation is the standard deviation, about zero, of a Gaussian whose sizes have the same 80th percentile.
-func robustDeviation(rows [][]float64, of func(row []float64) float64) float64 {
-	return stats.Quantile(stats.Column(rows, func(row *[]float64) float64 { return math.Abs(of(*row)) }), 0.8) / 1.28
+func robustDeviation(blocks []heldBlock, score int) float64 {
+	sizes := stats.Column(blocks, func(b *heldBlock) float64 { return math.Abs(b.scores[score]) })
+	return stats.Quantile(sizes, mostShare) / distuv.UnitNormal.Quantile((1+mostShare)/2)
 }
 
-// fitSlow returns a slow test, without its limit, that never saw each fold, and last one that saw all.
-func (h *heldOut) fitSlow(m *predict.Model, onlyRougher bool) []Slow {
-	n := len(m.Signals)
-	common := Slow{Limit: math.MaxFloat64, Floor: make([]float64, bands*n), Sigma: make([]float64, scoreKinds*n)}
-	common.Bands = LowerBands()
-	if !onlyRougher {
-		common.Quieter = min(1, float64(len(h.driving))/h.Rate/quieterSeconds)
-	}
-	for j := range common.Floor {
-		median := stats.Quantile(stats.Column(h.blocks, func(b *heldBlock) float64 { return b.bands[j] }), 0.5)
-		common.Floor[j] = max(floorShare*median, predict.LeastNoise*m.Signals[j%n].Scale, h.resolution(j%n))
-	}
-	tests := make([]Slow, h.Folds+1)
-	for fold := range tests {
-		tests[fold] = common
-		tests[fold].Usual = fitUsual(h.blocks, m, common.Floor, fold)
-	}
-	excesses, scores := make([][]float64, len(h.blocks)), make([][]float64, len(h.blocks))
-	for k := range h.blocks {
-		b := h.blocks[k].clone()
-		excesses[k] = make([]float64, bands*n)
-		tests[h.blocks[k].fold].excess(&b, excesses[k])
-		scores[k] = b.level
-		for i := range n {
-			level, _ := common.shake(excesses[k], i)
-			scores[k] = append(scores[k], level)
-		}
-	}
-	for i := range m.Signals {
-		signal := &m.Signals[i]
-		setSigma := func(kind int, least float64) {
-			common.Sigma[kind*n+i] = max(least, robustDeviation(scores, func(s []float64) float64 { return s[kind*n+i] }))
-		}
-		least := leastLevel
-		if signal.Commanded() {
-			least = leastCommanded + signal.Tolerance
-		}
-		if !signal.Constant && h.Rate >= vibrationRate {
-			setSigma(vibrationScore, leastShake)
-		}
-		if !signal.Constant && !m.Explanatory(i) {
-			setSigma(levelScore, least*signal.Scale)
-			if m.Inputs() > 0 {
-				setSigma(gainScore, least*signal.Scale)
-			}
-		}
-		steps, repeats := h.steps(i)
-		common.Repeats, common.Resolution = append(common.Repeats, repeats),
-			append(common.Resolution, stats.Quantile(steps, singleStep))
-		common.Tilt = append(common.Tilt, max(leastTilt, robustDeviation(excesses, func(e []float64) float64 { return e[i] - e[2*n+i] })))
-	}
-	for k := range scores {
-		common.standardise(scores[k], h.blocks[k].weight)
-	}
-	for fold := range tests {
-		tests[fold].Tilt, tests[fold].Repeats, tests[fold].Resolution = common.Tilt, common.Repeats, common.Resolution
-		tests[fold].Covariance = h.slowCovariance(scores, scoreKinds*n, fold)
-	}
-	return tests
-}
-
-// fitUsual regresses the logarithm of vibration on the context, outside one fold.
-func fitUsual(blocks []heldBlock, m *predict.Model, floor []float64, fold int) stats.Regression {
-	sums, logs := stats.NewLeastSquares(predict.ContextTerms*m.Inputs(), len(floor)), make([]float64, len(floor))
+// gather sums up, outside one fold, how the logarithm of each size that the model leaves depends on the context.
+func (s *Slow) gather(blocks []heldBlock, m *predict.Model, fold int) *stats.LeastSquares {
+	sums := stats.NewLeastSquares(predict.ContextTerms*m.Inputs(), len(s.Floor))
+	scores, excess := make([]float64, len(s.Sigma)), make([]float64, len(s.Floor))
 	for _, b := range blocks {
-		if b.fold != fold {
-			for j, size := range b.bands {
-				logs[j] = math.Log(size + floor[j])
-			}
-			sums.Add(b.context, logs)
+		if spare := b.clone(); b.fold != fold {
+			s.score(&spare, scores, excess)
+			sums.Add(b.context, excess, 1)
 		}
 	}
-	return sums.Solve(usualPenalty)
+	return sums
 }
 
-// slowCovariance is that of the scores' moving averages outside one fold. A day that
-// was not seen may shift the scores, in the directions in which they vary by themselves.
-func (h *heldOut) slowCovariance(scores [][]float64, size, fold int) []float64 {
+// judge sets the block's scores, in the signals' own terms.
+func (b *heldBlock) judge(s *Slow) {
+	spare := b.clone()
+	b.scores = make([]float64, len(s.Sigma))
+	s.score(&spare, b.scores, make([]float64, len(s.Floor)))
+}
+
+// covariance is that of the scores' moving averages outside one fold, plus that between days. Another
+// day may shift any score, and most readily in the directions in which the scores vary by themselves.
+// Its correlations are shrunk by half, since another robot need not share them.
+func covariance(blocks []heldBlock, size int, smoothing float64, fold int) []float64 {
 	ofAverages, ofScores := mat.NewSymDense(size, nil), mat.NewSymDense(size, nil)
-	average, smoothing, count := mat.NewVecDense(size, nil), blockSmoothing(slowSeconds, h.Rate), 0.0
-	for k, b := range h.blocks {
-		score := mat.NewVecDense(size, scores[k])
+	average, count := mat.NewVecDense(size, nil), 0.0
+	for _, b := range blocks {
+		score := mat.NewVecDense(size, b.scores)
 		average.ScaleVec(1-smoothing, average)
 		average.AddScaledVec(average, smoothing, score)
 		if b.fold != fold {
@@ -129,16 +143,46 @@ func (h *heldOut) slowCovariance(scores [][]float64, size, fold int) []float64 {
 			count++
 		}
 	}
-	covariance := make([]float64, size*size)
+	var sum []float64
 	for i := range size {
 		for j := range size {
 			seen, day := ofAverages.At(i, j)/max(1, count), ofScores.At(i, j)/max(1, count)
 			if i == j {
-				covariance[i*size+j] = seen + dayShare*dayShare*max(day, 1)
+				sum = append(sum, seen+daySigmas*daySigmas*max(day, 1))
 			} else {
-				covariance[i*size+j] = (1 - shrinkage) * (seen + dayShare*dayShare*day)
+				sum = append(sum, (seen+daySigmas*daySigmas*day)/2)
 			}
 		}
 	}
-	return covariance
+	return sum
+}
+
+// cover widens the slow tests until each moving average a of the blocks lies within a distance t, which is coverShare
+// of the height of a caution. Adding (1/t² - 1/d²) a aᵀ to the covariance is the least change that brings a
+// distance d down to t. Longest bounds the averages' memory in each run, in seconds.
+func (m *Model) cover(blocks []heldBlock, longest func(run int) float64, signals []string) error {
+	size, names := len(m.Slow.Sigma), slices.Repeat(signals, scoreKinds)
+	for test, memory := range memories {
+		target, average := coverShare*m.Limits[slowTests+test].Caution, make([]float64, size)
+		covariance := mat.NewSymDense(size, slices.Clone(m.Slow.Covariances[test]))
+		metric, err := stats.NewMetric(names, m.Slow.Covariances[test])
+		for k := 0; k < len(blocks) && err == nil; k++ {
+			b := &blocks[k]
+			if k > 0 && b.run != blocks[k-1].run {
+				clear(average)
+			}
+			smoothing := blockSmoothing(min(memory, longest(b.run)), m.Rate)
+			floats.Scale(1-smoothing, average)
+			floats.AddScaled(average, smoothing, b.scores)
+			if d := metric.Distance(average, nil); d > target {
+				covariance.SymRankOne(covariance, 1/(target*target)-1/(d*d), mat.NewVecDense(size, average))
+				m.Slow.Covariances[test] = stats.Flatten(covariance)
+				metric, err = stats.NewMetric(names, m.Slow.Covariances[test])
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -17,7 +17,8 @@ type Numbers struct {
 
 	Gaussian *Gaussian
 	Normals  []Normal
-	Budget   evidence.Budget
+	// Budget is the false alarms an hour that the limits were set for.
+	Budget float64
 }
 
 // Gaussian asks whether a reading is unusual. It alarms when Count of the last Window scores exceed.

@@ -24,12 +24,15 @@ const (
 	Unaligned  = "unaligned"
 	Mode       = "told_mode"
 	Checkpoint = "checkpoint"
+	// These two hold the monitor's state unless it was normal, and its cause where that changed, in a journal.
+	State = "monitor_state"
+	Cause = "monitor_cause"
 	// Simulated marks a simulator's log. Its cells are blank.
 	Simulated = "simulated_by_oodctl"
 )
 
 // Others lists the columns beside Time, Episode and Inhibit that hold no signal.
-func Others() []string { return []string{Clock, Unaligned, Mode, Checkpoint, Simulated} }
+func Others() []string { return []string{Clock, Unaligned, Mode, Checkpoint, State, Cause, Simulated} }
 
 // Column is a further column, after the usual ones. Cell is given the number of a
 // row, from 0.
@@ -38,9 +41,12 @@ type Column struct {
 	Cell func(row int) string
 }
 
+// DateLayout is that of the Clock column, in UTC.
+const DateLayout = "2006-01-02T15:04:05.000Z"
+
 // Dates returns the Clock column.
 func Dates(clock []time.Time) Column {
-	return Column{Clock, func(row int) string { return clock[row].UTC().Format("2006-01-02T15:04:05.000Z") }}
+	return Column{Clock, func(row int) string { return clock[row].UTC().Format(DateLayout) }}
 }
 
 // mark is a column that is written only where some sample has a use for it.

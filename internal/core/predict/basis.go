@@ -12,7 +12,6 @@ var timeConstants = [...]float64{0.1, 0.3, 1}
 const (
 	// termsPerInput are its value, the filters, the lag's state and slope, and three bends.
 	termsPerInput = 1 + len(timeConstants) + 2 + 3
-	stateTerm     = 1 + len(timeConstants)
 	// frictionShare of a large input is where the bend for dry friction is half done.
 	frictionShare = 0.1
 	// Products grow with the square of the inputs, and outrun any log: more than
@@ -58,6 +57,15 @@ func RegressorCount(inputs int) int {
 	return termsPerInput*inputs + pairs
 }
 
+// linearTerms lists the regressors that are the inputs' states. A fit favours them, or it would share
+// a plain proportion among the bends, and be wrong wherever the log has a gap.
+func linearTerms(inputs int) (places []int) {
+	for k := range inputs {
+		places = append(places, k*termsPerInput+1+len(timeConstants))
+	}
+	return places
+}
+
 func newBasis(m *Model) basis {
 	b := basis{regressors: make([]float64, RegressorCount(m.Inputs()))}
 	for _, place := range m.places() {
@@ -89,8 +97,8 @@ func (b *basis) expand() []float64 {
 	x := b.regressors[:0]
 	for i := range b.inputs {
 		in := &b.inputs[i]
-		g, size := in.state, math.Abs(in.state)
-		x = append(x, in.raw-in.filtered[0], in.filtered[0]-in.filtered[1], in.filtered[1]-in.filtered[2], g-in.filtered[1], g, in.slope, size, friction(g), g*size)
+		g, size, f := in.state, math.Abs(in.state), &in.filtered
+		x = append(x, in.raw-f[0], f[0]-f[1], f[1]-f[2], g-f[1], g, in.slope, size, friction(g), g*size)
 	}
 	for i := range b.inputs {
 		g := b.inputs[i].state
@@ -118,4 +126,10 @@ func (b *basis) activity() (motion, manoeuvre float64) {
 		motion, manoeuvre = motion+in.state*in.state, manoeuvre+change*change
 	}
 	return math.Sqrt(motion), math.Sqrt(manoeuvre)
+}
+
+// stand makes it as if the input had lately stepped to now, and had been at before over the last second.
+func (in *input) stand(now, before float64) {
+	in.raw, in.filtered = now, [...]float64{now, (now + before) / 2, before}
+	in.state, in.slope = in.filtered[1], now-before
 }

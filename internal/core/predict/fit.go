@@ -2,35 +2,26 @@ package predict
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
-	// ridgePenalty steadies regressors that say nearly the same. A short log adds
-	// penaltySeconds over its own.
-	ridgePenalty, penaltySeconds = 0.003, 1.0
-	// spacedShare of held-out driving lies within the points' spacing. In ratios that
-	// is at most widestSpacing for each input: a log of a few speeds says nothing of others.
-	spacedShare, widestSpacing = 0.75, 0.3
-	// MaxFolds is the most folds of a Drive, and the size of the ensemble.
-	MaxFolds = 6
-	// A residual counts in the regression up to outlierFactor times the size that
-	// usualShare of them keep within, so that a glitch has little pull.
-	usualShare, outlierFactor = 0.95, 4
+	// ridgePenalty steadies regressors that say nearly the same. A short log adds one second over its length.
+	ridgePenalty = 0.003
+	// OutlierFactor times the size that usualShare of the residuals keep within is the most that one
+	// counts in the regression, so that a glitch has little pull.
+	OutlierFactor, usualShare = 4, 0.95
+	// RareShare of the commands, at each end of their range, do not count as seen.
+	RareShare = 0.002
 )
 
-// Drive is a training log, cut into folds and blocks.
+// Drive is a training log, cut into folds.
 type Drive struct {
 	Rate  float64
 	Rows  []Row
 	Folds int
-	// WholeRuns says that no run lies in two folds.
-	WholeRuns bool
-	// Blocks counts the units of the bootstrap. Each lies within one fold.
-	Blocks int
 }
 
 // Row is one reading of a Drive.
@@ -38,11 +29,11 @@ type Row struct {
 	Reading
 	// Interval is the seconds since the row before.
 	Interval float64
-	// Broken marks the first row after a break, and First the first of a run.
-	Broken, First bool
+	// Broken marks the first row after a break.
+	Broken bool
 	// Active is what Model.Active says of it.
-	Active      bool
-	Fold, Block int
+	Active    bool
+	Run, Fold int
 }
 
 // Replay steps a predictor through the rows that use allows.
@@ -52,6 +43,9 @@ func (d *Drive) Replay(p *Predictor, use func(*Row) bool, visit func(k int, driv
 		r := &d.Rows[k]
 		if r.Broken || !use(r) {
 			p.Resync()
+		}
+		if k > 0 && r.Run != d.Rows[k-1].Run {
+			p.Restart()
 		}
 		if use(r) {
 			visit(k, p.Step(&r.Reading, r.Interval))
@@ -63,103 +57,153 @@ func (d *Drive) Replay(p *Predictor, use func(*Row) bool, visit func(k int, driv
 func Every(*Row) bool { return true }
 
 // Fit completes a model that has its scales, and the ranges and offsets of its signals.
-// It also returns, for each fold, a model that never saw that fold.
+// It also returns, for each fold, a model whose regression never saw that fold.
 func Fit(d *Drive, outline Model) (whole Model, folds []Model) {
-	resamples := d.resample()
-	stats.Parallel(len(outline.Signals), func(i int) { fitLag(d, i, &outline.Signals[i], resamples) })
-	models := make([]Model, d.Folds+1)
-	stats.Parallel(len(models), func(fold int) {
-		m, use := &models[fold], func(r *Row) bool { return r.Fold != fold }
-		*m = outline
-		m.Signals = slices.Clone(m.Signals)
-		for i := range m.Signals {
-			if signal := &m.Signals[i]; signal.Commanded() {
-				if fold < d.Folds {
-					signal.Response, signal.Ensemble = signal.Ensemble[fold], nil
-				}
-				signal.Curve = fitCurve(d, i, *signal, use)
+	stats.Parallel(len(outline.Signals), func(i int) { fitLag(d, i, &outline.Signals[i]) })
+	outline.Correction.Regression = stats.ZeroRegression(RegressorCount(outline.Inputs()), len(outline.Signals))
+	for i, rests := range d.rests(&outline) {
+		outline.Signals[i].Zero = fitZero(rests, outline.Signals[i].FullScale)
+	}
+	return refit(d, outline, 0)
+}
+
+// Teach is like Fit, for a model that is to know a drive too. The parent counts as so many readings.
+func Teach(d *Drive, parent Model, readings int) (whole Model, folds []Model) {
+	parent.Signals = slices.Clone(parent.Signals)
+	for i, rests := range d.rests(&parent) {
+		signal := &parent.Signals[i]
+		signal.Zero.widen(rests)
+		if signal.Commanded() {
+			least, greatest := d.CommandRange(i)
+			signal.MinCommand, signal.MaxCommand = min(signal.MinCommand, least), max(signal.MaxCommand, greatest)
+		}
+	}
+	return refit(d, parent, readings)
+}
+
+// CommandRange returns the bounds of one signal's commands, but for the rarest. They include zero.
+func (d *Drive) CommandRange(signal int) (least, greatest float64) {
+	commands := stats.Column(d.Rows, func(r *Row) float64 { return r.command(signal) })
+	commands = slices.DeleteFunc(commands, func(u float64) bool { return u == 0 })
+	return min(0, stats.Quantile(commands, RareShare)), max(0, stats.Quantile(commands, 1-RareShare))
+}
+
+// refit moves a model's regression towards a drive, and adds that to its familiar points. The model
+// itself rests on so many readings, which hold it in place wherever it was familiar already.
+func refit(d *Drive, parent Model, readings int) (whole Model, folds []Model) {
+	sums, points := d.gather(&parent)
+	anchors, inputs := parent.anchors(float64(readings)), parent.Inputs()
+	penalty := ridgePenalty + d.Rate/float64(len(d.Rows)+readings)
+	models := slices.Repeat([]Model{parent}, d.Folds+1)
+	var distances []float64
+	for fold := range models {
+		c, pooled := &models[fold].Correction, anchors.Clone()
+		c.Familiar.Points = slices.Clone(c.Familiar.Points)
+		for other := range d.Folds {
+			if other != fold {
+				pooled.Merge(sums[other])
+				c.Familiar.Points = append(c.Familiar.Points, points[other]...)
 			}
 		}
-		p := RegressorCount(m.Inputs())
-		m.Correction.Regression = stats.NewLeastSquares(p, len(m.Signals)).Solve(1)
-		m.Correction.Regression, m.Correction.Familiar = residual(d, m, use,
-			ridgePenalty+penaltySeconds*d.Rate/float64(len(d.Rows)))
-	})
-	spacing, ratioSpacing := d.spacing(models)
-	for k := range models {
-		familiar := &models[k].Correction.Familiar
-		familiar.Spacing, familiar.RatioSpacing = spacing, ratioSpacing
+		c.Regression, c.Familiar.Points = c.Regression.Plus(pooled.Solve(penalty, linearTerms(inputs)...)),
+			thin(c.Familiar.Points, inputs)
+		if fold < d.Folds && inputs > 0 {
+			for point := range slices.Chunk(points[fold], 2*inputs) {
+				distance, _ := c.Familiar.nearest(point, 0, 0)
+				distances = append(distances, min(distance, largestInput))
+			}
+		}
+	}
+	for k := 0; k < len(models) && readings == 0; k++ {
+		models[k].Correction.Familiar.Spacing = stats.Quantile(distances, spacedShare)
 	}
 	return models[d.Folds], models[:d.Folds]
 }
 
-// residual regresses what a model leaves unexplained in the rows that use allows, and
-// returns their familiar points.
-func residual(d *Drive, m *Model, use func(*Row) bool, penalty float64) (stats.Regression, Familiar) {
+// gather sums up, for each fold, what a model leaves unexplained, and samples where the inputs stood.
+func (d *Drive) gather(m *Model) (sums []*stats.LeastSquares, points [][]float64) {
 	p, n := New(m), len(m.Signals)
 	sizes := make([][]float64, n)
-	d.Replay(p, use, func(k int, driving bool) {
+	d.Replay(p, Every, func(k int, driving bool) {
 		for i := 0; i < n && driving; i++ {
 			sizes[i] = append(sizes[i], math.Abs(d.Rows[k].Values[i]-p.Expected[i].Value))
 		}
 	})
-	bounds := stats.Column(sizes, func(s *[]float64) float64 { return outlierFactor * stats.Quantile(*s, usualShare) })
-	sums, residuals := stats.NewLeastSquares(len(p.basis.regressors), n), make([]float64, n)
-	d.Replay(p, use, func(k int, driving bool) {
+	bounds := stats.Column(sizes, func(s *[]float64) float64 { return OutlierFactor * stats.Quantile(*s, usualShare) })
+	for range d.Folds {
+		sums, points = append(sums, stats.NewLeastSquares(len(p.basis.regressors), n)), append(points, nil)
+	}
+	residuals, stride := make([]float64, n), max(1, int(timeConstants[0]*d.Rate))
+	d.Replay(p, Every, func(k int, driving bool) {
+		row := &d.Rows[k]
 		if !driving || p.age < 2 {
 			return
 		}
 		for i := range residuals {
 			if !m.Explanatory(i) {
-				residuals[i] = stats.Clamp(d.Rows[k].Values[i]-p.Expected[i].Value, -bounds[i], bounds[i])
+				residuals[i] = stats.Clamp(row.Values[i]-p.Expected[i].Value, -bounds[i], bounds[i])
 			}
 		}
-		sums.Add(p.basis.expand(), residuals)
-	})
-	return sums.Solve(penalty), thin(d.points(m, use), m.Inputs())
-}
-
-// points samples where the inputs stood.
-func (d *Drive) points(m *Model, use func(*Row) bool) (points [][]float64) {
-	p, stride := New(m), max(1, int(pointSeconds*d.Rate))
-	d.Replay(p, use, func(k int, driving bool) {
-		if k%stride == 0 && driving && len(p.point) > 0 {
-			points = append(points, slices.Clone(p.position()))
+		sums[row.Fold].Add(p.basis.expand(), residuals, 1)
+		if k%stride == 0 {
+			points[row.Fold] = append(points[row.Fold], p.point...)
 		}
 	})
-	return points
+	return sums, points
 }
 
-// spacing is the distance from the rest of the log within which most held-out driving lies.
-func (d *Drive) spacing(folds []Model) (spacing, ratioSpacing float64) {
-	var distances, ratios []float64
-	inputs := folds[0].Inputs()
-	for fold := range d.Folds {
-		near := newNeighbours(&folds[fold].Correction.Familiar, inputs)
-		for _, point := range d.points(&folds[fold], func(r *Row) bool { return r.Fold == fold }) {
-			near.lookUp(point)
-			distances, ratios = append(distances, min(near.distance, farthest)), append(ratios, near.ratio)
+// anchors stand in for the readings that a model was fitted on. It needs no correction at any
+// familiar point, nor at either end of any regressor's range.
+func (m *Model) anchors(readings float64) *stats.LeastSquares {
+	b, r, none := newBasis(m), &m.Correction.Regression, make([]float64, len(m.Signals))
+	sums := stats.NewLeastSquares(len(b.regressors), len(none))
+	if readings == 0 {
+		return sums
+	}
+	m.eachPoint(&b, func(share float64) { sums.Add(b.expand(), none, readings*share) })
+	for j := range r.Low {
+		for _, end := range []float64{r.Low[j], r.High[j]} {
+			clear(b.regressors)
+			b.regressors[j] = end
+			sums.Add(b.regressors, none, readings*RareShare)
 		}
 	}
-	return stats.Quantile(distances, spacedShare),
-		min(stats.Quantile(ratios, spacedShare), widestSpacing*math.Sqrt(float64(inputs)))
+	return sums
 }
 
-// resample returns, for each member of the ensemble, how often it draws each block:
-// a bootstrap of the blocks outside one fold.
-func (d *Drive) resample() [][]float64 {
-	foldOf := make([]int, d.Blocks)
-	for _, r := range d.Rows {
-		foldOf[r.Block] = r.Fold
+// eachPoint stands the inputs at each familiar point in turn, and gives visit the point's share of them all.
+func (m *Model) eachPoint(b *basis, visit func(share float64)) {
+	points, inputs := m.Correction.Familiar.Points, len(b.inputs)
+	if len(points) == 0 {
+		visit(1)
 	}
-	random, draws := rand.New(rand.NewPCG(1, 1)), make([][]float64, MaxFolds)
-	for member := range draws {
-		draws[member] = make([]float64, d.Blocks)
-		for range 2 * d.Blocks {
-			if block := random.IntN(d.Blocks); foldOf[block] != member%d.Folds {
-				draws[member][block]++
+	for rest := points; len(rest) > 0; rest = rest[2*inputs:] {
+		for k := range b.inputs {
+			b.inputs[k].stand(rest[k], rest[inputs+k])
+		}
+		visit(float64(2*inputs) / float64(len(points)))
+	}
+}
+
+// EachContext gives visit the Context at each familiar point, and the point's share of them all.
+func (m *Model) EachContext(visit func(context []float64, share float64)) {
+	p := New(m)
+	m.eachPoint(&p.basis, func(share float64) { visit(p.Context(), share) })
+}
+
+// rests returns what each signal reads in each of the log's rests.
+func (d *Drive) rests(m *Model) [][][]float64 {
+	rests, start := make([][][]float64, len(m.Signals)), 0
+	d.Replay(New(m), Every, func(k int, driving bool) {
+		if r := &d.Rows[k]; !driving && !r.Broken && m.still(&r.Reading) && k < len(d.Rows)-1 {
+			return
+		}
+		for i := 0; i < len(rests) && float64(k-start) >= max(2, warmSeconds*d.Rate/2); i++ {
+			if !m.Holds[i] {
+				rests[i] = append(rests[i], stats.Column(d.Rows[start:k], func(r *Row) float64 { return r.Values[i] }))
 			}
 		}
-	}
-	return draws
+		start = k + 1
+	})
+	return rests
 }

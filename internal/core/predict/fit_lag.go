@@ -17,43 +17,23 @@ const (
 )
 
 // fitLag fits a signal's response to its own command.
-func fitLag(d *Drive, i int, signal *Signal, resamples [][]float64) {
+func fitLag(d *Drive, i int, signal *Signal) {
 	if !signal.Commanded() {
 		// Should a command come, it is all slack: anything from none of it to twice.
 		signal.Response, signal.Horizon = response.Response{Gain: 1, TimeConstant: 1}, shortestHorizon
 		return
 	}
 	signal.Response = response.Response{Gain: 1, TimeConstant: shortestHorizon}
-	signal.Ensemble = slices.Repeat([]response.Response{signal.Response}, len(resamples))
 	// The search may pass its longest delay by half a step.
 	if series, err := response.NewSeries(d.steps(i), d.Rate, response.LongestDelay-1/d.Rate); err == nil {
-		fit := series.Fit()
-		signal.Response = fit.Response()
-		for member, draws := range resamples {
-			signal.Ensemble[member] = fit.Resample(draws)
-		}
+		signal.Response = series.Fit().Response()
 	}
-	signal.MaxStep = largestStep(d, i, *signal)
 	// The mean time that the response takes over a step of half the largest command.
 	signal.Horizon = signal.Response.Delay + signal.Response.TimeConstant
 	if slew := signal.Response.Slew; slew > 0 {
 		signal.Horizon += min(signal.reach()/(4*slew), rampHorizon)
 	}
 	signal.Horizon = stats.Clamp(signal.Horizon, shortestHorizon, longestHorizon)
-}
-
-// largestStep is the farthest that a command was ever ahead of the response.
-func largestStep(d *Drive, i int, signal Signal) float64 {
-	f, largest := response.NewFollower(signal.Response, d.Rate), 0.0
-	for _, r := range d.Rows {
-		u := stats.Clamp(r.command(i), signal.MinCommand, signal.MaxCommand)
-		if r.Broken {
-			f.State = u
-		}
-		largest = max(largest, math.Abs(u-f.State))
-		f.Follow(u)
-	}
-	return largest
 }
 
 // steps returns one signal and its command in every period, cut at each break.
@@ -66,7 +46,7 @@ func (d *Drive) steps(i int) (stretches [][]response.Step) {
 		}
 		stretch := &stretches[len(stretches)-1]
 		for left := clock.Steps(r.Interval * d.Rate); left > 0; left-- {
-			step := response.Step{Command: r.command(i), Reading: r.Values[i], Block: r.Block}
+			step := response.Step{Command: r.command(i), Reading: r.Values[i]}
 			if left > 1 {
 				step.Reading = math.NaN()
 			}

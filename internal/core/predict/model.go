@@ -18,9 +18,9 @@ type Model struct {
 	Rate       float64
 	Signals    []Signal
 	Correction Correction
-	// Positions marks the commands that ask for a position, and Motion the signals that say
-	// how the robot moves. Both follow from the signals' descriptions, and are not stored.
-	Positions, Motion []bool
+	// Positions marks the commands that ask for a position, Motion the signals that say how the robot moves,
+	// and Holds those that may stay anywhere at rest. They follow from the signals' descriptions, and are not stored.
+	Positions, Motion, Holds []bool
 }
 
 // Correction explains every signal by all inputs.

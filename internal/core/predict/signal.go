@@ -1,7 +1,6 @@
 package predict
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -14,6 +13,8 @@ const (
 	// restShare of a large command asks for no motion. Smoothers and joysticks
 	// leave about this much instead of a clean zero.
 	restShare = 1e-3
+	// LargestSag is the share of its voltage by which a healthy supply may be off.
+	LargestSag = 0.25
 	// LeastNoise is the share of a large reading that is never called a change.
 	LeastNoise = 0.002
 )
@@ -21,31 +22,23 @@ const (
 // Signal is the model of one signal.
 type Signal struct {
 	Response response.Response
-	// Ensemble holds fits to bootstrap resamples. Their spread, and the Curve's
-	// doubt, are the model's ignorance.
-	Ensemble []response.Response
-	Curve    Curve
+	Zero     Zero
 	// Offset is the resting value of a signal that was never commanded.
 	Offset float64
-	// MinCommand and MaxCommand bound the familiar commands, and MaxStep how far
-	// a familiar command lies from the one that the robot has reached.
-	MinCommand, MaxCommand, MaxStep float64
+	// MinCommand and MaxCommand bound the commands in the log.
+	MinCommand, MaxCommand float64
 	// Horizon is the response time, in seconds, over which residuals are averaged.
 	Horizon float64
 	// Noise is the spread of that average, and Jitter that of one reading about it.
 	Noise, Jitter Spread
-	// Limits are the sums at which the sequential tests alarm, in the order
-	// weaker, stronger, slower, higher, lower, noisier.
-	Limits []float64
 	// Scale is a large reading, so that nothing depends on the unit.
 	Scale float64
-	// Tolerance is the share of the response by which other days may differ.
-	Tolerance float64
-	// Wander is how far the residual strays for seconds on end in healthy driving, in
-	// standard deviations, and Gusts by what share its jitter then grows. White noise has neither.
-	Wander, Gusts float64
+	// FullScale is the greatest Scale among the axes of its sensor, which share its errors. Only a fit uses it.
+	FullScale float64
 	// Constant marks a signal that never varied in training.
 	Constant bool
+	// Supply marks the voltage of a supply. It is not watched, but explains why the others are a little off.
+	Supply bool
 	// Echo marks one that only repeated its command, and so shows nothing of the robot.
 	Echo bool
 }
@@ -64,32 +57,26 @@ func (s Spread) valid() bool {
 }
 
 func (a *Signal) check() error {
-	for _, member := range append([]response.Response{a.Response}, a.Ensemble...) {
-		if err := member.Check(); err != nil {
-			return err
-		}
-	}
-	if err := a.Curve.check(); err != nil {
+	if err := a.Response.Check(); err != nil {
 		return err
 	}
 	switch {
-	case !stats.AllFinite([]float64{a.Offset, a.MinCommand, a.MaxCommand, a.MaxStep}) || a.MinCommand > 0 ||
-		a.MaxCommand < 0:
-		return errors.New("the offset, the step and the command range must be finite, and the range must include zero")
+	case !stats.Finite(a.Offset+a.span()) || a.MinCommand > 0 || a.MaxCommand < 0:
+		return errors.New("the offset and the command range must be finite, and the range must include zero")
 	case !stats.Positive(a.Horizon) || a.Horizon > longestHorizon:
 		return fmt.Errorf("the horizon must be above 0 and at most %g s", longestHorizon)
 	case !a.Noise.valid() || !a.Jitter.valid():
 		return errors.New("noise and jitter must be finite and not negative, with a positive base")
-	case !(stats.Positive(a.Scale) && a.Tolerance >= 0 && a.Tolerance < 1):
-		return errors.New("the scale must be finite and positive, and the tolerance from 0 to below 1")
-	case !(a.Wander >= 0 && a.Gusts >= 0 && stats.Finite(a.Wander+a.Gusts)):
-		return errors.New("wander and gusts must be finite and not negative")
+	case !stats.Positive(a.Scale):
+		return errors.New("the scale must be finite and positive")
+	case !stats.Finite(a.Zero.Rest+a.Zero.Range) || a.Zero.Range < 0:
+		return errors.New("the zero must be finite, and its range not negative")
 	}
 	return nil
 }
 
 // Commanded reports whether the training log commanded this signal at all.
-func (a *Signal) Commanded() bool { return a.span() > a.restCommand() }
+func (a *Signal) Commanded() bool { return a.span() > 0 }
 
 // TopSpeed is the steady response to the largest familiar command, or else a large reading.
 func (a *Signal) TopSpeed() float64 {
@@ -101,9 +88,3 @@ func (a *Signal) TopSpeed() float64 {
 
 func (a *Signal) span() float64  { return a.MaxCommand - a.MinCommand }
 func (a *Signal) reach() float64 { return max(a.MaxCommand, -a.MinCommand) }
-
-// largeCommand is the yardstick of commands.
-func (a *Signal) largeCommand() float64 { return cmp.Or(a.reach(), 1) }
-
-// restCommand is the largest command that asks for no motion.
-func (a *Signal) restCommand() float64 { return restShare * a.largeCommand() }

@@ -11,11 +11,11 @@ func SteadyStates(m *Model) (rest, reach []float64) {
 	m.Correction.Regression.Predict(b.expand(), rest)
 	forward, backward := make([]float64, n), make([]float64, n)
 	for k := range b.inputs {
-		b.inputs[k].hold(1)
+		b.inputs[k].stand(1, 1)
 		m.Correction.Regression.Predict(b.expand(), forward)
-		b.inputs[k].hold(-1)
+		b.inputs[k].stand(-1, -1)
 		m.Correction.Regression.Predict(b.expand(), backward)
-		b.inputs[k].hold(0)
+		b.inputs[k].stand(0, 0)
 		for i := range reach {
 			reach[i] += max(math.Abs(forward[i]-rest[i]), math.Abs(backward[i]-rest[i]))
 		}
@@ -30,8 +30,10 @@ func SteadyStates(m *Model) (rest, reach []float64) {
 	return rest, reach
 }
 
-// hold makes it as if the input had always been x.
-func (in *input) hold(x float64) {
-	in.raw = x
-	in.start(x)
+// SteadyTerms returns the regressors that belong to one input alone, where it is held at x of its scale.
+// First is their place among all the regressors.
+func SteadyTerms(m *Model, input int, x float64) (first int, terms []float64) {
+	b := newBasis(m)
+	b.inputs[input].stand(x, x)
+	return input * termsPerInput, b.expand()[input*termsPerInput:][:termsPerInput]
 }

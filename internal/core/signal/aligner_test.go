@@ -132,7 +132,8 @@ func TestSilentSignalIsANamedFaultAndNeverHeld(t *testing.T) {
 	r.put("/imu", 0, velocity(0, 0.1))
 	for at := time.Duration(0); at <= time.Second; at += 100 * ms {
 		got := r.read(at)
-		status := got.Step(monitor)
+		var status ood.Status
+		got.Step(monitor, &status)
 		if stale := at > DefaultTimeout; stale != math.IsNaN(got.Values[1]) || stale != (got.Stale == "/imu") ||
 			stale != (status.Fault == ood.FaultStale) || stale != strings.Contains(status.Cause.Text, "/imu") {
 			t.Errorf("at %v: %+v gave %+v", at, got, status)
@@ -206,7 +207,8 @@ func TestOnlyAKnownOtherFrameIsWrong(t *testing.T) {
 	layout.Frame = "base_link"
 	for frame, wrong := range map[string]bool{"base_link": false, "/base_link": false, "": false, "odom": true} {
 		got := newRobot(t, layout).put("/odom", 0, sent{Frame: frame})
-		if status := got.Step(gaussianMonitor(t)); got.Frame != frame || got.WrongFrame != wrong || wrong != (status.Fault == ood.FaultFrame) {
+		if status := statusOf(t, got); got.Frame != frame || got.WrongFrame != wrong ||
+			wrong != (status.Fault == ood.FaultFrame) {
 			t.Errorf("%q: %+v gave %+v", frame, got, status)
 		}
 	}
@@ -300,4 +302,10 @@ func TestAStampThatStepsBackAfterStuckOnesGoesBackOnlyByItsOwnStep(t *testing.T)
 	if step := c.advance(time.Hour-50*ms, 500*ms); step != -50*ms {
 		t.Errorf("the time went by %v", step)
 	}
+}
+
+func statusOf(t *testing.T, r *Reading) (status ood.Status) {
+	t.Helper()
+	r.Step(gaussianMonitor(t), &status)
+	return status
 }

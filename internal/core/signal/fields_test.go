@@ -34,7 +34,7 @@ func TestAJointThatVanishesIsANamedFaultWithinTheTimeOut(t *testing.T) {
 		r.put("/joints", at, effort(msgdef.Absent()))
 		got = r.read(at)
 	}
-	if status := got.Step(gaussianMonitor(t)); !math.IsNaN(got.Values[1]) || status.State != ood.StateFault ||
+	if status := statusOf(t, got); !math.IsNaN(got.Values[1]) || status.State != ood.StateFault ||
 		!strings.Contains(status.Cause.Text, "/joints has no effort[left]") {
 		t.Errorf("%+v gave %+v", got, status)
 	}

@@ -106,6 +106,8 @@ func KindOf(unit string) ood.Kind {
 		return ood.KindPosition
 	case slices.Contains([]string{"N", "Nm", "A", "mA"}, unit):
 		return ood.KindEffort
+	case unit == "V" || unit == "mV":
+		return ood.KindSupply
 	}
 	return ood.KindOther
 }

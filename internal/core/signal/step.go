@@ -11,33 +11,30 @@ func (r *Reading) Missing() string {
 }
 
 // Step passes the reading and its faults to a monitor.
-func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
-	if r.watch == nil || !monitor.NeedsCommands() {
-		return r.score(monitor)
+func (r *Reading) Step(monitor *ood.Monitor, status *ood.Status) {
+	watched := r.watch != nil && monitor.NeedsCommands()
+	if watched {
+		r.watch.follow(&r.Sample)
+		r.Unaligned = r.Unaligned || r.watch.doubted()
 	}
-	r.watch.follow(&r.Sample)
-	r.Unaligned = r.Unaligned || r.watch.doubted()
-	status := r.score(monitor)
-	r.watch.observe(&status, r.Time)
-	return status
-}
-
-func (r *Reading) score(monitor *ood.Monitor) ood.Status {
 	if r.WrongFrame {
 		monitor.Fault(ood.FaultFrame)
 	}
-	if r.Stale == "" {
-		return monitor.Step(r.Sample)
+	if *status = monitor.Step(r.Sample); r.Stale != "" {
+		r.tellStale(monitor, status)
 	}
-	monitor.Step(r.Sample)
-	// The monitor saw only a NaN, so it is told the reason.
+	if watched {
+		r.watch.observe(status, r.Time)
+	}
+}
+
+// tellStale gives the reason to a monitor that saw only a NaN.
+func (r *Reading) tellStale(monitor *ood.Monitor, status *ood.Status) {
 	monitor.Fault(ood.FaultStale)
-	status := monitor.Status()
-	if status.State == ood.StateFault {
+	if *status = monitor.Status(); status.State == ood.StateFault {
 		status.Cause = ood.Cause{Text: r.staleCause}
 		if r.staleCause == "" { // a column, which no Aligner has worded
 			status.Cause.Text = ood.FaultStale.String() + ": " + r.Stale
 		}
 	}
-	return status
 }

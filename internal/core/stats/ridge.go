@@ -16,6 +16,11 @@ type Regression struct {
 	Weights []float64
 }
 
+// ZeroRegression returns one whose outputs are always zero.
+func ZeroRegression(regressors, outputs int) Regression {
+	return NewLeastSquares(regressors, outputs).Solve(1)
+}
+
 // Check names what keeps the regression from having this shape.
 func (r *Regression) Check(name string, regressors, outputs int) error {
 	if err := CheckArray(name+".low", r.Low, regressors); err != nil {
@@ -73,22 +78,46 @@ func NewLeastSquares(regressors, outputs int) *LeastSquares {
 }
 
 // Add takes one observation, by Welford's method.
-func (s *LeastSquares) Add(x, y []float64) {
-	if s.count++; s.count == 1 {
-		copy(s.low, x)
-		copy(s.high, x)
-	}
+func (s *LeastSquares) Add(x, y []float64, weight float64) {
+	s.extend(x, x)
+	s.count += weight
 	floats.SubTo(s.before, x, s.meanX)
-	floats.AddScaled(s.meanX, 1/s.count, s.before)
+	floats.AddScaled(s.meanX, weight/s.count, s.before)
 	floats.SubTo(s.beyond, x, s.meanX)
 	p := len(x)
-	for j, v := range x {
-		s.low[j], s.high[j] = min(s.low[j], v), max(s.high[j], v)
-		floats.AddScaled(s.sumXX[j*p+j:(j+1)*p], s.before[j], s.beyond[j:])
+	for j := range x {
+		floats.AddScaled(s.sumXX[j*p+j:(j+1)*p], weight*s.before[j], s.beyond[j:])
 	}
 	for i, v := range y {
-		floats.AddScaled(s.sumYX[i*p:(i+1)*p], v-s.meanY[i], s.beyond)
-		s.meanY[i] += (v - s.meanY[i]) / s.count
+		floats.AddScaled(s.sumYX[i*p:(i+1)*p], weight*(v-s.meanY[i]), s.beyond)
+		s.meanY[i] += weight * (v - s.meanY[i]) / s.count
+	}
+}
+
+// Merge takes all the observations of another.
+func (s *LeastSquares) Merge(other *LeastSquares) {
+	if other.count > 0 {
+		s.Add(other.meanX, other.meanY, other.count)
+		s.extend(other.low, other.high)
+		floats.Add(s.sumXX, other.sumXX)
+		floats.Add(s.sumYX, other.sumYX)
+	}
+}
+
+// Clone returns a copy.
+func (s *LeastSquares) Clone() *LeastSquares {
+	clone := NewLeastSquares(len(s.meanX), len(s.meanY))
+	clone.Merge(s)
+	return clone
+}
+
+func (s *LeastSquares) extend(low, high []float64) {
+	if s.count == 0 {
+		copy(s.low, low)
+		copy(s.high, high)
+	}
+	for j := range low {
+		s.low[j], s.high[j] = min(s.low[j], low[j]), max(s.high[j], high[j])
 	}
 }
 
@@ -97,8 +126,8 @@ func (s *LeastSquares) Add(x, y []float64) {
 const leastDeviation = 0.02
 
 // Solve minimises the mean squared error plus penalty times the squared weights of
-// the standardised regressors. The penalty must be positive.
-func (s *LeastSquares) Solve(penalty float64) Regression {
+// the standardised regressors. The penalty must be positive. That of the favoured regressors is squared.
+func (s *LeastSquares) Solve(penalty float64, favoured ...int) Regression {
 	p := len(s.meanX)
 	r := Regression{Low: slices.Clone(s.low), High: slices.Clone(s.high), Weights: make([]float64, len(s.meanY)*(1+p))}
 	var factor mat.Cholesky
@@ -106,7 +135,11 @@ func (s *LeastSquares) Solve(penalty float64) Regression {
 	if solvable {
 		gram := mat.NewSymDense(p, slices.Clone(s.sumXX))
 		for j := range p {
-			gram.SetSym(j, j, gram.At(j, j)+penalty*math.Max(gram.At(j, j), s.count*leastDeviation*leastDeviation))
+			own := penalty
+			if slices.Contains(favoured, j) {
+				own *= penalty
+			}
+			gram.SetSym(j, j, gram.At(j, j)+own*math.Max(gram.At(j, j), s.count*leastDeviation*leastDeviation))
 		}
 		solvable = factor.Factorize(gram)
 	}

@@ -60,7 +60,9 @@ func Compare(old, fresh modelfile.File) Diff {
 		case p.normal.Signals != nil && reflect.DeepEqual(p.normal, before[from].normal) && from == k:
 			d.Notes = append(d.Notes, p.name+" is unchanged")
 		case from != k:
-			d.Notes = append(d.Notes, fmt.Sprintf("%s is new, and is compared with %s; a fault that looks like it no longer alarms", p.name, before[from].name))
+			d.Notes = append(d.Notes,
+				fmt.Sprintf("%s is new, and is compared with %s. A fault that looks like it is not flagged",
+					p.name, before[from].name))
 		}
 		d.compareNumbers(before[from], p)
 	}
@@ -74,7 +76,7 @@ func (d *Diff) compareFacts(old, fresh modelfile.File) {
 	facts := func(file modelfile.File) [][2]string {
 		info, budget := file.Model.Info(), "none"
 		if info.Method == ood.MethodDynamics {
-			budget = fmt.Sprintf("%.3g false alarms an hour", fitted.Open(file.Model).Budget.PerHour)
+			budget = fmt.Sprintf("%.3g false alarms an hour", fitted.Open(file.Model).Budget)
 		}
 		list := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
 		var sources []string
@@ -122,7 +124,7 @@ func profiles(model ood.Model) []profile {
 		p := profile{name: "the model"}
 		for i, mean := range gaussian.Mean {
 			add(&p, i, "mean", mean, unit(i))
-			add(&p, i, "least offset that alarms", info.Threshold*math.Sqrt(gaussian.Covariance[i*n+i]), unit(i))
+			add(&p, i, "least offset flagged", info.Threshold*math.Sqrt(gaussian.Covariance[i*n+i]), unit(i))
 		}
 		return []profile{p}
 	}
@@ -140,12 +142,44 @@ func profiles(model ood.Model) []profile {
 				add(&p, i, "large reading", signal.Scale, unit(i))
 			}
 			add(&p, i, "noise", math.Sqrt(normal.Covariance[i*n+i]), unit(i))
-			add(&p, i, "least offset that alarms", offsets[i], unit(i))
-			add(&p, i, "limit for less response", signal.Limits[0], "")
+			add(&p, i, "least offset flagged", offsets[i], unit(i))
+			add(&p, i, "least offset flagged at once", abruptOffset(&normal, i), unit(i))
 		}
 		all = append(all, p)
 	}
 	return all
+}
+
+// abruptOffset is the least that a signal's CUSUM gathers evidence of.
+func abruptOffset(normal *fitted.Normal, signal int) float64 {
+	return normal.Allowances[signal] * math.Sqrt(normal.Covariance[signal*(len(normal.Signals)+1)])
+}
+
+// A lesson costs a large loss of sensitivity if a signal needs lossFactor times the offset that it did, and
+// more than lossShare of a large reading; or if a test needs lossFactor squared times the evidence.
+const lossFactor, lossShare = 2, 1.0 / 3
+
+// Losses words each large loss of sensitivity from a dynamics model to one that was taught from it.
+func Losses(old, taught ood.Model) (losses []string) {
+	before, after := fitted.Open(old), fitted.Open(taught)
+	for k := range before.Normals {
+		was, is := &before.Normals[k], &after.Normals[k]
+		for i, signal := range before.Signals {
+			from, to := abruptOffset(was, i), abruptOffset(is, i)
+			if to > lossFactor*from && to > lossShare*was.Signals[i].Scale {
+				losses = append(losses, fmt.Sprintf("%s could be off by %s unseen, where %s is flagged now",
+					signal.Name, display.Quantity(to, signal.Unit), display.Quantity(from, signal.Unit)))
+			}
+		}
+		var slower float64
+		for test, limit := range is.Limits {
+			slower = max(slower, limit.Caution/was.Limits[test].Caution)
+		}
+		if slower > lossFactor*lossFactor {
+			losses = append(losses, fmt.Sprintf("a caution would take %.0f times the evidence", slower))
+		}
+	}
+	return losses
 }
 
 func normalName(k int, mode string) string {
@@ -174,5 +208,5 @@ func (d Diff) String() string {
 	for _, c := range d.Changes {
 		table.Rows = append(table.Rows, []string{c.Normal, c.Signal, c.Quantity, display.Quantity(c.Old, c.Unit), display.Quantity(c.New, c.Unit)})
 	}
-	return text + "\n" + table.String() + "\nThe least offset that alarms is the sensitivity: smaller is sharper.\n"
+	return text + "\n" + table.String() + "\nThe least offset flagged is the sensitivity: smaller is sharper.\n"
 }

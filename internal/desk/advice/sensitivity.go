@@ -16,10 +16,10 @@ const (
 	// leadSeconds of untouched readings come before an onset, where the run has them.
 	leadSeconds = 3.0
 	// A loss of all gains is tried at up to gainTrials onsets, in whole percent up to
-	// largestLoss, and gainShare of them must alarm.
+	// largestLoss, and gainShare of them must be flagged.
 	gainTrials, largestLoss, gainShare = 30, 95, 0.9
 	// A loss of one signal is tried at up to signalTrials onsets, signalSpacing seconds or
-	// more apart, and signalShare of them must alarm within signalSeconds.
+	// more apart, and signalShare of them must be flagged within signalSeconds.
 	signalTrials, signalSpacing, signalShare, signalSeconds = 10, 5.0, 0.8, 30.0
 	// A signal is blind if it can lose this much unseen.
 	blindLoss = 0.5
@@ -30,7 +30,7 @@ const (
 type Sensitivity struct {
 	// Loss is a share of the gain: 0.1 is a robot that moves 10% too slowly.
 	Loss float64 `json:"loss"`
-	// Within is the seconds from the onset that the alarm may take.
+	// Within is the seconds from the onset that the flag may take.
 	Within float64 `json:"within_seconds"`
 }
 
@@ -43,7 +43,7 @@ type Signal struct {
 	// Blind says that the signal could halve unseen, and Why says why.
 	Blind bool   `json:"blind"`
 	Why   string `json:"why,omitempty"`
-	// Offset is the least lasting offset that ends in an alarm, where any does.
+	// Offset is the least lasting offset that raises the flag, where any does.
 	Offset *float64 `json:"offset,omitempty"`
 }
 
@@ -53,12 +53,15 @@ type clip struct {
 	onset    int
 }
 
-func spread(clips []clip, most int) []clip {
+// spread chooses some clips evenly, less those that the model flags as they are.
+func spread(model dynamics, clips []clip, most int) []clip {
 	chosen := make([]clip, min(most, len(clips)))
 	for n := range chosen {
 		chosen[n] = clips[n*len(clips)/len(chosen)]
 	}
-	return chosen
+	return slices.DeleteFunc(chosen, func(c clip) bool {
+		return caught(model, []clip{c}, 0, 1, func(int) bool { return false })
+	})
 }
 
 // smallestLoss measures the Sensitivity within 5 s or, if nothing is caught so
@@ -66,7 +69,7 @@ func spread(clips []clip, most int) []clip {
 func (s *survey) smallestLoss(model dynamics) *Sensitivity {
 	commanded := func(i int) bool { return model.Normals[0].Signals[i].Commanded() }
 	for _, within := range []float64{5, 30} {
-		clips := spread(s.unbroken(int(leadSeconds*model.Rate), int(within*model.Rate)), gainTrials)
+		clips := spread(model, s.unbroken(int(leadSeconds*model.Rate), int(within*model.Rate)), gainTrials)
 		percent := 1 + sort.Search(largestLoss, func(k int) bool { return caught(model, clips, float64(k+1)/100, gainShare, commanded) })
 		if percent <= largestLoss {
 			return &Sensitivity{Loss: float64(percent) / 100, Within: within}
@@ -118,11 +121,11 @@ func (s *survey) signals(model dynamics) []Signal {
 			return sum
 		}
 		slices.SortStableFunc(clips, func(a, b clip) int { return cmp.Compare(size(b), size(a)) })
-		busy, signal := spread(clips[:(len(clips)+1)/2], signalTrials), &signals[i]
+		busy, signal := spread(model, clips[:(len(clips)+1)/2], signalTrials), &signals[i]
 		k := sort.Search(len(losses), func(k int) bool {
 			return caught(model, busy, losses[k], signalShare, func(j int) bool { return j == i })
 		})
-		if signal.Name = name; k < len(losses) && !model.Normals[0].Signals[i].Echo {
+		if signal.Name = name; k < len(losses) && !math.IsInf(offsets[i], 1) && !model.Normals[0].Signals[i].Echo {
 			signal.Detects = &losses[k]
 		}
 		if !math.IsInf(offsets[i], 1) {
@@ -135,7 +138,7 @@ func (s *survey) signals(model dynamics) []Signal {
 	return signals
 }
 
-// leastOffsets returns for each signal the least lasting offset that alarms in every normal.
+// leastOffsets returns for each signal the least lasting offset that is flagged in every normal.
 func leastOffsets(model dynamics) []float64 {
 	least := make([]float64, len(model.Signals))
 	for _, offsets := range model.sealed.Offsets() {
@@ -150,10 +153,14 @@ func whyBlind(model dynamics, i int, offset float64) string {
 	switch signal := &model.Normals[0].Signals[i]; {
 	case signal.Echo:
 		return "it only echoes its command"
+	case signal.Supply:
+		return "it is a supply's voltage, which only explains the other signals"
 	case signal.Constant:
 		return "it never varied, and is watched only for leaving that value"
 	case math.IsInf(offset, 1):
 		return "with no commands, nothing says what it should read"
+	case offset > signal.Scale:
+		return "it shows little but noise and bias"
 	case offset > blindLoss*signal.Scale/2:
 		return fmt.Sprintf("too little of it can be predicted: it takes an offset of %.0f%% of a large reading",
 			100*offset/signal.Scale)
@@ -161,11 +168,11 @@ func whyBlind(model dynamics, i int, offset float64) string {
 	return "it is seldom far from zero in these logs"
 }
 
-// caught reports whether so large a share of the clips alarm when the chosen signals lose some of their size.
+// caught reports whether so large a share of the clips are flagged when the chosen signals lose some of their size.
 func caught(model dynamics, clips []clip, loss, share float64, chosen func(signal int) bool) bool {
 	var misses int
 	for _, c := range clips {
-		if math.IsInf(replay.FirstAlarm(model.sealed, c.weakened(loss, chosen)), 1) {
+		if math.IsInf(replay.FirstEvent(model.sealed, c.weakened(loss, chosen)), 1) {
 			misses++
 		}
 		if float64(len(clips)-misses) < share*float64(len(clips)) {
@@ -175,7 +182,8 @@ func caught(model dynamics, clips []clip, loss, share float64, chosen func(signa
 	return len(clips) > 0
 }
 
-// weakened yields the clip's samples, in which the chosen signals have lost a share of their size from the onset.
+// weakened yields the clip's samples, in which the chosen signals have lost a share of their prediction from the
+// onset. Their noise stays, or a sensor that shows nothing would seem watched.
 func (c clip) weakened(loss float64, chosen func(signal int) bool) iter.Seq[ood.Sample] {
 	return func(yield func(ood.Sample) bool) {
 		var values []float64
@@ -183,7 +191,7 @@ func (c clip) weakened(loss float64, chosen func(signal int) bool) iter.Seq[ood.
 			values = append(values[:0], r.Values...)
 			for i := range values {
 				if k >= c.onset && chosen(i) {
-					values[i] *= 1 - loss
+					values[i] -= loss * r.predictions[i]
 				}
 			}
 			r.Values = values

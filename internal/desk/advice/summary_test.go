@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -30,11 +31,15 @@ func square(noise float64, commands ...[2]float64) ood.Log {
 
 func summarize(t *testing.T, log ood.Log, perHour float64) Summary {
 	t.Helper()
-	model, _, err := ood.FitDynamics(log, ood.DynamicsOptions{FalseAlarmsPerHour: perHour})
+	learn := func(log ood.Log) (ood.Model, error) {
+		model, _, err := ood.FitDynamics(log, ood.DynamicsOptions{FalseAlarmsPerHour: perHour})
+		return model, err
+	}
+	model, err := learn(log)
 	if err != nil {
 		t.Fatal(err)
 	}
-	summary, err := Summarize(model, log)
+	summary, err := Summarize(model, log, learn)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,12 +81,35 @@ func TestANoisierRobotHidesALargerLoss(t *testing.T) {
 	}
 }
 
-func TestWarnsOnlyOfAnExtrapolatedBudget(t *testing.T) {
+func TestTheVerdictCountsOnlyRunsThatTheModelNeverSaw(t *testing.T) {
 	log := square(0.01, [2]float64{0.5, 0.5}, [2]float64{0.8, -0.5})
-	if got := summarize(t, log, 0.025); len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], "92.1 h") {
-		t.Errorf("80 s for one in 40 hours: %q", got.Warnings)
+	one := summarize(t, log, 0.025)
+	if b := one.Budget; one.Ready || b.UnseenRuns != 0 || b.High != nil || !b.Extrapolated ||
+		!strings.HasPrefix(one.String(), "Verdict       Not ready") || !strings.Contains(one.String(), "not counted") {
+		t.Errorf("one run gave %+v:\n%s", b, one)
 	}
-	if got := summarize(t, log, 200); len(got.Warnings) != 0 || !strings.Contains(got.String(), "counted on") {
-		t.Errorf("80 s for 200 an hour: %q", got.Warnings)
+	log.Streams = slices.Repeat(log.Streams, 50)
+	for perHour, shown := range map[float64]bool{0.025: false, 3: true} {
+		got := summarize(t, log, perHour)
+		b := got.Budget
+		// With no event, Garwood's upper bound at 95% is -ln 0.05 = 3.0 events.
+		if !got.Ready || b.UnseenRuns != 50 || b.Alarms != 0 || b.Extrapolated == shown ||
+			math.Abs(*b.High*b.UnseenHours-2.996) > 0.01 || math.Abs(b.UnseenHours-b.Hours) > 0.05 {
+			t.Errorf("50 runs at %g an hour gave %+v:\n%s", perHour, b, got)
+		}
+	}
+}
+
+func TestARunThatTheOthersDoNotExplainIsCountedAndNamed(t *testing.T) {
+	log := square(0.01, [2]float64{0.5, 0.5}, [2]float64{0.8, -0.5})
+	runs, _ := log.Runs() // it is in memory
+	for _, s := range runs[0] {
+		s.Values[0] *= 0.6
+	}
+	log.Streams = append(slices.Repeat(log.Streams, 3), ood.NewStream("weak", runs...))
+	got := summarize(t, log, 0.025)
+	if got.Ready || got.Budget.Alarms == 0 || len(got.Warnings) == 0 ||
+		!strings.HasPrefix(got.Warnings[0], "weak disagrees") {
+		t.Errorf("%+v, with the warnings %q", got.Budget, got.Warnings)
 	}
 }

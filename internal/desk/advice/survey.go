@@ -2,6 +2,7 @@ package advice
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
@@ -27,6 +28,7 @@ type dynamics struct {
 type reading struct {
 	ood.Sample
 	driving, first bool
+	predictions    []float64
 }
 
 // verdict is a replay.Sink for what a model makes of one log.
@@ -34,7 +36,11 @@ type verdict struct {
 	name, mode string
 	// driving counts readings, and squares sums their squared scores.
 	driving, squares float64
-	alarms           int
+	alarms, cautions int
+	// cautious counts the readings under a caution.
+	cautious float64
+	// runs holds the mode of each run.
+	runs []string
 	// cause is that of the first alarm, which came so many seconds into its run.
 	cause   ood.Cause
 	seconds float64
@@ -43,6 +49,7 @@ type verdict struct {
 	faultCause       string
 
 	first bool
+	event ood.State
 	visit func(reading)
 }
 
@@ -76,7 +83,16 @@ func (v *verdict) Add(s *ood.Sample, status *ood.Status) {
 	if status.Alarm {
 		v.alarms++
 	}
-	v.visit(reading{*s, status.Driving, v.first})
+	if status.State == ood.StateCaution {
+		v.cautious++
+	}
+	if status.Event.Kind == ood.StateCaution && v.event != ood.StateCaution {
+		v.cautions++
+	}
+	if v.event = status.Event.Kind; v.first {
+		v.runs = append(v.runs, s.Mode)
+	}
+	v.visit(reading{*s, status.Driving, v.first, status.Predictions})
 	v.mode, v.first = s.Mode, false
 }
 
@@ -84,7 +100,6 @@ func (v *verdict) Add(s *ood.Sample, status *ood.Status) {
 type survey struct {
 	verdicts  []verdict
 	exercise  exercise
-	runs      int
 	stretches [][]reading
 }
 
@@ -109,13 +124,10 @@ func newSurvey(model dynamics, log ood.Log) (s *survey, err error) {
 		open, seen, driven = nil, 0, false
 	}
 	s.verdicts, err = judge(model.sealed, log.Streams, func(r reading) {
-		if r.first {
-			s.runs++
-		}
 		s.exercise.add(r)
 		seen, driven = seen+1, driven || r.driving
 		if index%stride == 0 {
-			r.Sample = r.Clone()
+			r.Sample, r.predictions = r.Clone(), slices.Clone(r.predictions)
 			open = append(open, r)
 		}
 		if seen >= length {

@@ -21,6 +21,8 @@ type Run struct {
 	Name      string   `json:"name"`
 	AlarmTime *float64 `json:"alarm_time"`
 	Cause     string   `json:"cause"`
+	// Flagged says that a caution or an alarm stood at some time from the onset on.
+	Flagged bool `json:"flagged"`
 	// PeakEvidence is the highest from the onset on.
 	PeakEvidence float64 `json:"peak_evidence"`
 	// Driving is the driving time from the onset to the alarm or the end.
@@ -76,6 +78,7 @@ func (c *Condition) Add(_ *ood.Sample, status *ood.Status) {
 	var driving float64
 	if status.Scored && !before(status.Elapsed, c.onset) {
 		run.PeakEvidence = max(run.PeakEvidence, min(status.Evidence, math.MaxFloat64))
+		run.Flagged = run.Flagged || status.Event.Kind != 0
 		if status.Driving {
 			driving = seconds
 			c.addDriving(run, status, seconds)

@@ -25,7 +25,9 @@ type Result struct {
 type Measures struct {
 	Name string `json:"name"`
 	// Idle runs are in no rate: they did not alarm, but had no driving to judge.
-	Idle        int           `json:"idle_runs"`
+	Idle int `json:"idle_runs"`
+	// Flagged counts the runs with a caution or an alarm.
+	Flagged     stats.Rate    `json:"flagged"`
 	Histogram   digest.Bins   `json:"histogram"`
 	Calibration []Calibration `json:"calibration"`
 	// Outcomes is nil but in simulation.
@@ -135,8 +137,10 @@ func (c *Condition) emptyError() error {
 }
 
 func (c *Condition) measures(beside []*digest.Histogram) Measures {
-	_, _, idle := c.split()
+	tested, _, idle := c.split()
 	m := Measures{Name: c.name, Idle: idle, Histogram: c.histogram.Bins(beside...), Outcomes: c.Outcomes, Runs: c.runs}
+	runs := len(tested)
+	m.Flagged = stats.NewRate(len(slices.DeleteFunc(tested, func(r Run) bool { return !r.Flagged })), runs)
 	for i := range c.calibration {
 		m.Calibration = append(m.Calibration, c.calibration[i].result())
 	}

@@ -54,17 +54,18 @@ func (r Result) sections() []section {
 }
 
 func (r Result) falseAlarmTable() display.Table {
-	table := display.NewTable(1, "condition", "runs that alarm", "driving", "alarms an hour")
+	table := display.NewTable(1, "condition", "runs flagged", "runs that alarm", "driving", "alarms an hour")
 	if n := r.Nominal; n != nil {
 		perHour := fmt.Sprintf("%s (%s-%s)", display.Quantity(n.PerHour, ""),
 			display.Quantity(n.PerHourInterval.Low, ""), display.Quantity(n.PerHourInterval.High, ""))
-		table.Rows = [][]string{{n.Name, fraction(n.FalseAlarms), display.Duration(n.DrivingTime), perHour}}
+		table.Add(n.Name, fraction(n.Flagged), fraction(n.FalseAlarms), display.Duration(n.DrivingTime), perHour)
 	}
 	return table
 }
 
 func (r Result) detectionTable() display.Table {
-	table := display.NewTable(1, "condition", "runs that alarm", "before onset", "median delay", "longest", "AUC of runs", "of readings")
+	table := display.NewTable(1, "condition", "flagged", "runs that alarm", "before onset", "median delay", "longest",
+		"AUC of runs", "of readings")
 	for _, s := range r.Shifted {
 		var early, median, longest, runs, readings string
 		if s.Onset > 0 {
@@ -82,7 +83,7 @@ func (r Result) detectionTable() display.Table {
 		if s.ReadingROC != nil {
 			readings = fmt.Sprintf("%.3f", s.ReadingROC.AUC)
 		}
-		table.Rows = append(table.Rows, []string{s.Name, fraction(s.Detection), early, median, longest, runs, readings})
+		table.Add(s.Name, fraction(s.Flagged), fraction(s.Detection), early, median, longest, runs, readings)
 	}
 	return table
 }
@@ -128,7 +129,7 @@ func (r Result) misjudgedTable() display.Table {
 		for _, run := range s.Runs {
 			if run.early(s.Onset) {
 				add(s.Measures, run, fmt.Sprintf("alarm before the onset, at %s: %s", display.Seconds(*run.AlarmTime), run.Cause))
-			} else if run.AlarmTime == nil && !run.idle() {
+			} else if !run.Flagged && !run.idle() {
 				add(s.Measures, run, "missed")
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"testing"
 )
 
@@ -98,12 +99,21 @@ func TestEachKindOfChangeIsNamedAndSized(t *testing.T) {
 }
 
 func TestChangeOfTheWholeFleetIsBlamedOnNoRobot(t *testing.T) {
-	result := ranked(t, simulate(t, 3, 8, 10, func(_, day int, b body) body {
-		b.speed *= 1 - 0.005*float64(day)
-		return b
-	}))
-	if len(result.flagged()) > 0 || len(result.Common) != 1 || result.Common[0].Signal != "vx" || math.Abs(result.Common[0].Change+0.045) > 0.01 {
-		t.Errorf("got\n%s", result)
+	const fleets = 20
+	blamed := 0
+	for seed := range uint64(fleets) {
+		result := ranked(t, simulate(t, seed, 8, 10, func(_, day int, b body) body {
+			b.speed *= 1 - 0.005*float64(day)
+			return b
+		}))
+		blamed += min(1, len(result.flagged()))
+		vx := slices.IndexFunc(result.Common, func(f Finding) bool { return f.Signal == "vx" })
+		if vx < 0 || math.Abs(result.Common[vx].Change+0.045) > 0.01 {
+			t.Errorf("seed %d: got\n%s", seed, result)
+		}
+	}
+	if blamed > 2*falseFlags*fleets {
+		t.Errorf("a robot was blamed in %d of %d fleets", blamed, fleets)
 	}
 }
 

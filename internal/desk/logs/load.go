@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/display"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -25,12 +27,15 @@ func Open(paths []string, model *signal.Layout, o Options) (ood.Log, signal.Layo
 		return ood.Log{}, signal.Layout{}, err
 	}
 	var logs []*training
+	var unhealthy alarms
 	for _, e := range entries {
 		t := &training{entry: e, options: &o}
 		// The pass that reads the log will tell of its damage.
 		if err := e.use(o.quiet(), func(log logFile) (err error) {
-			t.layout, err = choose(log, model, &o)
-			return err
+			if t.layout, err = choose(log, model, &o); err != nil || !o.SkipAlarms {
+				return err
+			}
+			return unhealthy.scan(t, log)
 		}); err != nil {
 			return ood.Log{}, signal.Layout{}, err
 		}
@@ -42,6 +47,11 @@ func Open(paths []string, model *signal.Layout, o Options) (ood.Log, signal.Layo
 		model.Frame, model.Timeouts = cmp.Or(model.Frame, t.layout.Frame), model.Timeouts.Or(t.layout.Timeouts)
 		model.ByArrival = model.ByArrival || t.layout.ByArrival
 		logs = append(logs, t)
+	}
+	if unhealthy.dropCautions(); len(unhealthy) > 0 {
+		o.Log.Warn().Msgf("left out %s of the journal, with %v before and after; the first began at %s. "+
+			"If the robot was healthy there, add --learn-alarms",
+			display.Counted(len(unhealthy), "alarm"), alarmMargin, display.Time(unhealthy[0].from))
 	}
 	opened := model.Log()
 	for _, t := range logs {
@@ -56,6 +66,7 @@ type training struct {
 	entry
 	layout  signal.Layout
 	options *Options
+	alarms  *alarms     // those to leave out, or nil
 	spoken  atomic.Bool // a reading has given the warnings
 }
 
@@ -87,6 +98,11 @@ func (t *training) read(visit func(s ood.Sample, first bool)) error {
 			all, first = all+1, first || r.First
 			describe := func() string { return r.Where() + ": " + t.layout.Log().NotFinite(&r.Sample) }
 			switch {
+			case t.alarms.hold(r):
+				first = true
+				return nil
+			case t.alarms != nil && r.State == ood.StateFault.String():
+				return nil
 			case r.Stale != "":
 				stale.add(r.Missing)
 				return nil

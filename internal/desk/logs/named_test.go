@@ -79,15 +79,17 @@ func TestAModelRemembersItsColumns(t *testing.T) {
 
 func TestAutoSkipsWhatCannotBeStationary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	path := tableOf(t, "time,vx,yaw_rate,wheel,pos_x,a,b,c,note", 2000, func(k int) string {
+	path := tableOf(t, "time,vx,bias,yaw_rate,wheel,pos_x,a,b,c,note", 2000, func(k int) string {
 		at := float64(k) / 10
-		return fmt.Sprint(at, ",1,", random.Float64(), ",", k/500%2, ",", random.Float64(), ",", k, ",", math.Sin(at/10), ",7,wet")
+		return fmt.Sprint(at, ",1,", random.Float64(), ",", math.Sin(5*at), ",", k/500%2, ",", random.Float64(), ",", k,
+			",", math.Sin(at/10), ",7,wet")
 	})
 	got := load(t, signals(Auto), path)
 	if diff := cmp.Diff([]string{"vx", "yaw_rate", "wheel"}, ood.Names(got.Signals)); diff != "" {
 		t.Error(diff, got.said)
 	}
-	wantText(t, got.said, "takes yaw_rate, wheel", "pos_x (accumulates", "a (only rises", "b (wanders", "c (constant)", "note (no numbers)")
+	wantText(t, got.said, "takes yaw_rate, wheel", "bias (only noise and bias)",
+		"pos_x (accumulates", "a (only rises", "b (wanders", "c (constant)", "note (no numbers)")
 	wantText(t, load(t, nil, path).said, "could add yaw_rate, wheel")
 }
 

@@ -20,6 +20,7 @@ var (
 
 	// These words in a field, a name or a topic say what kind of signal it is.
 	velocityWords = words("vel|velocity|velocities|speed")
+	supplyWords   = regexp.MustCompile(`(?i)(^|[_.])(voltage|volts?|vbatt?)($|[_.])`)
 	rateWords     = words("vel|velocity|velocities|speed|rate|gyro")
 	positionWords = words("pos|position|positions|angle")
 	effortWords   = words("effort|torque|current|force")
@@ -104,6 +105,8 @@ func describe(s *signal.Source) {
 	for _, text := range []string{fieldOf(*s), s.Name, s.From.Topic} {
 		switch {
 		case s.Kind != ood.KindOther:
+		case supplyWords.MatchString(text):
+			s.Kind = ood.KindSupply
 		case rateWords.MatchString(text):
 			s.Kind = ood.KindRate
 		case effortWords.MatchString(text):

@@ -45,6 +45,8 @@ type Options struct {
 	Fields bool
 	// Proposed names the topic that fills Sample.Proposed.
 	Proposed string
+	// SkipAlarms makes Open leave out the alarms of a journal, and the driving around them.
+	SkipAlarms bool
 	// Modes gives Sample.Mode for the logs of some paths, in Open.
 	Modes map[string]string
 

@@ -15,8 +15,8 @@ type rowReader struct {
 	reading         Reading
 	values, command []cell
 	// pace lists the columns of which a reading fills at least one.
-	pace                                      []int
-	inhibit, unaligned, mode, checkpoint, day int
+	pace                                             []int
+	inhibit, unaligned, mode, checkpoint, state, day int
 	// unheard is set until a row of the run holds a command.
 	unheard bool
 }
@@ -35,6 +35,7 @@ func (p *plainLog) newRowReader(layout signal.Layout) *rowReader {
 	r := &rowReader{
 		reading: Reading{Path: p.path}, inhibit: h.index(plaincsv.Inhibit), unaligned: h.index(plaincsv.Unaligned),
 		mode: h.index(plaincsv.Mode), checkpoint: h.index(plaincsv.Checkpoint), day: h.index(plaincsv.Clock),
+		state: h.index(plaincsv.State),
 	}
 	var all []int
 	for _, s := range layout.Signals {
@@ -121,6 +122,9 @@ func (r *rowReader) read(row *row) (err error) {
 	}
 	if mode := row.Cell(r.mode); mode != reading.Mode {
 		reading.Mode = strings.Clone(mode)
+	}
+	if state := row.Cell(r.state); state != reading.State {
+		reading.State = strings.Clone(state)
 	}
 	reading.Checkpoint = strings.Clone(row.Cell(r.checkpoint))
 	if reading.Unaligned, err = row.Bool(r.unaligned); err != nil {

@@ -25,6 +25,9 @@ type profile struct {
 	leaps, strides float64
 	elapsed, steps float64 // between values, within runs
 
+	// texture sums up how each value, and its size, go with the one before.
+	texture [2]autocorrelation
+
 	running    bool
 	time, last float64
 
@@ -33,6 +36,24 @@ type profile struct {
 	seconds, squares, sum              float64 // of this run
 	spread                             float64 // the squares about the mean, of runs that have ended
 	changes, persistence               float64 // the squares of the changes, and their products with the change before
+}
+
+// autocorrelation is that of a series with itself, one value later.
+type autocorrelation struct{ last, count, sum, squares, products float64 }
+
+func (a *autocorrelation) add(x float64) {
+	a.count++
+	a.sum += x
+	a.squares += x * x
+	a.products += x * a.last
+	a.last = x
+}
+
+// isNil reports whether it is too small to matter, as that of white noise is.
+func (a *autocorrelation) isNil() bool {
+	const least = 0.1
+	centre := a.sum * a.sum / a.count
+	return math.Abs(a.products-centre) < least*(a.squares-centre)
 }
 
 // restart ends a run.
@@ -99,6 +120,8 @@ func (p *profile) add(e *event, value float64) {
 		p.falls++
 	}
 	p.time, p.last = seconds, value
+	p.texture[0].add(value - p.mean)
+	p.texture[1].add(math.Abs(value - p.mean))
 	if seconds-p.sampledAt >= 1 {
 		change, offset := value-p.sampled, value-p.origin
 		p.seconds, p.sum, p.squares = p.seconds+1, p.sum+offset, p.squares+offset*offset
@@ -140,12 +163,16 @@ func (p *profile) unsuitable(name string) string {
 		return "no numbers"
 	case moves == 0:
 		return "constant"
+	case supplyWords.MatchString(name) && p.low > p.high/2: // it drifts, but is only context
+		return ""
 	case driftingName.MatchString(name) && !steadyName.MatchString(name):
 		return "accumulates or drifts"
 	case math.Abs(float64(p.rises-p.falls)) > 0.9*moves:
 		return "only rises or falls"
 	case ratio < 0.05 && p.persistence > 0.5*p.changes:
 		return "wanders like a position"
+	case p.texture[0].isNil() && p.texture[1].isNil():
+		return "only noise and bias"
 	}
 	return ""
 }

@@ -19,6 +19,8 @@ type Reading struct {
 	First bool
 	// Malformed says that a message since the last reading could not be decoded.
 	Malformed bool
+	// State is the live monitor's in a journal, or "" where that was normal or is not known.
+	State string
 
 	logged time.Duration // on the recorder's clock
 	line   int           // in a plain CSV file
@@ -52,11 +54,11 @@ func (r *Reading) Where() string {
 }
 
 // Step passes the reading and its faults to a monitor, as the live node would.
-func (r *Reading) Step(monitor *ood.Monitor) ood.Status {
+func (r *Reading) Step(monitor *ood.Monitor, status *ood.Status) {
 	if r.Malformed {
 		monitor.Fault(ood.FaultMalformed)
 	}
-	return r.Reading.Step(monitor)
+	r.Reading.Step(monitor, status)
 }
 
 // Stream visits the readings of some logs, run by run, with the signals of a

@@ -3,7 +3,6 @@ package plan
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -16,9 +15,6 @@ const (
 	// The candidates overshoot the limits by this share of their span, and are cut
 	// back, so that some lie on the limits themselves.
 	overshoot = 0.03
-	// Commands are compared by their ratio, as the monitor does, but below slowShare
-	// of their limit by their difference.
-	slowShare = 0.2
 )
 
 // candidates are the commands that a plan may hold.
@@ -32,7 +28,8 @@ type candidates struct {
 // spread fills the limits evenly. Unlike a grid, a Halton sequence also gives each
 // signal alone many values.
 func spread(limits Limits, robot *robot) candidates {
-	c := candidates{low: twist{-limits.Reverse, -limits.Sideways, -limits.Turn}, high: twist{limits.Forward, limits.Sideways, limits.Turn}}
+	c := candidates{low: twist{-limits.Reverse, -limits.Sideways, -limits.Turn},
+		high: twist{limits.Forward, limits.Sideways, limits.Turn}}
 	for signal := range signals {
 		if robot.simulators[signal] != nil && c.low[signal] < c.high[signal] {
 			c.driven = append(c.driven, signal)
@@ -42,7 +39,8 @@ func spread(limits Limits, robot *robot) candidates {
 		return c
 	}
 	points := mat.NewDense(candidateCount, len(c.driven), nil)
-	samplemv.Halton{Kind: samplemv.Owen, Q: distmv.NewUnitUniform(len(c.driven), nil), Src: rand.NewPCG(1, 1)}.Sample(points)
+	samplemv.Halton{Kind: samplemv.Owen, Q: distmv.NewUnitUniform(len(c.driven), nil),
+		Src: rand.NewPCG(1, 1)}.Sample(points)
 	c.commands = make([]twist, candidateCount)
 	for i := range c.commands {
 		for column, signal := range c.driven {
@@ -54,47 +52,33 @@ func spread(limits Limits, robot *robot) candidates {
 	return c
 }
 
-// view is what is still unknown of the candidates, in some of their signals.
+// step is a change of command, as the monitor sees it: the command, and then the one before, in shares of the limits.
+type step [2 * len(signals)]float64
+
+func (c candidates) step(from, to twist) (s step) {
+	for _, signal := range c.driven {
+		limit := max(c.high[signal], -c.low[signal])
+		s[signal], s[len(signals)+signal] = to[signal]/limit, from[signal]/limit
+	}
+	return s
+}
+
+// view is what a model knows of the candidates, and what a plan has added so far.
 type view struct {
-	// unknown falls from 1 for an unfamiliar command to 0, as the plan comes near it.
-	unknown []float64
-	// taught is how much holding one command teaches of each.
-	taught [][]float64
+	candidates
+	// known holds the steps that the plan takes, and each command that it or the model's log has held.
+	known []step
 }
 
-// view lets each manoeuvre teach about that share of all candidates.
-func (c candidates) view(signals []int, unknown []float64, share float64) view {
-	place := func(command twist) (p twist) {
-		for _, signal := range signals {
-			p[signal] = math.Asinh(command[signal] / (slowShare * max(c.high[signal], -c.low[signal])))
-		}
-		return p
+// lesson is how far a step, and the command that it ends in, lie from all that is known.
+func (v *view) lesson(from, to twist) float64 {
+	moving, holding := v.step(from, to), v.step(to, to)
+	ofStep, ofHold := 2.0, 2.0 // the width of the limits
+	for _, known := range v.known {
+		ofStep = min(ofStep, floats.Distance(moving[:], known[:], 2))
+		ofHold = min(ofHold, floats.Distance(holding[:], known[:], 2))
 	}
-	volume, places := share, make([]twist, len(c.commands))
-	for _, signal := range signals {
-		volume *= place(c.high)[signal] - place(c.low)[signal]
-	}
-	for i, command := range c.commands {
-		places[i] = place(command)
-	}
-	v, reach := view{unknown: slices.Clone(unknown), taught: make([][]float64, len(places))}, math.Pow(volume,
-		1/float64(len(signals)))/2
-	for i, a := range places {
-		for _, b := range places {
-			distance := floats.Distance(a[:], b[:], 2) / reach
-			v.taught[i] = append(v.taught[i], math.Exp(-distance*distance/2))
-		}
-	}
-	return v
+	return ofStep + ofHold
 }
 
-// lesson is the share of a command's neighbourhood that is still unknown.
-func (v view) lesson(i int) float64 {
-	return floats.Dot(v.taught[i], v.unknown) / floats.Sum(v.taught[i])
-}
-
-func (v view) learn(i int) {
-	for j, share := range v.taught[i] {
-		v.unknown[j] *= 1 - share
-	}
-}
+func (v *view) learn(from, to twist) { v.known = append(v.known, v.step(from, to), v.step(to, to)) }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 	"github.com/ood-monitor/ood_monitor/internal/desk/yamlfile"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -16,8 +14,6 @@ import (
 const (
 	// askSeconds of a held command outlast whatever the monitor remembers of rest.
 	askSeconds = 2
-	// usualSeconds is about the length of a manoeuvre.
-	usualSeconds = shortestSeconds + 0.5
 	// longestLeg and longestPlan are in seconds.
 	longestLeg, longestPlan = 30, 600
 )
@@ -65,25 +61,20 @@ func New(model ood.Model, limits Limits) (Plan, error) {
 	if len(candidates.driven) == 0 {
 		return Plan{}, fmt.Errorf("the limits allow no motion of the model's %v", ood.Names(model.Info().Signals))
 	}
-	unknown := make([]float64, len(candidates.commands))
-	for i, command := range candidates.commands {
-		if is, err := unfamiliar(model, command); err != nil {
+	v, plan := &view{candidates: candidates}, Plan{Manoeuvres: []Manoeuvre{}}
+	for _, command := range candidates.commands {
+		is, err := unfamiliar(model, command)
+		if err != nil {
 			return Plan{}, err
-		} else if is {
-			unknown[i] = 1
+		} else if !is {
+			v.known = append(v.known, v.step(command, command))
 		}
 	}
-	plan := Plan{Unfamiliar: stat.Mean(unknown, nil), Manoeuvres: []Manoeuvre{}}
+	plan.Unfamiliar = 1 - float64(len(v.known))/candidateCount
 	if plan.Unfamiliar == 0 {
 		return plan, nil
 	}
-	// The monitor must have seen each signal's command alone, and all of them together.
-	share := plan.Unfamiliar * usualSeconds / limits.Seconds
-	views := []view{candidates.view(candidates.driven, unknown, share)}
-	for _, signal := range candidates.driven {
-		views = append(views, candidates.view([]int{signal}, unknown, 2*share))
-	}
-	if plan.cover(robot, candidates.commands, views); len(plan.Manoeuvres) == 0 {
+	if plan.cover(robot, v); len(plan.Manoeuvres) == 0 {
 		return Plan{}, errors.New("no manoeuvre fits the space and the time")
 	}
 	return plan, nil
@@ -114,7 +105,8 @@ func unfamiliar(model ood.Model, command twist) (bool, error) {
 // cover adds the manoeuvre that teaches most in a second, again and again: the
 // greedy solution of a covering problem. Dead reckoning drifts, so it does that in
 // legs, each from the middle of the space.
-func (p *Plan) cover(robot *robot, commands []twist, views []view) {
+func (p *Plan) cover(robot *robot, v *view) {
+	commands := v.commands
 	lessons := make([]float64, len(commands))
 	next := func(now state) (best int, end state) {
 		best, most := -1, 0.0
@@ -129,17 +121,12 @@ func (p *Plan) cover(robot *robot, commands []twist, views []view) {
 		return best, end
 	}
 	for start, now := 0.0, (state{}); ; {
-		clear(lessons)
 		for i := range lessons {
-			for _, v := range views {
-				lessons[i] += v.lesson(i)
-			}
+			lessons[i] = v.lesson(now.command, commands[i])
 		}
 		best, end := next(now)
 		if best >= 0 && (end.time-start <= longestLeg || now.time == start) {
-			for _, v := range views {
-				v.learn(best)
-			}
+			v.learn(now.command, commands[best])
 			p.add(now, end, false)
 			now = end
 			continue

@@ -53,7 +53,7 @@ func (p *Player) Logs(paths []string, layout signal.Layout, o logs.Options) erro
 				return err
 			}
 		}
-		p.status = r.Step(p.monitor)
+		r.Step(p.monitor, &p.status)
 		p.tell(&r.Sample)
 		return nil
 	})
@@ -94,11 +94,11 @@ func (p *Player) tell(sample *ood.Sample) {
 	}
 }
 
-// FirstAlarm returns the time of the first alarm in one run of a valid model's signals, or +Inf.
-func FirstAlarm(model ood.Model, run iter.Seq[ood.Sample]) float64 {
+// FirstEvent returns the time of the first caution or alarm in one run of a valid model's signals, or +Inf.
+func FirstEvent(model ood.Model, run iter.Seq[ood.Sample]) float64 {
 	monitor, _ := ood.NewMonitor(model, ood.DefaultOptions()) // the defaults suit any model
 	for s := range run {
-		if monitor.Step(s).Alarm {
+		if monitor.Step(s).Event.Kind != 0 {
 			return s.Time
 		}
 	}

@@ -34,9 +34,9 @@ type point struct {
 	// elapsed is the time since the run's first reading.
 	elapsed float64
 	// score is NaN for a reading that was not scored.
-	score, evidence                             float64
-	mode                                        string
-	alarmed, faulty, unfamiliar, ahead, noticed bool
+	score, evidence                                       float64
+	mode                                                  string
+	alarmed, cautious, faulty, unfamiliar, ahead, noticed bool
 }
 
 // copyTo copies r to a slot, reusing its buffers. A nil slot takes nothing.
@@ -100,7 +100,7 @@ func (r *Recorder) Add(sample *ood.Sample, status *ood.Status) {
 	now := reading{point: point{
 		elapsed: status.Elapsed, score: status.Score, evidence: status.Evidence, mode: status.Mode,
 		alarmed: r.alarmed, faulty: status.Fault != ood.FaultNone, unfamiliar: status.Unfamiliar,
-		ahead: status.State == ood.StateAhead, noticed: status.Notice != "",
+		cautious: status.Event.Kind == ood.StateCaution, ahead: status.State == ood.StateAhead, noticed: status.Notice != "",
 	}}
 	if len(sample.Values) == len(r.fits) {
 		now.values, now.commands = sample.Values, sample.Command

@@ -29,6 +29,8 @@ type Tally struct {
 	Fallback int `json:"fallback"`
 	// Ahead counts those of them at which only the look-ahead raised it.
 	Ahead int `json:"ahead"`
+	// Caution counts those at which a caution did.
+	Caution int `json:"caution"`
 	// Faults counts the samples under each input fault, by its name.
 	Faults map[string]int `json:"faults"`
 	// Duration and Driving are in seconds, and leave out gaps.
@@ -62,6 +64,9 @@ func (t *Tally) count(status *ood.Status, seconds float64) {
 	if status.State == ood.StateAhead {
 		t.Ahead++
 	}
+	if status.State == ood.StateCaution {
+		t.Caution++
+	}
 	if status.Withheld {
 		t.Withheld++
 	}
@@ -87,6 +92,8 @@ type Run struct {
 	// AlarmTime and Cause are those of the statistical alarm, never of a fault.
 	AlarmTime *float64 `json:"alarm_time"`
 	Cause     string   `json:"cause"`
+	// Events lists every caution and alarm, also those that came once the latch had tripped.
+	Events []Event `json:"events"`
 	// StopTime is when the severe score asked for a stop, and AheadTime when the
 	// look-ahead first asked for the fallback.
 	StopTime  *float64 `json:"stop_time"`
@@ -104,7 +111,27 @@ type Run struct {
 	// Log is the path of the run's log.
 	Log string `json:"log"`
 
-	culprit string // the signal that the alarm names
+	culprit string    // the signal that the alarm names
+	open    ood.State // the kind of the event that is under way
+}
+
+// Event is a caution or an alarm. It ends when the robot has driven healthily for a while, or with its run.
+// A caution also ends where it turns into an alarm.
+type Event struct {
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
+	Kind  string  `json:"kind"`
+	Cause string  `json:"cause"`
+}
+
+func (r *Run) follow(status *ood.Status) {
+	if r.open != 0 {
+		r.Events[len(r.Events)-1].End = status.Elapsed
+	}
+	if e := status.Event; e.Kind != 0 && e.Kind != r.open {
+		r.Events = append(r.Events, Event{status.Elapsed, status.Elapsed, e.Kind.String(), e.Cause.Text})
+	}
+	r.open = status.Event.Kind
 }
 
 // maxNotices bounds a run's notices, whose figures may differ at each reading.
@@ -150,6 +177,7 @@ func (s *Summary) StartRun(origin replay.Origin) {
 	s.Runs = append(s.Runs, Run{
 		Name: origin.Name, Start: origin.Start, Log: origin.Log,
 		Tally: Tally{Faults: map[string]int{}}, Drift: map[string]float64{}, Notices: []Notice{},
+		Events: []Event{},
 	})
 	clear(s.inMode)
 }
@@ -173,6 +201,7 @@ func (s *Summary) Add(_ *ood.Sample, status *ood.Status) {
 	noteFirst(&run.FaultTime, status, status.Fault != ood.FaultNone)
 	noteFirst(&run.DriftTime, status, status.Drifting)
 	run.notice(status.Notice, status.Elapsed)
+	run.follow(status)
 	if status.Mode != "" && status.Driving {
 		if s.inMode[status.Mode] += seconds; s.inMode[status.Mode] > s.inMode[run.Mode] {
 			run.Mode = status.Mode
@@ -197,7 +226,7 @@ func noteFirst(when **float64, status *ood.Status, happens bool) {
 // unjudged reports whether a fault stood at every reading without an alarm, so
 // that the log shows neither normal driving nor a change.
 func (s *Summary) unjudged() bool {
-	return s.Alarms == 0 && (s.Total.Scored == 0 || s.Total.Fallback-s.Total.Ahead == s.Total.Samples)
+	return s.Alarms == 0 && (s.Total.Scored == 0 || s.Total.Fallback-s.Total.Ahead-s.Total.Caution == s.Total.Samples)
 }
 
 // remarkableSeconds is the longest that a run may be blind without remark, however long it is.

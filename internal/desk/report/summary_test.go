@@ -17,7 +17,8 @@ func TestAlarmTimeCountsFromTheFirstReadingAndFaultsAreListedApart(t *testing.T)
 	got := summarise(t, runOf("a", 0, math.NaN(), -9, -9, -9, 0)).Runs[0]
 	want := Run{
 		Name: "a", Log: "a", AlarmTime: new(0.4), Cause: "vx is lower than in training", FaultTime: new(0.1),
-		BlindCause: "input not finite", culprit: "vx",
+		BlindCause: "input not finite", culprit: "vx", open: ood.StateAlarm,
+		Events: []Event{{Start: 0.4, End: 0.5, Kind: "alarm", Cause: "vx is lower than in training"}},
 		Tally: Tally{
 			Samples: 6, Scored: 5, Exceeding: 3, Fallback: 5, Duration: 0.6, Driving: 0.5, Blind: 0.4, PeakEvidence: 3,
 			Faults: map[string]int{"input not finite": 5},

@@ -15,10 +15,34 @@ import (
 // by log, so that none drops out of sight behind another's runs.
 func (s *Summary) tables(limit int) []display.Table {
 	logs := s.byLog()
+	tables := []display.Table{s.runTable(limit)}
 	if len(logs) > 1 && len(logs) < len(s.Runs) && len(logs) <= limit {
-		return []display.Table{s.runTable(limit), s.logTable(logs)}
+		tables = append(tables, s.logTable(logs))
 	}
-	return []display.Table{s.runTable(limit)}
+	// The table of runs already shows one alarm in each.
+	untold := func(r *Run) bool { return len(r.Events) > 1 || len(r.Events) == 1 && r.AlarmTime == nil }
+	if len(s.runsWhere(untold)) > 0 {
+		tables = append(tables, s.eventTable(limit))
+	}
+	return tables
+}
+
+// eventTable lists the first events, and counts the others.
+func (s *Summary) eventTable(limit int) display.Table {
+	table, more := display.NewTable(5, "run", "event", "start", "end", "cause"), 0
+	for _, run := range s.Runs {
+		for _, e := range run.Events {
+			if len(table.Rows) >= limit {
+				more++
+				continue
+			}
+			table.Add(run.Name, e.Kind, display.Seconds(e.Start), display.Seconds(e.End), e.Cause)
+		}
+	}
+	if more > 0 {
+		table.Add("and "+display.Count(more)+" more", "", "", "", "--json lists them all")
+	}
+	return table
 }
 
 // episodes are the consecutive runs of one log.

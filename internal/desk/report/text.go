@@ -86,6 +86,11 @@ const remarkableShare = 0.05
 // doubts lists, in sentences, what is amiss besides alarms.
 func (s *Summary) doubts() []string {
 	var doubts []string
+	if runs := s.runsWhere(func(r *Run) bool { return len(r.Events) > 0 && r.AlarmTime == nil }); len(runs) > 0 {
+		first := runs[0].Events[0]
+		doubts = append(doubts, fmt.Sprintf("Cautions raised the flag in %s without an alarm, first in %s: %s.",
+			display.Counted(len(runs), "run"), runs[0].place(first.Start), first.Cause))
+	}
 	if runs := s.runsWhere(func(r *Run) bool { return r.StopTime != nil }); len(runs) > 0 {
 		doubts = append(doubts, fmt.Sprintf("The severe score stopped the robot in %s, first in %s.",
 			display.Counted(len(runs), "run"), runs[0].place(*runs[0].StopTime)))
@@ -157,12 +162,19 @@ func (s *Summary) figures() []page.Figure {
 		faulty += count
 	}
 	return []page.Figure{
-		{Label: "Peak evidence", Value: total.peak(), Detail: "alarms above 1"},
+		{Label: "Peak evidence", Value: total.peak(), Detail: s.heights()},
 		{Label: "Driving", Value: display.Duration(total.Driving), Detail: "of " + display.Duration(total.Duration)},
 		{Label: "Readings", Value: display.Count(total.Samples), Detail: fmt.Sprintf("%s scored, in %s", display.Count(total.Scored), display.Counted(len(s.Runs), "run"))},
 		{Label: "Input faults", Value: display.Percent(ratio(faulty, total.Samples)), Detail: display.Counted(faulty, "reading")},
 		{Label: "Unfamiliar", Value: display.Percent(ratio(total.Unfamiliar, total.Samples)), Detail: display.Counted(total.Unfamiliar, "reading")},
 	}
+}
+
+func (s *Summary) heights() string {
+	if s.Method == ood.MethodGaussian {
+		return "alarms above 1"
+	}
+	return fmt.Sprintf("cautions above %g, alarms above 1", ood.CautionEvidence)
 }
 
 func (t *Tally) peak() string {

@@ -33,10 +33,10 @@ type timeline struct {
 	readings  int
 	runStarts []float64
 
-	evidence, score                             digest.Trace
-	alarmed, faulty, unfamiliar, ahead, noticed digest.Trace
-	signals                                     []signalTraces
-	controls, modes                             []digest.Trace
+	evidence, score                                       digest.Trace
+	alarmed, cautious, faulty, unfamiliar, ahead, noticed digest.Trace
+	signals                                               []signalTraces
+	controls, modes                                       []digest.Trace
 }
 
 type signalTraces struct{ measured, commanded, predicted, band digest.Trace }
@@ -59,6 +59,7 @@ func (t *timeline) add(time float64, r *reading) {
 	t.alarmed.Add(time, level(r.alarmed))
 	t.faulty.Add(time, level(r.faulty))
 	t.unfamiliar.Add(time, level(r.unfamiliar))
+	t.cautious.Add(time, level(r.cautious))
 	t.ahead.Add(time, level(r.ahead))
 	t.noticed.Add(time, level(r.noticed))
 	for i := range t.signals {
@@ -136,6 +137,7 @@ func (t *timeline) backdrop(y chart.Range, named bool) []chart.Layer {
 		chart.Bands{Label: label("unfamiliar"), Colour: chart.Grey, Spans: spans(&t.unfamiliar)},
 		chart.Bands{Label: label("notice"), Colour: chart.Blue, Spans: spans(&t.noticed)},
 		chart.Bands{Label: label("look-ahead"), Colour: chart.Violet, Spans: spans(&t.ahead)},
+		chart.Bands{Label: label("caution"), Colour: chart.Brown, Spans: spans(&t.cautious)},
 		chart.Bands{Label: label("alarm"), Colour: chart.Red, Spans: spans(&t.alarmed)},
 		chart.Bands{Label: label("input fault"), Colour: chart.Amber, Spans: spans(&t.faulty)},
 	}

@@ -35,7 +35,7 @@ func TestTheNodesDoWhatTheSimulatorPredicts(t *testing.T) {
 				t.Fatal(err)
 			}
 			want := episodes[0]
-			if got.outcome != want.Outcome.String() || got.cause != want.Cause.Text || got.after.Seconds() != want.AlarmTime {
+			if got.outcome != want.Outcome.String() || got.cause != want.Cause.Text || got.after.Seconds() != want.FlagTime {
 				t.Errorf("%s, seed %d: got %s and %q after %v, want %+v", name, seed, got.outcome, got.cause, got.after, want)
 			}
 		}

@@ -87,7 +87,7 @@ func (d *drive) subscribe(n *ros.Node) error {
 	ros.Subscribe(n, "sim_bridge/outcome", ros.Reliable(depth), func(m *msgs.String) { d.outcome = m.Data })
 	// At its default speed the robot's time is the graph's, which stamps the status.
 	ros.Subscribe(n, "ood_monitor/status", ros.Reliable(depth), func(m *msgs.Status) {
-		if m.Alarms > 0 && d.cause == "" {
+		if flagged := m.State == ood.StateCaution.String() || m.Alarms > 0; flagged && d.cause == "" {
 			d.cause, d.after = m.Cause, m.Header.Stamp.Duration()-start
 		}
 	})

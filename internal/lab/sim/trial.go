@@ -48,10 +48,11 @@ type Episode struct {
 	Err     error
 	Steps   int
 	Seconds float64
-	// Alarmed says whether the monitor alarmed. It first did so at AlarmTime, for this Cause.
-	Alarmed   bool
-	AlarmTime float64
-	Cause     ood.Cause
+	// Flagged says whether the monitor raised a caution or an alarm. It first did so at FlagTime, for this Cause.
+	// Alarmed says whether it latched.
+	Flagged, Alarmed bool
+	FlagTime         float64
+	Cause            ood.Cause
 	// Guarded counts the steps in which the guard overruled the policy of its own accord.
 	Guarded int
 	// Samples holds, if the trial records, the start and each step.
@@ -149,8 +150,9 @@ type Summary struct {
 	Goals    int `json:"goals"`
 	Crashes  int `json:"crashes"`
 	Timeouts int `json:"timeouts"`
-	// Alarms counts the episodes with an alarm.
-	Alarms int `json:"alarms"`
+	// Flagged counts the episodes with a caution or an alarm, and Alarms those with an alarm.
+	Flagged int `json:"flagged"`
+	Alarms  int `json:"alarms"`
 	// GuardedSteps counts the steps in which the look-ahead overruled the policy.
 	GuardedSteps int `json:"guarded_steps"`
 	// MeanSteps is over all episodes, however they ended.
@@ -160,16 +162,20 @@ type Summary struct {
 // Summarize counts outcomes and alarms.
 func Summarize(episodes []Episode) Summary {
 	var outcomes [Failed + 1]int
-	var alarms, steps, guarded int
+	var flagged, alarms, steps, guarded int
 	for _, e := range episodes {
 		outcomes[e.Outcome]++
 		steps, guarded = steps+e.Steps, guarded+e.Guarded
+		if e.Flagged {
+			flagged++
+		}
 		if e.Alarmed {
 			alarms++
 		}
 	}
 	return Summary{
 		Episodes: len(episodes), Goals: outcomes[Goal], Crashes: outcomes[Crash], Timeouts: outcomes[Timeout],
-		Alarms: alarms, GuardedSteps: guarded, MeanSteps: float64(steps) / float64(max(1, len(episodes))),
+		Flagged: flagged, Alarms: alarms, GuardedSteps: guarded,
+		MeanSteps: float64(steps) / float64(max(1, len(episodes))),
 	}
 }

@@ -72,10 +72,10 @@ func (w *watcher) watch(e *Episode, issued, proposed r2.Vec) {
 	s.Time, s.Values = r.Time, w.pick(s.Values, r.Values)
 	s.Command, s.Proposed = w.pick(s.Command, r.Command), w.pick(s.Proposed, r.Proposed)
 	w.status = w.monitor.Step(*s)
-	if w.status.Alarm && !e.Alarmed {
-		e.Alarmed = true
-		e.AlarmTime, e.Cause = e.Seconds, w.status.Cause
+	if event := w.status.Event; event.Kind != 0 && !e.Flagged {
+		e.Flagged, e.FlagTime, e.Cause = true, e.Seconds, event.Cause
 	}
+	e.Alarmed = e.Alarmed || w.status.Alarm
 }
 
 func (w *watcher) pick(into, all []float64) []float64 {

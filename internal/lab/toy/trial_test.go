@@ -57,7 +57,7 @@ func TestMonitoredEpisodeIsTheSameUntilItsAlarm(t *testing.T) {
 		if !watched.Alarmed || watched.Outcome != sim.Goal || watched.Cause.Text == "" {
 			t.Fatalf("episode %d: alarmed %t for %q, and ended in %v", i, watched.Alarmed, watched.Cause, watched.Outcome)
 		}
-		same := int(watched.AlarmTime/Period) + 1
+		same := int(watched.FlagTime/Period) + 1
 		if diff := cmp.Diff(alone[i].Samples[:same], watched.Samples[:same], exported); diff != "" {
 			t.Errorf("episode %d differs before its alarm:\n%s", i, diff)
 		}
@@ -78,8 +78,8 @@ func TestMonitorSeesTheRecordedSamplesInItsModelsOrder(t *testing.T) {
 		replayed := slices.IndexFunc(episode.Samples, func(s ood.Sample) bool {
 			return monitor.Step(ood.Sample{Time: s.Time, Values: []float64{s.Values[1], s.Values[0]}}).Alarm
 		})
-		if !episode.Alarmed || replayed != int(episode.AlarmTime/Period) {
-			t.Errorf("episode %d alarmed at step %d, and its log at %d", i, int(episode.AlarmTime/Period), replayed)
+		if !episode.Alarmed || replayed != int(episode.FlagTime/Period) {
+			t.Errorf("episode %d alarmed at step %d, and its log at %d", i, int(episode.FlagTime/Period), replayed)
 		}
 	}
 }

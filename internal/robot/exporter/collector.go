@@ -40,11 +40,12 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	add("fallback", "1 while the flag is raised, or would be in shadow mode.", one(status.Fallback))
 	add("score", "The latest reading's Mahalanobis distance.", status.Score)
 	add("threshold", "The score above which a reading exceeds.", status.Threshold)
-	add("evidence", "The monitor alarms above 1.", status.Evidence)
+	add("evidence", "The monitor cautions above 0.5, and alarms above 1.", status.Evidence)
 	add("drifting", "1 while a gain has drifted enough to be warned of.", one(status.Drifting))
 	add("readings_total", "Readings received.", float64(s.Readings))
 	add("withheld_readings_total", "Readings that trouble with the input kept from the evidence.", float64(s.Withheld))
 	add("alarms_total", "Alarms, or events in shadow mode.", float64(s.Alarms))
+	add("cautions_total", "Cautions, which raise the flag and clear by themselves.", float64(s.Cautions))
 	add("driving_seconds_total", "Driving that was scored.", s.DrivingSeconds)
 	for state := range ood.StateSevere + 1 {
 		add("state", "1 for the present state.", one(status.State == state), "state", state.String())

@@ -78,7 +78,7 @@ func (e *estimator) step(r motion, status *ood.Status) Limit {
 		e.begin(r)
 	}
 	e.check(status)
-	alarmed := status.State == ood.StateAlarm && status.Fault == ood.FaultNone
+	alarmed := flagged(status) && status.Fault == ood.FaultNone
 	learning := alarmed || suspect(status)
 	dt := r.Time - e.last.Time
 	for e.sinceTick += dt; e.sinceTick >= tick; {
@@ -102,11 +102,11 @@ func (e *estimator) step(r motion, status *ood.Status) Limit {
 }
 
 // check takes a verdict that came without a reading, and returns the limit that
-// still stands. Anything but an alarm on healthy inputs ends it.
+// still stands. Anything but a caution or an alarm on healthy inputs ends it.
 func (e *estimator) check(status *ood.Status) Limit {
 	switch {
 	case suspect(status) && e.limit.Reason == Idle: // no limit, but the evidence stays
-	case status.State != ood.StateAlarm:
+	case !flagged(status):
 		e.withdraw(Idle)
 	case status.Fault != ood.FaultNone:
 		e.withdraw(Unhealthy)
@@ -114,6 +114,12 @@ func (e *estimator) check(status *ood.Status) Limit {
 		e.limit = none(Untested)
 	}
 	return e.limit
+}
+
+// flagged reports whether the evidence holds the robot to its cautious speed.
+func flagged(status *ood.Status) bool {
+	cautious := status.State == ood.StateCaution || status.State == ood.StateRecovering && status.Event.Kind != 0
+	return status.State == ood.StateAlarm || cautious
 }
 
 // suspect marks a reading that is already abnormal, though no alarm has come. An unbroken

@@ -257,10 +257,10 @@ func TestASecondChangeIsLearntInOneStop(t *testing.T) {
 	}
 }
 
-func TestAnythingButAHealthyAlarmEndsTheEstimate(t *testing.T) {
+func TestAnythingButAHealthyAlarmOrCautionEndsTheEstimate(t *testing.T) {
 	statuses := []ood.Status{{State: ood.StateAlarm, Fault: ood.FaultStale}, {State: ood.StateAlarm, Fault: ood.FaultFrame}}
 	for state := range ood.StateSevere + 1 {
-		if state != ood.StateAlarm {
+		if state != ood.StateAlarm && state != ood.StateCaution {
 			statuses = append(statuses, ood.Status{State: state})
 		}
 	}

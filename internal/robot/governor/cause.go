@@ -35,14 +35,15 @@ type cause struct {
 	forward []string
 	// commanded are the forward speeds that the model predicts from commands of their own.
 	commanded, others []signal
-	culprit           string
+	// culprit is the signal that an alarm or a caution names.
+	culprit string
 }
 
 type signal struct {
 	departure
 	signal int
 	scale  float64
-	// strayed is its fading count of seconds. Departed holds for as long as the flag.
+	// strayed is its fading count of seconds. Departed holds until the flag drops, or a reset.
 	strayed  float64
 	departed bool
 }
@@ -80,6 +81,8 @@ func (c *cause) observe(status *ood.Status, dt float64, settled bool) {
 	c.culprit = ""
 	if status.State == ood.StateAlarm || status.State == ood.StateSevere {
 		c.culprit = status.Cause.Signal
+	} else if flagged(status) {
+		c.culprit = status.Event.Cause.Signal
 	}
 }
 
@@ -98,7 +101,7 @@ func (s *signal) observe(status *ood.Status, dt float64, counts bool) {
 		}
 		s.strayed = between(s.strayed+dt, 0, 2*s.seconds)
 	}
-	s.departed = s.strayed >= s.seconds || s.departed && status.Fallback
+	s.departed = s.strayed >= s.seconds || s.departed && status.Fallback && status.State != ood.StateRecovering
 }
 
 func departed(s signal) bool { return s.departed }

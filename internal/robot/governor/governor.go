@@ -1,4 +1,4 @@
-// Package governor decides how fast a robot may still drive after an alarm: the
+// Package governor decides how fast a robot may still drive under a caution or an alarm: the
 // highest speed from which it stops within a set distance, with a set probability.
 // It learns that from how the robot has braked since it became abnormal. It does no
 // I/O, reads no clock, and has no say in the latch.
@@ -101,7 +101,7 @@ func (g *Governor) Step(r Reading, status *ood.Status) Limit {
 }
 
 // Check takes a verdict that came without a reading, and returns the limit that
-// still stands. Anything but an alarm on healthy inputs ends it.
+// still stands. Anything but a caution or an alarm on healthy inputs ends it.
 func (g *Governor) Check(status *ood.Status) Limit {
 	for _, e := range g.estimators {
 		e.check(status)

@@ -50,6 +50,9 @@ type config struct {
 	extraTopics []string
 	extraMB     float64
 	quotaMB     float64
+
+	journalDirectory string
+	journalMB        float64
 }
 
 func (c *config) table(setModelFile func(param.Value) (func(), error)) param.Table {
@@ -58,7 +61,7 @@ func (c *config) table(setModelFile func(param.Value) (func(), error)) param.Tab
 	folder := param.Bind("model_directory", &c.modelDirectory, auto,
 		"A running node takes a new model_file only from within this folder. `auto` is that of the model it started with.")
 	return slices.Concat(param.Table{model, folder}, c.decisionTable(), c.governor.table(), c.inputTable(),
-		c.blackBoxTable())
+		c.blackBoxTable(), c.journalTable())
 }
 
 func (c *config) decisionTable() param.Table {
@@ -137,6 +140,15 @@ func (c *config) blackBoxTable() param.Table {
 	}
 }
 
+func (c *config) journalTable() param.Table {
+	return param.Table{
+		param.Bind("journal.directory", &c.journalDirectory, auto,
+			"`auto` is like the black box's, but ends in `NODE.journal`. \"\" is off."),
+		param.Bind("journal.quota_mb", &c.journalMB, 1000,
+			"Megabytes of journal. The oldest files make room. 0 is off.", param.Between(0, 1e6)),
+	}
+}
+
 func typeChoices(types []string) param.Check[string] {
 	choices := []string{auto}
 	for _, name := range types {
@@ -176,16 +188,22 @@ func (c *config) modelFolder(n *ros.Node) string {
 }
 
 // paths are where a node keeps things, "" for nowhere.
-type paths struct{ stateFile, models, blackBox string }
+type paths struct{ stateFile, models, blackBox, journal string }
 
 func (c *config) paths(id ros.Identity) (paths, error) {
-	p := paths{stateFile: c.stateFile, blackBox: c.blackBox.Directory}
 	stem, homeless := id.HomeStem()
-	if p.blackBox == auto {
-		p.blackBox = stem + ".alarms"
-		if homeless != nil || p.stateFile == "" {
-			p.blackBox = "" // worth less than a running monitor; diagnostics show it
+	records := func(directory, suffix string) string {
+		switch {
+		case directory != auto:
+			return directory
+		case homeless != nil || c.stateFile == "":
+			return "" // worth less than a running monitor; diagnostics show it
 		}
+		return stem + suffix
+	}
+	p := paths{
+		stateFile: c.stateFile, blackBox: records(c.blackBox.Directory, ".alarms"),
+		journal: records(c.journalDirectory, ".journal"),
 	}
 	if p.stateFile == auto {
 		p.stateFile = stem + ".state"

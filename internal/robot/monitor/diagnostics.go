@@ -22,7 +22,7 @@ func (m *monitor) diagnose() msgs.DiagnosticStatus {
 		note(msgs.LevelWarn, m.driftWarning(status))
 	}
 	if status.Unfamiliar {
-		note(msgs.LevelWarn, "the command is outside the training range")
+		note(msgs.LevelWarn, "the commands are unlike those in training")
 	}
 	if status.Notice != "" {
 		note(msgs.LevelWarn, status.Notice)
@@ -47,6 +47,9 @@ func (m *monitor) diagnose() msgs.DiagnosticStatus {
 			note(msgs.LevelWarn, "black box: "+err.Error())
 		}
 	}
+	if err := m.journal.Err(); err != nil {
+		note(msgs.LevelWarn, "journal: "+err.Error())
+	}
 	return report
 }
 
@@ -64,6 +67,7 @@ func (m *monitor) values(status ood.Status) []msgs.KeyValue {
 		{Key: "evidence", Value: number(status.Evidence)},
 		{Key: "readings", Value: strconv.Itoa(m.readings)},
 		{Key: "alarms", Value: strconv.Itoa(m.alarms)},
+		{Key: "cautions", Value: strconv.Itoa(m.cautions)},
 		{Key: "inhibited", Value: strconv.FormatBool(m.inhibited)},
 		{Key: "shadow", Value: strconv.FormatBool(m.config.shadow)},
 		{Key: "model_method", Value: m.info.Method},
@@ -72,6 +76,7 @@ func (m *monitor) values(status ood.Status) []msgs.KeyValue {
 		{Key: "model_age_days", Value: strconv.FormatFloat(m.node.Wall().Sub(m.model.Fitted).Hours()/24, 'f', 1, 64)},
 		{Key: "state_file", Value: cmp.Or(m.keeper.path, "none")},
 		{Key: "black_box", Value: blackBox},
+		{Key: "journal", Value: cmp.Or(m.journal.Directory(), "none")},
 	}
 	if len(m.info.Modes) > 0 {
 		values = append(values, msgs.KeyValue{Key: "mode", Value: status.Mode}, msgs.KeyValue{Key: "mode_source", Value: m.modeSource(status)})
@@ -143,6 +148,8 @@ func (m *monitor) summary(status ood.Status) string {
 		return "(shadow) " + text
 	case status.State == ood.StateSevere:
 		return text + "; the robot is stopped and needs a person: check it, then call " + m.node.FullName() + "/reset"
+	case status.State == ood.StateCaution:
+		return text + "; this clears by itself once the robot drives normally"
 	case status.State == ood.StateAlarm:
 		return text + "; latched until " + m.node.FullName() + "/reset is called"
 	}

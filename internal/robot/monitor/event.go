@@ -6,7 +6,7 @@ import "github.com/ood-monitor/ood_monitor/ood"
 // calmEvidence for another window, or it has not alarmed in longestLull seconds of
 // driving. A small change takes longer than the recovery to trip it again.
 const (
-	calmEvidence = 0.5
+	calmEvidence = ood.CautionEvidence
 	longestLull  = 30.0
 )
 

@@ -49,6 +49,7 @@ func (e *exporter) count(status *ood.Status, period float64) {
 func (m *monitor) snapshot() *metrics.Snapshot {
 	s := &m.exporter.snapshot
 	s.Updated, s.Status, s.Info, s.Model, s.Fitted = m.node.Wall(), m.core.Status(), m.info, m.model.Hash, m.model.Fitted
-	s.Shadow, s.Unsaved, s.Readings, s.Alarms = m.config.shadow, m.keeper.failing || m.swap.err != nil, m.readings, m.alarms
+	s.Shadow, s.Unsaved = m.config.shadow, m.keeper.failing || m.swap.err != nil
+	s.Readings, s.Alarms, s.Cautions = m.readings, m.alarms, m.cautions
 	return s
 }

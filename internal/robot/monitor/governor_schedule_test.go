@@ -239,7 +239,8 @@ func (o *oracle) publishedByGovernor(topic string, payload []byte) {
 		}
 	case topic == "/ood_monitor/status" && o.monitor.limiting:
 		o.require(o.codec.Decode(payload, &o.status) == nil &&
-			o.status.State == "alarm", "a speed limit stood outside the alarm state")
+			slices.Contains([]string{"alarm", "caution", "recovering"}, o.status.State),
+			"a speed limit stood with no caution or alarm")
 	}
 }
 

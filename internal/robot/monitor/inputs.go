@@ -102,8 +102,8 @@ func (m *monitor) feed(w *watch, s *stream, now time.Duration) {
 	if port == w.aligner.Readings() && w.episode != m.episodes.number && message.Stamp >= m.episodes.start {
 		w.episode = m.episodes.number
 		w.restart()
-		if w == m.watch && m.blackBox != nil {
-			m.blackBox.Restart()
+		if w == m.watch {
+			m.restartRecords()
 		}
 	}
 	aligned := port.Put(message, s.received)
@@ -127,7 +127,8 @@ func (m *monitor) step(w *watch, r *signal.Reading, now time.Duration) ood.Statu
 	w.inhibited = r.Inhibited
 	r.Inhibited = r.Inhibited || m.backlog.draining
 	r.Mode = m.modes.told(w.info.Modes, now)
-	status := r.Step(w.core)
+	var status ood.Status
+	r.Step(w.core, &status)
 	switch {
 	case r.Lacks != "":
 		w.detail = detail{ood.FaultStale, m.fullName(r.Stale) + " has no " + r.Lacks}

@@ -123,7 +123,7 @@ func TestABlackBoxIsScoredAndTaughtUnderTheModeThatWasTold(t *testing.T) {
 		taught, _, err := model.Model.Teach(lesson)
 		must(t, err)
 		got = firstAlarm(t, path, modelfile.File{Model: taught, Layout: model.Layout}, func(*logs.Reading) {})
-		if normals := fitted.Open(taught).Normals; got.Alarm || len(normals) != 3 || normals[2].Mode != "empty" {
+		if normals := fitted.Open(taught).Normals; got.Alarm || len(normals) != 2 {
 			t.Errorf("%s: the taught model has %d normals, and the alarm %q", extension, len(normals), got.Cause)
 		}
 	}

@@ -6,6 +6,8 @@ package monitor
 import (
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/journal"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/blackbox"
@@ -53,13 +55,14 @@ type monitor struct {
 	exporter   exporter
 	recording  recording
 	blackBox   *blackbox.Recorder // nil for none
+	journal    *journal.Writer    // likewise
 	candidate  *candidate         // nil for none
 
 	// On the steady clock:
 	staleAt time.Duration // when the readings become stale, unless another comes
 
-	readings, alarms int
-	event            event
+	readings, alarms, cautions int
+	event                      event
 }
 
 func (m *monitor) setup(n *ros.Node, model history.Model, open storeOpener) error {
@@ -92,6 +95,7 @@ func (m *monitor) setup(n *ros.Node, model history.Model, open storeOpener) erro
 	if err := m.openBlackBox(paths.blackBox); err != nil {
 		return err
 	}
+	m.openJournal(paths.journal)
 	if err := m.export(); err != nil {
 		return err
 	}
@@ -122,6 +126,9 @@ func (m *monitor) score(r *signal.Reading, now time.Duration) {
 	} else if status.Alarm {
 		m.saveBlackBox() // it has turned severe
 	}
+	if status.State == ood.StateCaution && m.outputs.last.Event.Kind != ood.StateCaution {
+		m.cautions++
+	}
 	if m.judged(&status) {
 		m.swap.prove(1 / m.info.Rate)
 	}
@@ -131,6 +138,7 @@ func (m *monitor) score(r *signal.Reading, now time.Duration) {
 	m.publishScore(status)
 	m.exporter.count(&status, 1/m.info.Rate)
 	m.recordVerdict(status, now)
+	m.journal.Add(&r.Sample, &status, m.node.Wall())
 	if m.candidate != nil {
 		m.candidate.compare(r)
 	}
@@ -153,6 +161,7 @@ func (m *monitor) heartbeat() {
 	}
 	m.hurryIncoming(now)
 	m.repeat(m.core.Status())
+	m.journal.Flush()
 	if m.blackBox != nil {
 		m.blackBox.Tick(now)
 	}

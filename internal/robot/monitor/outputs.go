@@ -16,10 +16,10 @@ import (
 const releaseTime = 2 * time.Second
 
 type outputs struct {
-	score, threshold *ros.Topic[*msgs.Float64]
-	status           *ros.Topic[*msgs.Status]
-	mode             *ros.Topic[*msgs.String]
-	fallback, stop   *ros.Topic[*msgs.Bool] // nil in shadow mode
+	score, threshold, evidence *ros.Topic[*msgs.Float64]
+	status                     *ros.Topic[*msgs.Status]
+	mode                       *ros.Topic[*msgs.String]
+	fallback, stop             *ros.Topic[*msgs.Bool] // nil in shadow mode
 
 	// Reused, so that publishing does not allocate.
 	number  msgs.Float64
@@ -40,6 +40,7 @@ func (m *monitor) advertise() {
 	n, out := m.node, &m.outputs
 	// Reliable, since rqt_plot and the recorder may ask for it.
 	out.score = ros.Advertise[msgs.Float64](n, "~/score", ros.Reliable(m.config.queueDepth))
+	out.evidence = ros.Advertise[msgs.Float64](n, "~/evidence", ros.Reliable(m.config.queueDepth))
 	out.threshold = ros.Advertise[msgs.Float64](n, "~/threshold", ros.Latched())
 	out.status = ros.Advertise[msgs.Status](n, "~/status", ros.Reliable(m.config.queueDepth))
 	out.mode = ros.Advertise[msgs.String](n, "~/mode", ros.Latched())
@@ -130,6 +131,9 @@ func (m *monitor) repeat(status ood.Status) {
 
 func (m *monitor) publishScore(status ood.Status) {
 	m.outputs.publishNumber(m.outputs.score, status.Score)
+	if m.outputs.evidence.Matched() > 0 {
+		m.outputs.publishNumber(m.outputs.evidence, status.Evidence)
+	}
 	m.publishStatus(status)
 	m.outputs.statusSent = true
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/robot/monitor/journal"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/msgdef"
 	"github.com/ood-monitor/ood_monitor/internal/core/msgs"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
@@ -159,4 +161,28 @@ func (m *monitor) saveBlackBox() {
 	r, cause := &m.recording, m.core.Latch().Cause.Text
 	r.alarm.Add(r.codec.Encode(&msgs.String{Data: cause + " (model " + m.model.Hash + ")"}), m.arrival())
 	m.blackBox.Trigger(m.node.Steady(), m.node.Wall(), cause)
+}
+
+// restartRecords makes the next reading the first of a new run.
+func (m *monitor) restartRecords() {
+	m.journal.Restart()
+	if m.blackBox != nil {
+		m.blackBox.Restart()
+	}
+}
+
+// openJournal starts the journal, unless directory is "".
+func (m *monitor) openJournal(directory string) {
+	if directory != "" && m.config.journalMB > 0 {
+		m.journal = journal.New(directory, int64(m.config.journalMB*1e6), m.journalLayout(), m.node.Log)
+		m.node.OnClose(m.journal.Close)
+	}
+}
+
+func (m *monitor) journalLayout() *journal.Layout {
+	layout := &journal.Layout{Signals: ood.Names(m.info.Signals), Rate: m.info.Rate}
+	for _, command := range m.layout.CommandEntries() {
+		layout.Commands = append(layout.Commands, signal.Commanded(command.Name))
+	}
+	return layout
 }

@@ -88,9 +88,9 @@ func TestEitherLogOfTheBlackBoxRaisesTheSameAlarmOffline(t *testing.T) {
 	y, folder := recordAlarm(t)
 	model := toyModel(t, ood.MethodDynamics)
 	for _, path := range []string{only(t, folder+"/*.csv"), only(t, folder+"/*.mcap"), folder} {
-		scores, flags := scoreOffline(t, path, model)
-		if alarm := 1 + slices.Index(flags[1:], true); len(scores) != 61 || alarm < 39 || alarm > 41 {
-			t.Errorf("%s: %d readings with the alarm at %d, want 40 before it and 20 after", path, len(scores), alarm)
+		scores, _ := scoreOffline(t, path, model)
+		if alarm := firstAlarm(t, path, model, func(*logs.Reading) {}).Elapsed; len(scores) != 61 || alarm != 10 {
+			t.Errorf("%s: %d readings with the alarm at %g s, want 10 s before it and 5 s after", path, len(scores), alarm)
 		}
 		var dates []time.Time
 		must(t, logs.Stream([]string{path}, model.Layout, logs.DefaultOptions(), func(r *logs.Reading) error {
@@ -109,7 +109,8 @@ func firstAlarm(t *testing.T, path string, model modelfile.File, change func(*lo
 	must(t, err)
 	must(t, logs.Stream([]string{path}, model.Layout, logs.DefaultOptions(), func(r *logs.Reading) error {
 		change(r)
-		if status := r.Step(core); status.Alarm && !first.Alarm {
+		var status ood.Status
+		if r.Step(core, &status); status.Alarm && !first.Alarm {
 			first = status
 		}
 		return nil
@@ -119,7 +120,7 @@ func firstAlarm(t *testing.T, path string, model modelfile.File, change func(*lo
 
 func TestAnAlarmWhoseEvidenceIsOlderThanTheBlackBoxIsReproduced(t *testing.T) {
 	var needed int
-	for _, gain := range []float64{0.9, 0.93, 0.95, 1.06} {
+	for _, gain := range []float64{0.87, 0.88, 0.89, 1.3} {
 		y := newToy(t)
 		y.start("black_box.before:=3", "black_box.after:=0")
 		world := toy.Nominal()
@@ -192,10 +193,10 @@ func TestBlackBoxesOfFormat1StillOpenWholeAndAlarm(t *testing.T) {
 	model, err := modelfile.Read("testdata/v1/model.yaml")
 	must(t, err)
 	for _, extension := range []string{"csv", "mcap"} {
-		scores, flags := scoreOffline(t, only(t, "testdata/v1/*."+extension), model)
-		// A CSV file does not say what was commanded before its first row, so that one is flagged.
-		if alarm := 1 + slices.Index(flags[1:], true); len(scores) != 61 || alarm != 40 {
-			t.Errorf("%s: %d readings with the alarm at %d, want 40 before it and 20 after", extension, len(scores), alarm)
+		path := only(t, "testdata/v1/*."+extension)
+		scores, _ := scoreOffline(t, path, model)
+		if alarm := firstAlarm(t, path, model, func(*logs.Reading) {}); len(scores) != 61 || !alarm.Alarm {
+			t.Errorf("%s: %d readings, and the alarm %+v", extension, len(scores), alarm)
 		}
 	}
 }

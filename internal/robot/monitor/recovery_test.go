@@ -70,7 +70,7 @@ func TestCommandsThatComeInBurstsAreNotOverdue(t *testing.T) {
 	y.roll(10*time.Second, 0.9, burst...)
 	y.robot.SetWorld(toy.Floor())
 	y.roll(2*time.Second, 0.9, burst...)
-	y.want(ood.StateAlarm, "vx")
+	y.want(ood.StateCaution, "vx")
 }
 
 // DDS hands a backlog over in parts, as it notices what is missing.
@@ -97,7 +97,7 @@ func TestABacklogThatTricklesInNeitherLowersTheFlagNorTrips(t *testing.T) {
 }
 
 func TestShadowModeCountsEachEventOnceHoweverLong(t *testing.T) {
-	for _, thrust := range []float64{0.5, 0.9} {
+	for _, thrust := range []float64{0.5, 0.85} {
 		y, changed := newToy(t), toy.Nominal()
 		changed.Thrust *= thrust
 		y.start("shadow:=true")

@@ -78,7 +78,8 @@ func healthy(t *testing.T, parameters ...string) *rig {
 }
 
 func (r *rig) args(parameters ...string) []string {
-	args := []string{"--params-file", r.modelPath}
+	// No disk keeps up with the rig's clock, so only the journal's own tests have one.
+	args := []string{"--params-file", r.modelPath, "-p", "journal.quota_mb:=0"}
 	for _, p := range parameters {
 		args = append(args, "-p", p)
 	}

@@ -270,7 +270,7 @@ func (s *schedule) startMonitor() {
 		model = scheduledModel()
 	}
 	s.start(&s.monitor, ros.Program{Name: "ood_monitor", Parameters: c.table(m.setModelFile), Setup: func(n *ros.Node) error {
-		c.stateFile, c.blackBox.Directory, c.options.HealthyWindow = "disk", "", 0.3
+		c.stateFile, c.blackBox.Directory, c.journalDirectory, c.options.HealthyWindow = "disk", "", "", 0.3
 		if s.oracle.governed.ceiling > 0 {
 			c.governor.velocity = "ground_vx"
 		}

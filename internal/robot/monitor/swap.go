@@ -211,6 +211,7 @@ func (m *monitor) promote() {
 	if m.blackBox != nil {
 		m.blackBox.SetModel(m.recordedModel())
 	}
+	m.journal.SetLayout(m.journalLayout())
 	m.node.Log.Info().Str("model", m.model.Hash).Str("before", old.model.Hash).Strs("features",
 		ood.Names(m.info.Signals)).Msg("a new model is in force")
 	m.decide(m.core.Status())

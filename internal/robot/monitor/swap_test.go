@@ -143,9 +143,9 @@ func TestASwapHidesNoChangeThatIsAboutToAlarm(t *testing.T) {
 		y.start()
 		y.roll(10*time.Second, 0.9, "/cmd_vel")
 		world := toy.Nominal()
-		world.Thrust *= 0.9
+		world.Thrust *= 0.87
 		y.robot.SetWorld(world)
-		for ; !y.fallback.Last().Data && readings < 1000; readings++ {
+		for ; y.status.Last().Alarms == 0 && readings < 1000; readings++ {
 			if y.status.Last().Evidence > swapAt {
 				blind := toyModel(t, ood.MethodGaussian)
 				fitted.Open(blind.Model).Threshold, swapAt = 1000, 2
@@ -159,7 +159,7 @@ func TestASwapHidesNoChangeThatIsAboutToAlarm(t *testing.T) {
 		return readings, y.status.Last().Cause
 	}
 	want, _ := readingsToAlarm(2)
-	if got, cause := readingsToAlarm(0.3); got != want || !strings.Contains(cause, "just replaced") {
+	if got, cause := readingsToAlarm(0.6); got != want || !strings.Contains(cause, "just replaced") {
 		t.Errorf("the alarm (%s) came after %d readings, and after %d with no swap", cause, got, want)
 	}
 }
@@ -170,9 +170,9 @@ func TestSwapsInQuickSuccessionHideNoSmallChange(t *testing.T) {
 		y.start()
 		y.roll(10*time.Second, 0.9, "/cmd_vel")
 		world := toy.Nominal()
-		world.Thrust *= 0.93
+		world.Thrust *= 0.88
 		y.robot.SetWorld(world)
-		for ; !y.fallback.Last().Data && seconds < 120; seconds++ {
+		for ; y.status.Last().Alarms == 0 && seconds < 120; seconds++ {
 			if seconds%every == every-1 {
 				other := toyModel(t, ood.MethodDynamics)
 				other.Fitted = time.Unix(int64(seconds), 0)

@@ -84,7 +84,8 @@ func scoreOffline(t *testing.T, path string, model modelfile.File) (scores []msg
 	core, err := ood.NewMonitor(model.Model, ood.DefaultOptions())
 	must(t, err)
 	must(t, logs.Stream([]string{path}, model.Layout, logs.DefaultOptions(), func(r *logs.Reading) error {
-		status := r.Step(core)
+		var status ood.Status
+		r.Step(core, &status)
 		scores, flags = append(scores, msgs.Float64{Data: status.Score}), append(flags, status.Fallback)
 		return nil
 	}))
@@ -186,7 +187,7 @@ func TestAnUnfamiliarCommandShowsAsIgnoranceAndNotAsNoise(t *testing.T) {
 		t.Errorf("forwards %+v\nbackwards %+v", familiar, got)
 	}
 	report := y.Diagnosis("ood_monitor", func(d time.Duration) { y.roll(d, -0.9, "/cmd_vel") })
-	wantDiagnosis(t, report, msgs.LevelWarn, "outside the training range")
+	wantDiagnosis(t, report, msgs.LevelWarn, "unlike those in training")
 }
 
 func TestDriftWarnsWithoutLatchingAndOutlivesTheProcessButNotTheModel(t *testing.T) {

@@ -152,6 +152,6 @@ func (s Study) row(world string) (Row, error) {
 	}
 	return Row{
 		World: world, Unwatched: newArm(episodes[unwatched]), Fixed: newArm(episodes[fixed]), Governed: newArm(episodes[governed]),
-		Alarms: stats.NewRate(sim.Summarize(episodes[fixed]).Alarms, s.Episodes), TimeSaved: newMean(saved),
+		Alarms: stats.NewRate(sim.Summarize(episodes[fixed]).Flagged, s.Episodes), TimeSaved: newMean(saved),
 	}, nil
 }

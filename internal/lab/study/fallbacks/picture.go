@@ -118,8 +118,8 @@ func speedChart(arm int, e sim.Episode, onset float64, world string) *plot.Plot 
 		speeds.XYs = append(speeds.XYs, plotter.XY{X: s.Time, Y: s.Values[mujoco.Ground]})
 	}
 	p.Add(speeds, event{onset, world, text.XRight})
-	if e.Alarmed {
-		p.Add(event{e.AlarmTime, "alarm", text.XLeft})
+	if e.Flagged {
+		p.Add(event{e.FlagTime, "flag", text.XLeft})
 	}
 	p.X.Label.Text, p.X.Tick.Marker = "time, s", every(10)
 	p.Y.Label.Text, p.Y.Tick.Marker = "speed, m/s", every(0.5)

@@ -56,7 +56,7 @@ func TestSimulatedRunsAlarmWhereTheWatchedEpisodesDo(t *testing.T) {
 	runs := result.Shifted[0].Runs
 	for i, episode := range watched {
 		got := runs[i].AlarmTime
-		if (got != nil) != episode.Alarmed || got != nil && *got != episode.AlarmTime {
+		if (got != nil) != episode.Alarmed || got != nil && *got != episode.FlagTime {
 			t.Errorf("episode %d: %+v, but the run is %+v", i, episode, runs[i])
 		}
 	}

@@ -167,10 +167,10 @@ func pair(alone, watched []sim.Episode) *Monitor {
 	var inTime, tooLate, unnoticed, needless int
 	for i, r := range watched {
 		switch {
-		case won(alone[i]) && r.Alarmed:
+		case won(alone[i]) && r.Flagged:
 			needless++
 		case won(alone[i]):
-		case !r.Alarmed:
+		case !r.Flagged:
 			unnoticed++
 		case won(r):
 			inTime++
@@ -180,7 +180,7 @@ func pair(alone, watched []sim.Episode) *Monitor {
 	}
 	n, failures := len(watched), inTime+tooLate+unnoticed
 	return &Monitor{
-		Goals: share(watched, won), Alarms: share(watched, func(r sim.Episode) bool { return r.Alarmed }),
+		Goals: share(watched, won), Alarms: share(watched, func(r sim.Episode) bool { return r.Flagged }),
 		InTime: stats.NewRate(inTime, failures), TooLate: stats.NewRate(tooLate, failures),
 		Unnoticed: stats.NewRate(unnoticed, failures),
 		Needless:  stats.NewRate(needless, n-failures),

@@ -88,8 +88,8 @@ func (c *Contest) Run(robot *warehouse.Robot, change float64, episodes int) (Hea
 	var byDynamics, byUncertainty []float64
 	for _, e := range driven {
 		moving, unsure := split(e)
-		byDynamics = append(byDynamics, replay.FirstAlarm(c.dynamics, slices.Values(moving)))
-		byUncertainty = append(byUncertainty, replay.FirstAlarm(c.uncertainty, slices.Values(unsure)))
+		byDynamics = append(byDynamics, replay.FirstEvent(c.dynamics, slices.Values(moving)))
+		byUncertainty = append(byUncertainty, replay.FirstEvent(c.uncertainty, slices.Values(unsure)))
 	}
 	return Heat{
 		sim.Summarize(driven), exam.Calibration(),

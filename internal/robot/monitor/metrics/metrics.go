@@ -51,8 +51,8 @@ type Snapshot struct {
 
 // Counts are totals since the node started.
 type Counts struct {
-	Readings, Withheld, Alarms int
-	DrivingSeconds             float64
+	Readings, Withheld, Alarms, Cautions int
+	DrivingSeconds                       float64
 }
 
 // Address completes HOST:PORT, :PORT or PORT. With no host it is loopback.
