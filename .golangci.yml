@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [fastdds, mujoco, ros2]
+  build-tags: [fastdds, mujoco, python, ros2]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usetesting]

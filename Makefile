@@ -30,6 +30,7 @@ build: oodctl
 test:
 	@scripts/need-packages $(TEST_PACKAGES)
 	$(GO) test -tags $(FASTDDS),mujoco -count=1 ./...
+	scripts/test-python
 
 # Against whatever ROS 2 is sourced. It builds the package for each transport.
 test-ros:

@@ -44,10 +44,15 @@ class Plan:
         self.wiring = ood_wiring.wire(self.given, stack, ood_wiring.model_wiring(self.model, namespace), shadow)
         self.programs = [self.monitor()]
         self.notes: list[str] = []
+        self.switchers: list[Program] = []
         if shadow:
             return
+        if controller := args['fallback_controller']:
+            self.switchers.append(Program('ood_switcher.py', 'ood_switcher', [], [{'fallback_controller': controller}]))
         if not ood_wiring.takes_twist(self.model) and not any(args[name] for name in MUX_ARGUMENTS):
-            self.notes.append('This robot takes no twist, so there is no mux: act on ood_monitor/fallback.')
+            if not controller:
+                self.notes.append('This robot takes no twist, so there is no mux: act on ood_monitor/fallback, '
+                                  'or name a fallback_controller.')
             return
         self.programs.append(self.mux())
         if self.wiring.step:

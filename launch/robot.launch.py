@@ -42,6 +42,8 @@ def generate_launch_description():
                  description="The mux's output, if something stands between it and the base."),
         Argument('input_type', description="The type of the policy's command.", **TYPE),
         Argument('output_type', description="The type of the base's command.", **TYPE),
+        Argument('fallback_controller', default_value='',
+                 description='A ros2_control controller that takes over from the flag until a reset.'),
         switch('stamped', 'Both types are twist_stamped.'),
         switch('use_sim_time', 'Take ROS time from /clock.'),
         switch('shadow', 'Only watch: no flag, no latch file and no mux.'),
@@ -60,7 +62,8 @@ def nodes(context):
     notes = [LogInfo(msg=note) for note in plan.notes]
     if is_on(args, 'check'):
         return [*notes, check(args, plan)]
-    return [*notes, *(node(plan, program) for program in plan.programs), *ood_actions.plot(context, plan.namespace)]
+    programs = [*plan.programs, *plan.switchers]
+    return [*notes, *(node(plan, program) for program in programs), *ood_actions.plot(context, plan.namespace)]
 
 
 def node(plan, program):
@@ -72,7 +75,10 @@ def node(plan, program):
         if len(exits) == 1 and event.returncode in NEVER_STARTED and not context.is_shutdown:
             raise RuntimeError(f'{program.name} could not start; its own message, above, says why')
 
-    return Node(package='ood_monitor', executable=program.executable, name=program.name, namespace=plan.namespace,
+    start = {'package': 'ood_monitor', 'executable': program.executable}
+    if program.executable.endswith('.py'):
+        start = {'executable': sys.executable, 'arguments': [str(Path(__file__).with_name(program.executable))]}
+    return Node(**start, name=program.name, namespace=plan.namespace,
                 parameters=[source for source in program.parameters if source], remappings=program.remappings,
                 ros_arguments=plan.enclave(program), output='screen',
                 respawn=True, respawn_delay=RESPAWN_DELAY, on_exit=on_exit)

@@ -111,3 +111,34 @@ func roughSigmas(samples []Sample) []float64 {
 	}
 	return sigmas
 }
+
+// clock times every reading of a run.
+type clock struct {
+	period, gap float64
+	timed       bool
+	first, last float64
+}
+
+func newClock(rate, timeout float64) clock {
+	return clock{period: 1 / rate, gap: longestInterval(timeout, 1/rate)}
+}
+
+// elapse takes the time of any reading, even one that is not finite. It returns the seconds
+// that the reading stands for, and those since the first of its run.
+func (c *clock) elapse(time float64) (interval, elapsed float64) {
+	step := time - c.last
+	switch {
+	case !stats.Finite(step):
+		step = c.period
+	case !c.timed:
+		c.timed, step = true, c.period
+		c.first, c.last = time, time
+	case step < 0 && step >= -reorderSeconds:
+		step = 0
+	case step < 0 || step > c.gap:
+		c.last, step = time, c.period
+	default:
+		c.last = time
+	}
+	return step, c.last - c.first
+}

@@ -126,8 +126,11 @@ func (d *drive) outline(of *model, constant []bool) predict.Model {
 	for i, signal := range of.Signals {
 		modelled, values := &m.Signals[i], stats.Column(rows, func(r *predict.Row) float64 { return r.Values[i] })
 		modelled.Scale, modelled.Constant = scaleOf(values), constant[i]
+		if commanded && signal.Kind == KindPosition && !modelled.Constant {
+			modelled.Offset, modelled.Scale = centreOf(values, command(i))
+		}
 		if commanded && !modelled.Constant {
-			modelled.MinCommand, modelled.MaxCommand = d.CommandRange(i)
+			modelled.MinCommand, modelled.MaxCommand = d.CommandRange(i, modelled.Offset)
 		}
 		if reach := max(modelled.MaxCommand, -modelled.MinCommand); reach > constantSpread {
 			scales[i] = reach
@@ -154,18 +157,41 @@ func (d *drive) outline(of *model, constant []bool) predict.Model {
 		}
 		m.Signals[i].Scale = cmp.Or(m.Signals[i].Scale, 1)
 	}
-	for i, signal := range of.Signals {
-		for j, other := range of.Signals {
-			if i == j || sensorOf(signal.Name) == sensorOf(other.Name) {
-				m.Signals[i].FullScale = max(m.Signals[i].FullScale, m.Signals[j].Scale)
-			}
+	for i, full := range sharedScales(of.Signals,
+		stats.Column(m.Signals, func(s *predict.Signal) float64 { return s.Scale })) {
+		m.Signals[i].FullScale = full
+		if of.Signals[i].Kind == KindPosition && scales[i] > 0 { // or the tremor of a joint that is held would count in full
+			scales[i] = max(scales[i], full)
 		}
 	}
 	return m
 }
 
-// sensorOf takes the axis off a name such as gyro_x.
-func sensorOf(name string) string { return strings.TrimRight(name, "xyz") }
+// centreOf returns the middle of a position's commands, and how far the position goes from there. Where a joint's
+// zero lies says nothing of it. The middle is zero if the two are in different units, or there is no command.
+func centreOf(values, commands []float64) (centre, scale float64) {
+	centre = stats.Median(commands)
+	moved := scaleOf(stats.Column(values, func(x *float64) float64 { return *x - centre }))
+	if moved < scaleOf(values) {
+		return centre, moved
+	}
+	return 0, scaleOf(values)
+}
+
+// sharedScales gives each signal the greatest scale among those whose sensor is of one make, and so errs by as much.
+// Those are the axes in names such as gyro_x, and the positions that have one unit.
+func sharedScales(signals []Signal, scales []float64) []float64 {
+	shared := slices.Clone(scales)
+	for i, signal := range signals {
+		for j, other := range signals {
+			joints := signal.Kind == KindPosition && other.Kind == KindPosition && signal.Unit == other.Unit
+			if joints || strings.TrimRight(signal.Name, "xyz") == strings.TrimRight(other.Name, "xyz") {
+				shared[i] = max(shared[i], scales[j])
+			}
+		}
+	}
+	return shared
+}
 
 // scaleOf is a large size among the values, which a few glitches do not set.
 func scaleOf(values []float64) float64 {

@@ -3,7 +3,10 @@ package ood
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/infer"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
@@ -26,12 +29,13 @@ type dynamicsDetector struct {
 	proven  float64                        // seconds of driving that a current normal has fitted
 	notices [][evidence.Rounded + 1]string // by signal, worded ahead so that a step does not allocate
 
-	signatures []signature // by signal
+	signatures []signature      // by signal
+	estimator  *infer.Estimator // or nil
 }
 
 type normalDetector struct {
 	*evidence.Detector
-	fitted.Normal `state:"-"`
+	*fitted.Normal `state:"-"`
 	match
 	evidence float64
 }
@@ -52,21 +56,34 @@ func (m *model) watch(normal *evidence.Model) (*evidence.Detector, error) {
 	return evidence.New(m.complete(*normal), Names(m.Signals))
 }
 
-func newDynamicsDetector(m *model) (detector, error) {
+func (m *model) prepareDynamics() error {
 	if m.Rate > maxRate {
-		return nil, fmt.Errorf("the model's rate of %g readings a second is above %d", m.Rate, maxRate)
+		return fmt.Errorf("the model's rate of %g readings a second is above %d", m.Rate, maxRate)
 	}
 	if n := len(m.Normals); n < 1 || n > maxNormals {
-		return nil, fmt.Errorf("the model has %d normals, and may have %d: fit a new one on all the logs", n, maxNormals)
+		return fmt.Errorf("the model has %d normals, and may have %d: fit a new one on all the logs", n, maxNormals)
 	}
-	n := len(m.Signals)
-	detector := &dynamicsDetector{model: m, signatures: make([]signature, n)}
-	for _, normal := range m.Normals {
-		watcher, err := m.watch(&normal.Model)
-		if err != nil {
-			return nil, err
+	m.Normals = slices.Clone(m.Normals)
+	for k := range m.Normals {
+		m.Normals[k].Model = *m.complete(m.Normals[k].Model)
+		if err := m.Normals[k].Prepare(Names(m.Signals)); err != nil {
+			return err
 		}
-		detector.normals = append(detector.normals, normalDetector{Detector: watcher, Normal: normal})
+	}
+	if m.Estimator == nil {
+		return nil
+	}
+	return m.Estimator.Check(len(m.Signals), len(m.Controls))
+}
+
+func newDynamicsDetector(m *model) detector {
+	detector := &dynamicsDetector{model: m, signatures: make([]signature, len(m.Signals))}
+	for k := range m.Normals {
+		watcher, _ := evidence.New(&m.Normals[k].Model, Names(m.Signals)) // it is prepared
+		detector.normals = append(detector.normals, normalDetector{Detector: watcher, Normal: &m.Normals[k]})
+	}
+	if m.Estimator != nil {
+		detector.estimator = infer.New(m.Estimator, len(m.Signals), m.Rate)
 	}
 	for _, name := range Names(m.Signals) {
 		const consequence = ". Fit again if that is to stay"
@@ -75,7 +92,7 @@ func newDynamicsDetector(m *model) (detector, error) {
 			evidence.Rounded:  "the signal " + name + " has changed: it repeats itself, as if rounded or frozen" + consequence,
 		})
 	}
-	return detector, nil
+	return detector
 }
 
 func (d *dynamicsDetector) current() *normalDetector { return &d.normals[d.chosen] }
@@ -93,8 +110,12 @@ func (d *dynamicsDetector) step(s Sample, dt float64, suspended bool, status *St
 	status.Evidence = d.current().evidence
 	d.remember(dt)
 	n := d.current()
-	status.Mode, status.Driving, status.Unfamiliar, status.Score = n.Mode, n.Driving, n.Unfamiliar(),
-		n.Score(status.Shares)
+	status.Mode, status.Driving, status.Unfamiliar, status.Score = n.Mode, n.Driving, n.Unfamiliar(), n.Score
+	copy(status.Shares, n.Shares)
+	if e := d.estimator; e != nil {
+		e.Step(&reading, n.Driving)
+		status.Evidence, status.Estimates = max(status.Evidence, e.Evidence), e.Estimates
+	}
 	for i := range n.Expected {
 		e, r := &n.Expected[i], &n.Residuals[i]
 		status.Predictions[i], status.Residuals[i], status.Noise[i] = e.Value, r.Raw, r.Sigma
@@ -112,6 +133,9 @@ func (d *dynamicsDetector) resync() {
 	for _, n := range d.normals {
 		n.Resync()
 	}
+	if d.estimator != nil {
+		d.estimator.Resync()
+	}
 }
 
 func (d *dynamicsDetector) forget() {
@@ -119,13 +143,36 @@ func (d *dynamicsDetector) forget() {
 		n.Limit(0)
 	}
 	clear(d.signatures)
+	if d.estimator != nil {
+		d.estimator.Forget()
+	}
 }
 
 func (d *dynamicsDetector) abrupt() bool { return d.current().Abrupt() }
 
-func (d *dynamicsDetector) window() int { return d.current().Window() }
+func (d *dynamicsDetector) window() int {
+	if d.estimator == nil {
+		return d.current().Window()
+	}
+	return max(d.current().Window(), int(d.estimator.Window()*d.model.Rate))
+}
 
+// explain names a parameter if one is to blame, since that says more than the signal in which it shows.
 func (d *dynamicsDetector) explain(*Status) (Cause, Symptom) {
+	parameter, estimate := d.blame()
+	if parameter == nil {
+		return d.explainSignal()
+	}
+	cause := parameterCause(parameter, estimate.Value)
+	if d.current().evidence <= CautionEvidence {
+		return cause, Symptom{}
+	}
+	seen, symptom := d.explainSignal()
+	cause.Signal, cause.Text = seen.Signal, cause.Text+"; "+seen.Text
+	return cause, symptom
+}
+
+func (d *dynamicsDetector) explainSignal() (Cause, Symptom) {
 	found := d.current().Explain()
 	signal := d.model.Signals[found.Signal]
 	cause := Cause{Signal: signal.Name, Text: signal.Name + " " + found.Change.String()}

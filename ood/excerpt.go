@@ -9,8 +9,8 @@ import (
 const (
 	// A fit learns from an excerpt of at most so many readings of each mode, and values
 	// in all, which bounds its memory. More would change little. Its limits come from the whole log.
-	excerptReadings = 60_000
-	excerptValues   = 500_000
+	excerptReadings = 50_000
+	excerptValues   = 1_500_000
 	// An excerpt is made of stretches, spread evenly, that are long beside any response time.
 	stretchSeconds  = 30.0
 	stretchReadings = 3000

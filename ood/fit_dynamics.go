@@ -13,6 +13,13 @@ import (
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
+// A dynamics fit takes at most so many signals, controls and readings a second.
+const (
+	MaxSignals  = 200
+	MaxControls = 100
+	MaxRate     = 5000
+)
+
 const (
 	// minRate, in Hz, is below any odometry. Times in milliseconds, read as seconds, fall under it.
 	minRate = 0.5
@@ -48,26 +55,57 @@ func DefaultDynamicsOptions() DynamicsOptions {
 // not fitted to. Without commands the velocities explain the other signals. Parked and
 // inhibited readings count for nothing. A constant signal is dropped with a notice, unless
 // its Signal says to keep it. It fails on a log with too little driving, or whose readings
-// only echo the commands. It reads the log twice, in bounded memory, and the same log
+// only echo the commands. It reads the log several times, in bounded memory, and the same log
 // always gives the same model.
+//
+// A log with Parameters is taken for a simulator's. The fit gives it the noise, bias, steps and filters
+// of real sensors, and the model also estimates those parameters.
 func FitDynamics(log Log, options DynamicsOptions) (_ Model, notices []string, err error) {
 	if rate := options.FalseAlarmsPerHour; !stats.Positive(rate) {
 		return Model{}, nil, fmt.Errorf("false alarms per hour must be positive and finite, not %g", rate)
 	}
-	t, err := newTraining(log)
+	if err := checkSize(log); err != nil {
+		return Model{}, nil, err
+	}
+	t, group, err := prepareTraining(log)
 	if err != nil {
 		return Model{}, nil, err
 	}
-	if err := t.chooseSignals(); err != nil {
+	m, simulated := newModel(t.log), len(log.Parameters) > 0
+	m.Rate, m.Cadence, m.Stillness, m.Group = t.rate, t.cadence, t.stillness, group
+	if m.Normals, err = t.fit(m, options); err == nil && simulated {
+		m.Estimator, err = t.fitEstimator(m)
+	}
+	if err != nil {
 		return Model{}, nil, err
 	}
-	m := newModel(t.log)
-	m.Rate, m.Cadence, m.Stillness = t.rate, t.cadence, t.stillness
-	if m.Normals, err = t.fit(m, options); err != nil {
-		return Model{}, nil, err
-	}
-	sealed, err := m.seal()
+	sealed, err := m.unpaced().seal()
 	return sealed, t.notices, err
+}
+
+func checkSize(log Log) error {
+	if signals, controls := len(log.Signals), len(log.Controls); signals > MaxSignals || controls > MaxControls {
+		return fmt.Errorf("the log has %d signals and %d commands that belong to none of them, and a fit takes at most "+
+			"%d and %d: name the ones that matter", signals, controls, MaxSignals, MaxControls)
+	}
+	return nil
+}
+
+// prepareTraining reads a log as its model is to see it, and returns that model's Group.
+func prepareTraining(log Log) (t *training, group int, err error) {
+	if t, err = newTraining(log); err != nil {
+		return nil, 0, err
+	}
+	if group = groupSize(t.rate); group > 0 {
+		t, err = newTraining(log.grouped(group))
+	}
+	if err == nil {
+		err = t.chooseSignals()
+	}
+	if err == nil && len(log.Parameters) > 0 {
+		t, err = t.withSensors()
+	}
+	return t, group, err
 }
 
 // training is a log that has been read once.
@@ -99,10 +137,24 @@ func newTraining(log Log) (t *training, err error) {
 	if t.rate, t.cadence, err = timing.measure(); err != nil {
 		return nil, err
 	}
-	if t.rate < minRate || t.rate > maxRate {
-		return nil, fmt.Errorf("the log has %.3g readings a second: is its time in seconds?", t.rate)
+	return t, CheckRate(t.rate)
+}
+
+// CheckRate refuses the readings a second of a log that a dynamics fit does not take.
+func CheckRate(rate float64) error {
+	if rate < minRate || math.Round(rate) > MaxRate {
+		return fmt.Errorf("the log has %.3g readings a second, and a fit takes from %g to %d: is its time in seconds?",
+			rate, minRate, MaxRate)
 	}
-	return t, nil
+	return nil
+}
+
+// usable returns the readings of all excerpts that no inhibit masks.
+func (t *training) usable() (samples []Sample) {
+	for _, e := range t.excerpts {
+		samples = append(samples, e.usable()...)
+	}
+	return samples
 }
 
 func inMode(mode string, err error) error {
@@ -159,10 +211,7 @@ func isDead(samples []Sample, commanded []bool) bool {
 
 // chooseSignals drops the constant signals that are not worth watching.
 func (t *training) chooseSignals() (err error) {
-	var samples []Sample
-	for _, e := range t.excerpts {
-		samples = append(samples, e.usable()...)
-	}
+	samples := t.usable()
 	constant, commanded := t.log.constants(samples)
 	if isDead(samples, commanded) {
 		return errors.New("the readings never move, though the robot is told to: check that its sensor works")
@@ -253,7 +302,8 @@ func (t *training) fitExcerpt(e *excerpt, model *model, options DynamicsOptions)
 			t.notices = append(t.notices, model.Signals[i].Name+" moves against its command: check the sensor's mounting")
 		}
 	}
-	spreads, err := evidence.Fit(&d.Drive, whole, folds, Names(model.Signals), !options.IgnoreVibration)
+	spreads, err := evidence.Fit(&d.Drive, whole, folds, Names(model.Signals),
+		evidence.Options{Quieter: !options.IgnoreVibration, Simulated: len(t.log.Parameters) > 0})
 	return &candidate{drive: d, Fitted: spreads}, err
 }
 

@@ -109,6 +109,9 @@ func (m *model) estimate(readings mat.Matrix, options GaussianOptions) error {
 }
 
 func newGaussianDetector(m *model) (detector, error) {
+	if err := stats.CheckArray("covariance", m.Gaussian.Covariance, len(m.Signals)*len(m.Signals)); err != nil {
+		return nil, err
+	}
 	g := m.Gaussian
 	if err := stats.CheckArray("mean", g.Mean, len(m.Signals)); err != nil {
 		return nil, err
@@ -181,3 +184,5 @@ func (d *gaussianDetector) explain(status *Status) (Cause, Symptom) {
 
 // acquit has no symptom to test: a reading is unusual or not, whatever the driving.
 func (d *gaussianDetector) acquit(*Symptom, int, float64) float64 { return 0 }
+
+func (d *gaussianDetector) outdates(*Cause) bool { return false }

@@ -14,7 +14,9 @@ type Log struct {
 	// Signals are what the robot measures. Controls are the commands that belong to no one
 	// of them, such as a throttle.
 	Signals, Controls []Signal
-	Streams           []Stream
+	// Parameters names those that a simulator randomized, if the log comes from one.
+	Parameters []string
+	Streams    []Stream
 }
 
 // Stream is one recording, which a fit reads as often as it needs.
@@ -64,7 +66,8 @@ func (l Log) Select(names []string) (Log, error) {
 	if slices.Equal(names, all) {
 		return l, nil
 	}
-	selected, indices := Log{Controls: l.Controls}, make([]int, len(names))
+	selected, indices := l, make([]int, len(names))
+	selected.Signals = nil
 	for k, name := range names {
 		indices[k] = slices.Index(all, name)
 		if indices[k] < 0 {
@@ -72,17 +75,32 @@ func (l Log) Select(names []string) (Log, error) {
 		}
 		selected.Signals = append(selected.Signals, l.Signals[indices[k]])
 	}
-	for _, stream := range l.Streams {
-		read := func(visit func(Sample, bool)) error {
-			var picked Sample
-			return stream.Read(func(s Sample, first bool) {
-				picked = s.pick(indices, len(all), picked)
-				visit(picked, first)
-			})
+	return selected.through(func() func(*Sample, bool) bool {
+		var picked Sample
+		return func(s *Sample, _ bool) bool {
+			picked = s.pick(indices, len(all), picked)
+			*s = picked
+			return true
 		}
-		selected.Streams = append(selected.Streams, Stream{Name: stream.Name, Read: read})
+	}), nil
+}
+
+// through returns the log as some filters change it. Each reading of a stream gets a new one, which
+// reports whether to pass a sample on. It must pass the first of a run.
+func (l Log) through(newFilter func() func(s *Sample, first bool) bool) Log {
+	streams := l.Streams
+	l.Streams = nil
+	for _, stream := range streams {
+		l.Streams = append(l.Streams, Stream{Name: stream.Name, Read: func(visit func(Sample, bool)) error {
+			filter, sample := newFilter(), new(Sample)
+			return stream.Read(func(s Sample, first bool) {
+				if *sample = s; filter(sample, first) {
+					visit(*sample, first)
+				}
+			})
+		}})
 	}
-	return selected, nil
+	return l
 }
 
 // pick returns some of a sample's n signals, and its controls. It uses the slices of spare where they have room.
@@ -168,6 +186,8 @@ func (l Log) check(s *Sample) error {
 	case len(s.Values) != n || s.Command != nil && len(s.Command) != n+controls:
 		return fmt.Errorf("%d values and %d commands for %d signals and %d controls",
 			len(s.Values), len(s.Command), n, controls)
+	case len(l.Parameters) > 0 && (len(s.Parameters) != len(l.Parameters) || !stats.AllFinite(s.Parameters)):
+		return fmt.Errorf("the parameters are %v, and need a finite value for each of %v", s.Parameters, l.Parameters)
 	case !stats.Finite(s.Time):
 		return fmt.Errorf("the time is not finite (%g)", s.Time)
 	case s.Inhibited || stats.AllFinite(s.Values) && stats.AllFinite(s.Command):

@@ -26,7 +26,7 @@ func (m Model) open() *model { return (*model)(fitted.Open(m)) }
 
 // seal returns the model, if it is usable.
 func (m *model) seal() (Model, error) {
-	if _, err := m.newDetector(); err != nil {
+	if _, err := m.prepared(); err != nil {
 		return Model{}, err
 	}
 	return Model(fitted.Seal(fitted.Model[Signal](*m))), nil
@@ -62,6 +62,8 @@ type Info struct {
 	NeedsCommands bool
 	// Modes names the normals of a model that has several.
 	Modes []string
+	// Parameters are those that the model estimates.
+	Parameters []Parameter
 }
 
 // Index returns the place of a signal in a sample, or -1.
@@ -74,6 +76,7 @@ func (m *model) info() Info {
 	info := Info{
 		Method: MethodGaussian, Signals: slices.Clone(m.Signals), Controls: slices.Clone(m.Controls),
 		Rate: m.Rate, Samples: m.Samples, Threshold: m.Threshold, Covariance: slices.Clone(m.Covariance()),
+		Parameters: m.parameters(),
 	}
 	for i := range m.Signals {
 		info.Scales = append(info.Scales, m.Scale(i))
@@ -90,7 +93,7 @@ func (m *model) info() Info {
 
 // Validate names the first thing that makes the model unusable.
 func (m Model) Validate() error {
-	_, err := m.open().newDetector()
+	_, err := m.open().prepared()
 	return err
 }
 
@@ -109,18 +112,32 @@ type detector interface {
 	window() int
 	// explain says which signal carries the evidence and which way it moved, and in what driving.
 	explain(status *Status) (Cause, Symptom)
+	// outdates reports whether explain has something better to say than a cause does.
+	outdates(cause *Cause) bool
 	// acquit returns how much a signal's last value speaks against a symptom, as a log-likelihood ratio.
 	acquit(symptom *Symptom, signal int, value float64) float64
 	// gauges returns, for each signal, what tells from it whether the robot moves.
 	gauges() []gauge
 }
 
-func (m *model) newDetector() (detector, error) {
+// prepared checks the model, and returns the paced copy that its detectors share.
+func (m *model) prepared() (*model, error) {
 	if err := m.check(); err != nil {
 		return nil, err
 	}
+	paced := m.paced()
 	if m.Gaussian != nil {
-		return newGaussianDetector(m)
+		_, err := newGaussianDetector(paced)
+		return paced, err
+	}
+	return paced, paced.prepareDynamics()
+}
+
+// newDetector is for a prepared model.
+func (m *model) newDetector() detector {
+	if m.Gaussian != nil {
+		detector, _ := newGaussianDetector(m) // one has been made before
+		return detector
 	}
 	return newDynamicsDetector(m)
 }
@@ -140,6 +157,8 @@ func (m *model) check() error {
 		return errors.New("the model has no signals")
 	case !stats.Positive(m.Rate):
 		return fmt.Errorf("the model's rate must be positive and finite, not %g", m.Rate)
+	case m.Group < 0 || float64(m.Group) > m.Rate:
+		return fmt.Errorf("the model's group of %d readings must not be negative, nor last over a second", m.Group)
 	case !stats.Positive(m.Threshold):
 		return fmt.Errorf("the model's threshold must be positive and finite, not %g", m.Threshold)
 	case m.Stillness != nil && len(m.Stillness) != len(m.Signals):

@@ -23,6 +23,8 @@ type Monitor struct {
 	needsCommands bool
 	period        float64
 	intent        intent
+	clock         clock
+	group         group
 	screen        *screen
 	detector      detector
 	sight         sight
@@ -44,11 +46,18 @@ type Monitor struct {
 // NewMonitor checks the model and the options. The monitor asks for the
 // fallback until it has scored a reading.
 func NewMonitor(of Model, options Options) (*Monitor, error) {
-	detector, err := of.open().newDetector()
+	model, err := of.open().prepared()
 	if err != nil {
 		return nil, err
 	}
-	return newMonitor(of.open(), detector, options)
+	return newMonitor(model, model.newDetector(), options)
+}
+
+// Fresh returns a new monitor with the same model and options. The two share what never changes, which
+// saves time and memory.
+func (m *Monitor) Fresh() *Monitor {
+	fresh, _ := newMonitor(m.model, m.model.newDetector(), m.options) // these made m itself
+	return fresh
 }
 
 func newMonitor(model *model, detector detector, options Options) (_ *Monitor, err error) {
@@ -62,6 +71,8 @@ func newMonitor(model *model, detector detector, options Options) (_ *Monitor, e
 		needsCommands: model.info().NeedsCommands,
 		intent:        intent{positions: positions(model.Signals, model.Controls)},
 		screen:        newScreen(model.Rate, model.Cadence, model.sigmas(), options.Timeout),
+		clock:         newClock(model.unpaced().Rate, options.Timeout),
+		group:         newGroup(model.Group, len(model.Signals), len(model.Controls)),
 		sight:         sight{motion: motion{gauges: detector.gauges()}, frost: newFrost(model)},
 		wording:       wording{signals: model.Signals},
 		detector:      detector,
@@ -74,6 +85,9 @@ func newMonitor(model *model, detector detector, options Options) (_ *Monitor, e
 			Shares: vector(), Residuals: vector(), Drift: vector(),
 			Noise: vector(), Ignorance: vector(), Predictions: vector(),
 		},
+	}
+	for range model.parameters() {
+		m.status.Estimates = append(m.status.Estimates, Estimate{Value: math.NaN(), Low: math.NaN(), High: math.NaN()})
 	}
 	m.screen.timeless = model.Gaussian != nil
 	if m.lookahead, err = newLookahead(detector, options); err != nil {
@@ -101,7 +115,7 @@ func (m *Monitor) Step(s Sample) Status {
 		m.release()
 	}
 	m.started = true
-	m.status.Interval, m.status.Elapsed = m.screen.elapse(s.Time)
+	m.status.Interval, m.status.Elapsed = m.clock.elapse(s.Time)
 	before := m.latch
 	if fault := m.score(&s); fault != FaultNone {
 		m.Fault(fault)
@@ -123,7 +137,11 @@ func (m *Monitor) Step(s Sample) Status {
 // score runs the detector and the latch, or returns why it could not.
 func (m *Monitor) score(s *Sample) Fault {
 	if fault := m.inspect(s); fault != FaultNone {
+		m.group.restart()
 		return fault
+	}
+	if !m.group.add(s) {
+		return FaultNone
 	}
 	m.intent.observe(s)
 	m.sight.look(s, m.status.Fallback)
@@ -235,6 +253,12 @@ func (m *Monitor) followEvent(s *Sample, dt float64) {
 		cause, _ := m.explain(s)
 		m.events.name(cause)
 	}
+	// An estimate takes some seconds, so a signal often raises the flag before its parameter is known.
+	if m.detector.outdates(&m.events.Cause) {
+		if m.events.Cause, _ = m.explain(s); m.latch.Tripped && m.events.Kind == StateAlarm {
+			m.latch.Cause = m.events.Cause
+		}
+	}
 }
 
 func (m *Monitor) explain(s *Sample) (Cause, Symptom) {
@@ -299,6 +323,8 @@ func (m *Monitor) Fault(fault Fault) {
 // clears the windows, and neither the latch nor a fault.
 func (m *Monitor) Restart() {
 	m.screen.restart()
+	m.group.restart()
+	m.clock.timed = false
 	m.sight.motion.started = false
 	m.forget()
 }

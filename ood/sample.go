@@ -37,6 +37,8 @@ type Sample struct {
 	Trouble string
 	// Mode names the normal that the robot is in, or is "" where that is not known.
 	Mode string
+	// Parameters holds the true value of each of Log.Parameters in this episode. Only a fit reads it.
+	Parameters []float64
 	// Checkpoint, in a black box, is what the live monitor remembered after this reading.
 	// A monitor with the same model goes on from there.
 	Checkpoint string

@@ -6,7 +6,6 @@ import (
 
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/response"
-	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
 const (
@@ -93,9 +92,6 @@ type screen struct {
 	doubtful   float64 // seconds of readings in a row that were out of step or impossible
 	settling   float64 // seconds until the evidence resumes
 	impossible int
-
-	timed       bool
-	first, last float64 // of all readings, for elapse
 }
 
 // bound is the record of one signal's size.
@@ -112,27 +108,7 @@ func newScreen(rate float64, cadence fitted.Cadence, sigmas []float64, timeout f
 }
 
 // restart makes the next reading the first of a run.
-func (c *screen) restart() { c.started, c.timed = false, false }
-
-// elapse takes the time of any reading, even one that is not finite. It returns the seconds
-// that the reading stands for, and those since the first of its run.
-func (c *screen) elapse(time float64) (interval, elapsed float64) {
-	step := time - c.last
-	switch {
-	case !stats.Finite(step):
-		step = c.period
-	case !c.timed:
-		c.timed, step = true, c.period
-		c.first, c.last = time, time
-	case step < 0 && step >= -reorderSeconds:
-		step = 0
-	case step < 0 || step > c.gap:
-		c.last, step = time, c.period
-	default:
-		c.last = time
-	}
-	return step, c.last - c.first
-}
+func (c *screen) restart() { c.started = false }
 
 func (c *screen) admit(s *Sample) admission {
 	a := admission{order: c.place(s), dt: s.Time - c.latest}

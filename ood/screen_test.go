@@ -353,3 +353,5 @@ func TestRateOfAParkedRobotInPairsIsNoFault(t *testing.T) {
 		}
 	}
 }
+
+func (p *probe) outdates(*Cause) bool { return false }

@@ -57,7 +57,9 @@ type Cause struct {
 	// Signal is the one that departed from the model, or that cannot be trusted. It is "" where
 	// none is known to, as for a latch that was read from a file.
 	Signal string
-	// Size is how far that signal lay above its prediction, or zero where that is not the matter.
+	// Parameter is the one that has left its range in training, or "".
+	Parameter string
+	// Size is that parameter's estimate, or else how far the signal lay above its prediction, or else zero.
 	Size float64
 	// Text says all of it in words.
 	Text string
@@ -135,6 +137,8 @@ type Status struct {
 	Drifting bool
 	// Predictions are what the signals should read.
 	Predictions []float64
+	// Estimates has an entry for each of Info.Parameters.
+	Estimates []Estimate
 	// Mode is the normal that the robot is judged by, in a model that has several.
 	// ModeUncertain says that the readings have not yet told it from another.
 	Mode          string

@@ -23,15 +23,32 @@ func (m Model) Teach(log Log) (_ Model, notices []string, err error) {
 	if err := m.Validate(); err != nil {
 		return Model{}, nil, err
 	}
-	taught := *m.open()
+	taught := m.open().paced()
 	if taught.Gaussian != nil {
 		return Model{}, nil, errors.New("only a dynamics model can be taught: fit a gaussian one again, on all the logs")
 	}
 	if notices, err = taught.teach(log); err != nil {
 		return Model{}, nil, err
 	}
-	sealed, err := taught.seal()
+	sealed, err := taught.unpaced().seal()
 	return sealed, notices, err
+}
+
+// replay passes each run of a log through a fresh monitor. Both the model and the log are paced.
+func (m *model) replay(log Log, visit func(*Monitor, *Status, *Sample, place)) error {
+	single := *m
+	single.Group = 0
+	monitor, err := NewMonitor(Model(fitted.Seal(fitted.Model[Signal](single))), DefaultOptions())
+	if err != nil {
+		return err
+	}
+	return log.each(func(s Sample, at place) {
+		if at.first {
+			monitor = monitor.Fresh()
+		}
+		status := monitor.Step(s)
+		visit(monitor, &status, &s, at)
+	})
 }
 
 // lesson is the part of a log that one normal is to learn.
@@ -48,7 +65,8 @@ func (m *model) teach(log Log) (notices []string, err error) {
 	if log, err = log.Select(Names(m.Signals)); err != nil {
 		return nil, err
 	}
-	log.Signals, log.Controls = m.Signals, m.Controls
+	log.Signals, log.Controls, log.Parameters = m.Signals, m.Controls, nil
+	log = log.grouped(m.Group)
 	lessons, err := m.lessons(log)
 	if err != nil {
 		return nil, err
@@ -67,7 +85,8 @@ func (m *model) teach(log Log) (notices []string, err error) {
 			m.Stillness[i] = min(known, t.stillness[i])
 		}
 	}
-	return notices, nil
+	accepted, err := m.accept(log)
+	return append(notices, accepted...), err
 }
 
 // lessons shares a log's runs among the normals, by the one that a monitor chooses most in each.
@@ -77,14 +96,11 @@ func (m *model) lessons(log Log) (lessons []lesson, err error) {
 		chosen []int // readings, by normal
 	}
 	var runs []tally
-	var monitor *Monitor
-	sealed := Model(fitted.Seal(fitted.Model[Signal](*m)))
-	err = log.each(func(s Sample, at place) {
+	err = m.replay(log, func(monitor *Monitor, status *Status, s *Sample, at place) {
 		if at.first {
-			monitor, _ = NewMonitor(sealed, DefaultOptions()) // the model is valid
 			runs = append(runs, tally{s.Mode, make([]int, len(m.Normals))})
 		}
-		if monitor.Step(s).Driving {
+		if status.Driving {
 			runs[len(runs)-1].chosen[monitor.detector.(*dynamicsDetector).chosen]++
 		}
 	})
@@ -111,7 +127,8 @@ func (m *model) lessons(log Log) (lessons []lesson, err error) {
 // learn refits a normal, or adds one.
 func (m *model) learn(t *training, l lesson) error {
 	if max(t.rate/m.Rate, m.Rate/t.rate) > DefaultOptions().RateTolerance {
-		return fmt.Errorf("the log has %.3g readings a second, and the model %.3g", t.rate, m.Rate)
+		return fmt.Errorf("the log has %.3g readings a second, and the model %.3g",
+			t.rate*float64(max(1, m.Group)), m.unpaced().Rate)
 	}
 	if c := &m.Cadence; *c != (fitted.Cadence{}) {
 		c.Slowest, c.Fastest = min(c.Slowest, t.cadence.Slowest), max(c.Fastest, t.cadence.Fastest)
@@ -128,6 +145,9 @@ func (m *model) learn(t *training, l lesson) error {
 		return err
 	}
 	weight := max(driven, int(parent.Record.Seconds*m.Rate))
+	if m.Estimator != nil { // a robot's minutes count for as much as a simulator's hours
+		weight = driven
+	}
 	if l.mode != "" { // the parent only fills in what the lesson leaves open
 		weight = int(math.Ceil(minDrivingSeconds * m.Rate))
 	}
@@ -154,7 +174,7 @@ func (m *model) learn(t *training, l lesson) error {
 // signal that serves only to explain the others. A Gaussian model has no normals.
 func (m Model) Offsets() (offsets [][]float64) {
 	for _, normal := range m.open().Normals {
-		detector, _ := m.open().watch(&normal.Model) // the model is valid
+		detector, _ := m.open().paced().watch(&normal.Model) // the model is valid
 		offsets = append(offsets, detector.Offsets())
 	}
 	return offsets

@@ -45,10 +45,11 @@ func TestTheDocumentedAblationIsCurrent(t *testing.T) {
 		{"nothing", func(*evidence.Model) {}},
 		{"the CUSUMs", withoutTests(0, 1)},
 		{"the slow tests", withoutTests(2, 3)},
+		{"the gross test", func(m *evidence.Model) { m.Gross = 0 }},
 		{"level and gain", withoutScores(0, 1)},
 		{"vibration", withoutScores(2)},
 		{"misfit", withoutScores(3)},
-		{"the gate for novelty", func(m *evidence.Model) { m.Correction.Familiar.Spacing = math.MaxFloat32 }},
+		{"the allowance for unfamiliar driving", func(m *evidence.Model) { m.Correction.Familiar.Spacing = math.MaxFloat32 }},
 		{"the regression", func(m *evidence.Model) {
 			for i := range m.Signals {
 				clear(m.Correction.Regression.Row(i))

@@ -28,6 +28,7 @@ type fitCommand struct {
 
 	FalseAlarmsPerHour *float64 `group:"Method dynamics" placeholder:"R" help:"False alarms to allow in an hour of driving (default: 0.025, one in 40 hours)."`
 	Mode               []string `group:"Method dynamics" sep:"none" placeholder:"NAME=LOG" help:"A log of one way to be normal, such as loaded. Repeatable, also for one name."`
+	Parameters         string   `group:"Method dynamics" placeholder:"FILE" help:"A CSV file of the true parameters in each simulated episode."`
 	IgnoreVibration    bool     `group:"Method dynamics" help:"Do not raise the flag when the robot shakes less than in the logs."`
 
 	FPR    *float64 `group:"Method gaussian" name:"fpr" placeholder:"P" help:"Share of the training readings above the threshold (default: 0.01)."`
@@ -61,14 +62,14 @@ func (f *fitCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	if err := checkOutputs(paths, modelKind.at(f.Output)); err != nil {
+	if err := checkOutputs(append([]string{f.Parameters}, paths...), modelKind.at(f.Output)); err != nil {
 		return err
 	}
 	method, err := f.askedMethod()
 	if err != nil {
 		return err
 	}
-	f.healthy = !f.LearnAlarms
+	f.healthy, f.parameters = !f.LearnAlarms, f.Parameters
 	log, layout, err := f.open(c, paths, modes, nil, commandsOptional)
 	if err != nil {
 		return err
@@ -138,11 +139,12 @@ func checkMode(name string) error {
 func (f *fitCommand) askedMethod() (string, error) {
 	method := valueOr(f.Method, "")
 	gaussian := method == ood.MethodGaussian || f.FPR != nil || f.Window != nil || f.Count != nil
-	dynamics := method == ood.MethodDynamics || f.FalseAlarmsPerHour != nil || f.IgnoreVibration || len(f.Mode) > 0
+	dynamics := method == ood.MethodDynamics || f.FalseAlarmsPerHour != nil || f.IgnoreVibration || len(f.Mode) > 0 ||
+		f.Parameters != ""
 	switch {
 	case gaussian && dynamics:
 		return "", cli.Usagef("the flags mix two methods: --fpr, --window and --count are for gaussian, " +
-			"and --false-alarms-per-hour, --ignore-vibration and --mode for dynamics")
+			"and --false-alarms-per-hour, --ignore-vibration, --mode and --parameters for dynamics")
 	case gaussian:
 		return ood.MethodGaussian, nil
 	case dynamics:

@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/signal"
+	"github.com/ood-monitor/ood_monitor/ood"
+	"github.com/ood-monitor/ood_monitor/ood/modelfile"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 	"github.com/ood-monitor/ood_monitor/internal/desk/identify"
 	"github.com/ood-monitor/ood_monitor/internal/lab/calibrate"
@@ -17,7 +21,8 @@ type identifyCommand struct {
 	Baseline []string `sep:"none" placeholder:"LOG" help:"Say what has changed since this log. Repeatable."`
 	Output   string   `short:"o" placeholder:"FILE" help:"Write the toy robot's nearest world."`
 	Robot    string   `placeholder:"FILE" help:"Write the differential drive that vx and wz show, for the --robot of simulate, stress and train."`
-	Ranges   string   `placeholder:"FILE" help:"Write the 90% intervals as YAML, to paste into a simulator's randomization."`
+	Ranges   string   `placeholder:"FILE" help:"Write the 90% intervals as YAML, to paste into a simulator's randomization. With --model, its ranges, widened to hold this robot."`
+	Model    string   `placeholder:"FILE" help:"Estimate the parameters of a model that was fitted with --parameters."`
 	JSON     bool     `help:"Print the result as JSON."`
 	IdentifyFlags
 }
@@ -29,19 +34,23 @@ type IdentifyFlags struct {
 	LogFlags
 }
 
+// read opens the part of some logs that the flags choose.
+func (f *IdentifyFlags) read(c *console, paths []string, model *signal.Layout, needCommands bool) (ood.Log, error) {
+	log, _, err := f.open(c, paths, nil, model, needCommands)
+	if err != nil || f.Last == nil {
+		return log, err
+	}
+	if !(*f.Last > 0) {
+		return log, cli.Usagef("--last must be a positive number of seconds, not %g", *f.Last)
+	}
+	return identify.Last(log, *f.Last)
+}
+
 // identify reads logs and passes on the warnings, after a prefix.
 func (f *IdentifyFlags) identify(c *console, paths []string, prefix string) (identify.Result, error) {
-	log, _, err := f.open(c, paths, nil, nil, commandsNeeded)
+	log, err := f.read(c, paths, nil, commandsNeeded)
 	if err != nil {
 		return identify.Result{}, err
-	}
-	if f.Last != nil {
-		if !(*f.Last > 0) {
-			return identify.Result{}, cli.Usagef("--last must be a positive number of seconds, not %g", *f.Last)
-		}
-		if log, err = identify.Last(log, *f.Last); err != nil {
-			return identify.Result{}, err
-		}
 	}
 	result, err := identify.Identify(log, f.MaxLag)
 	if err != nil {
@@ -62,10 +71,13 @@ type identification struct {
 }
 
 func (cmd *identifyCommand) Run(c *console) error {
-	inputs := slices.Concat(cmd.Logs, cmd.Baseline)
+	inputs := slices.Concat(cmd.Logs, cmd.Baseline, []string{cmd.Model})
 	if err := checkOutputs(inputs, worldKind.at(cmd.Output), robotKind.at(cmd.Robot),
 		rangesKind.at(cmd.Ranges)); err != nil {
 		return err
+	}
+	if cmd.Model != "" {
+		return cmd.estimate(c)
 	}
 	result, err := cmd.identify(c, cmd.Logs, "")
 	if err != nil {
@@ -85,6 +97,34 @@ func (cmd *identifyCommand) Run(c *console) error {
 	}
 	found.print(c)
 	return nil
+}
+
+// estimate is for a model that knows a simulator's parameters.
+func (cmd *identifyCommand) estimate(c *console) error {
+	if len(cmd.Baseline) > 0 || cmd.Output != "" || cmd.Robot != "" {
+		return cli.Usagef("--model goes with --ranges, and not with --baseline, --robot or -o")
+	}
+	file, err := modelfile.Read(cmd.Model)
+	if err != nil {
+		return err
+	}
+	if len(file.Model.Info().Parameters) == 0 {
+		return fmt.Errorf("%s estimates no parameters: fit it with --parameters, or leave out --model", cmd.Model)
+	}
+	log, err := cmd.read(c, cmd.Logs, &file.Layout, file.Model.Info().NeedsCommands)
+	if err != nil {
+		return err
+	}
+	found, err := identify.Estimate(file.Model, log)
+	if err != nil {
+		return err
+	}
+	if cmd.Ranges != "" {
+		if err := writeOutput(rangesKind.at(cmd.Ranges), found.WriteRanges); err != nil {
+			return err
+		}
+	}
+	return printResult(c, found, cmd.JSON)
 }
 
 // write writes the ranges first, since they hold whatever the log does show.

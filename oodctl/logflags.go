@@ -35,6 +35,8 @@ type LogFlags struct {
 
 	// healthy leaves out the parts of a journal in which the robot may not have been.
 	healthy bool
+	// parameters is the file of a simulator's true parameters, or "".
+	parameters string
 }
 
 // JournalFlags are the flags of the commands that learn what is healthy.
@@ -52,7 +54,7 @@ const (
 // nil, one that it chooses. Modes gives the mode of some of the paths.
 func (f *LogFlags) open(c *console, paths []string, modes map[string]string, model *signal.Layout, needCommands bool) (ood.Log, signal.Layout, error) {
 	o := f.options(c, needCommands)
-	o.Modes, o.SkipAlarms = modes, f.healthy
+	o.Modes, o.SkipAlarms, o.Parameters = modes, f.healthy, f.parameters
 	return logs.Open(paths, model, o)
 }
 

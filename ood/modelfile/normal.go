@@ -39,7 +39,7 @@ func (r *record) signalTable(group string, s *predict.Signal) param.Table {
 		param.Require(group+"slew", &s.Response.Slew, "Acceleration limit, in command units a second; 0 for none."),
 		param.Bind(group+"brake", &s.Response.Brake, 0, "Takes the place of slew while the speed falls, unless it is 0,"),
 		param.Bind(group+"brake_is_signed", &s.Response.Signed, false, "or whenever the reading falls, in reverse too."),
-		param.Require(group+"offset", &s.Offset, "Usual value, if the signal was never commanded."),
+		param.Require(group+"offset", &s.Offset, "Usual value, if the signal was never commanded or is a position."),
 		list(r, group+"zero", []*float64{&s.Zero.Rest, &s.Zero.Range}, "The reading at rest, and how far it may move."),
 		param.Require(group+"min_command", &s.MinCommand, "Least command in training."),
 		param.Require(group+"max_command", &s.MaxCommand, "Greatest command in training."),
@@ -88,10 +88,12 @@ func (r *record) limitsTable(group string, m *evidence.Model) param.Table {
 		param.Require(group+"allowances", &m.Allowances, "The standard deviations that each signal's CUSUM lets pass."),
 		list(r, group+"caution", each(m.Limits[:], caution), "Where the direct, indirect, short and long tests caution,"),
 		list(r, group+"alarm", each(m.Limits[:], alarm), "and where they alarm."),
+		param.Bind(group+"gross", &m.Gross, 0, "The score that cautions at once, or 0 for none."),
 		param.Require(group+"seconds", &m.Record.Seconds, "The driving behind these limits.", param.AtLeast(0.0)),
 		list(r, group+"usual", each(m.Record.Usual[:], itself), "The usual size of each test in it,"),
 		list(r, group+"seen_caution", each(m.Record.Seen[:], caution),
 			"the height that it passed as often as a caution may,"),
 		list(r, group+"seen_alarm", each(m.Record.Seen[:], alarm), "and as often as an alarm may."),
+		param.Bind(group+"seen_gross", &m.Record.Gross, 0, "The lasting score that it passed as often as a caution may."),
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/infer"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
@@ -125,6 +127,12 @@ func (r *record) expect(values param.Values) error {
 	if r.method == ood.MethodGaussian {
 		r.Gaussian = new(fitted.Gaussian)
 		return nil
+	}
+	if _, grouped := values[prefix+"group"]; grouped {
+		r.Group = 1
+	}
+	if names := words("parameters.names"); len(names) > 0 {
+		r.Estimator = &infer.Model{Parameters: make([]infer.Parameter, len(names))}
 	}
 	// Each signal of each normal takes several values, so longer lists are no model's.
 	normals := max(1, len(words("modes")))

@@ -112,6 +112,12 @@ func (r *record) methodTable() param.Table {
 	for k := range r.Normals {
 		table = append(table, r.normalTable(k)...)
 	}
+	if r.Group > 0 {
+		table = append(table, param.Require(prefix+"group", &r.Group, "So many readings are averaged into one."))
+	}
+	if r.Estimator != nil {
+		table = append(table, r.estimatorTable()...)
+	}
 	return append(table,
 		param.Require(prefix+"budget.per_hour", &r.Budget, "False alarms a driving hour that the limits were set for.",
 			param.Above(0.0)),

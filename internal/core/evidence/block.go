@@ -46,10 +46,10 @@ type blocker struct {
 	spans   [2]int           // and in each band's sums
 	count   int
 
-	recent []stats.History // each signal's residuals
-	needed int             // the readings that the bands reach over,
-	known  int             // and those of them since the last break
-	second []float64       // the running second differences, like bands
+	recent stats.History // the residuals of all signals, reading after reading
+	needed int           // the readings that the bands reach over,
+	known  int           // and those of them since the last break
+	second []float64     // the running second differences, like bands
 }
 
 func newBlocker(m *predict.Model) blocker {
@@ -60,9 +60,7 @@ func newBlocker(m *predict.Model) blocker {
 		signals: m.Signals, length: blockReadings(m.Rate), spans: [2]int{span, 2 * span},
 		needed: 6*span + 1, second: make([]float64, 2*n),
 	}
-	for range n {
-		b.recent = append(b.recent, stats.NewHistory(6*span))
-	}
+	b.recent = stats.NewHistory(b.needed * n)
 	return b
 }
 
@@ -97,12 +95,13 @@ func (b *blocker) add(residuals []Residual, p *predict.Predictor, driving bool) 
 // push remembers a point that lies so far from the last towards the residuals.
 func (b *blocker) push(residuals []Residual, share float64) {
 	b.known = min(b.known+1, b.needed)
+	h, n := &b.recent, len(residuals)
 	for i := range residuals {
-		h, wild := &b.recent[i], wildScales*b.signals[i].Scale
-		now := (1-share)*h.Ago(0) + share*stats.Clamp(residuals[i].Clean, -wild, wild)
+		wild := wildScales * b.signals[i].Scale
+		now := (1-share)*h.Ago(n-1) + share*stats.Clamp(residuals[i].Clean, -wild, wild)
 		h.Push(now)
 		for band, span := range &b.spans {
-			b.second[band*len(residuals)+i] += now - 3*h.Ago(span) + 3*h.Ago(2*span) - h.Ago(3*span)
+			b.second[band*n+i] += now - 3*h.Ago(span*n) + 3*h.Ago(2*span*n) - h.Ago(3*span*n)
 		}
 	}
 }
@@ -110,13 +109,14 @@ func (b *blocker) push(residuals []Residual, share float64) {
 func (b *blocker) gather(residuals []Residual, p *predict.Predictor) {
 	n := len(b.signals)
 	for i := range n {
-		e, h := &p.Expected[i], &b.recent[i]
-		off := e.Unexplained(h.Ago(0))
+		e := &p.Expected[i]
+		ago := func(readings int) float64 { return b.recent.Ago(readings*n + n - 1 - i) }
+		off := e.Unexplained(ago(0))
 		// An excused error counts as a usual one, and not as none.
-		b.sizes[bands*n+i] += max(math.Abs(off), min(math.Abs(h.Ago(0)), residuals[i].jitter))
+		b.sizes[bands*n+i] += max(math.Abs(off), min(math.Abs(ago(0)), residuals[i].jitter))
 		b.level[i] += off
 		b.level[n+i] += off * stats.Clamp(e.Response/b.signals[i].Scale, -1, 1)
-		b.sizes[i] += math.Abs(h.Ago(0) + h.Ago(6) - 6*(h.Ago(1)+h.Ago(5)) + 15*(h.Ago(2)+h.Ago(4)) - 20*h.Ago(3))
+		b.sizes[i] += math.Abs(ago(0) + ago(6) - 6*(ago(1)+ago(5)) + 15*(ago(2)+ago(4)) - 20*ago(3))
 	}
 	for j, second := range b.second {
 		b.sizes[n+j] += math.Abs(second)

@@ -115,7 +115,7 @@ func (d *Detector) Explain() Finding {
 		return found
 	}
 	for k := range d.slow {
-		if d.model.Limits[slowTests+k].evidence(d.statistics[slowTests+k]) < d.Evidence() {
+		if d.model.Limits[slowTests+k].Evidence(d.statistics[slowTests+k]) < d.Evidence() {
 			continue
 		}
 		shares := make([]float64, scoreKinds*n)

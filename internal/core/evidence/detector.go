@@ -22,6 +22,8 @@ const (
 	newEvidence = 0.6
 	// The regression's errors count half where the novelty squared is halfTrust.
 	halfTrust = 5
+	// A gross score must last for grossSeconds and grossReadings more, which a glitch does not.
+	grossSeconds, grossReadings = 0.1, 3
 	// longestWindow, in seconds, bounds the wait after a reset.
 	longestWindow = 15
 )
@@ -36,6 +38,29 @@ type Model struct {
 	Slow       Slow
 	Limits     [tests]Limit
 	Record     Record
+	// Gross is the score that raises a caution at once, or zero for none.
+	Gross float64
+	// Metrics is nil until Prepare.
+	Metrics *Metrics
+}
+
+// Metrics are a model's covariances, factorised.
+type Metrics struct {
+	score *stats.Metric
+	slow  [len(memories)]*stats.Metric
+}
+
+// Prepare checks the model and factorises it, once for all its detectors. It must not be changed afterwards.
+func (m *Model) Prepare(signals []string) (err error) {
+	if err := m.check(signals); err != nil {
+		return err
+	}
+	m.Metrics = new(Metrics)
+	m.Metrics.score, err = stats.NewMetric(signals, m.Covariance)
+	for k := 0; k < len(memories) && err == nil; k++ {
+		m.Metrics.slow[k], err = stats.NewMetric(slices.Repeat(signals, scoreKinds), m.Slow.Covariances[k])
+	}
+	return err
 }
 
 func (m *Model) check(signals []string) error {
@@ -47,7 +72,11 @@ func (m *Model) check(signals []string) error {
 			return errors.New("each test's limit must be positive for a caution, and higher for an alarm")
 		}
 	}
-	return errors.Join(stats.CheckArray("list of allowances", m.Allowances, len(signals)), m.Slow.check(&m.Model))
+	if !(m.Gross >= 0) {
+		return errors.New("the gross score must not be negative")
+	}
+	return errors.Join(stats.CheckArray("covariance", m.Covariance, len(signals)*len(signals)),
+		stats.CheckArray("list of allowances", m.Allowances, len(signals)), m.Slow.check(&m.Model))
 }
 
 // Detector weighs readings against a Model. It does not allocate after New.
@@ -56,16 +85,21 @@ type Detector struct {
 	// Residuals and Typical, their standard deviations in the Covariance, hold one entry per signal.
 	Residuals []Residual
 	Typical   []float64
+	// Score is the Mahalanobis distance of the last residuals, and Shares splits it among the signals.
+	Score  float64
+	Shares []float64
 	// Driving says that the last reading was evidence.
 	Driving bool
 
-	model      *Model        `state:"-"`
-	metric     *stats.Metric `state:"-"`
+	model      *Model `state:"-"`
 	smoothings []float64
 	cusums     []cusum
 	blocker    blocker
 	slow       [len(memories)]mewma
 	statistics [tests]float64
+	// gross holds the latest scores, as far as they are trusted, and lasting is the least of them.
+	gross   stats.History
+	lasting float64
 
 	// These remember the last seconds, for the cause and for a notice about a sensor.
 	departures                    []departure
@@ -77,8 +111,11 @@ type Detector struct {
 
 // New checks a model, and returns a detector that starts from its first reading.
 func New(m *Model, signals []string) (d *Detector, err error) {
-	if err := m.check(signals); err != nil {
-		return nil, err
+	if m.Metrics == nil {
+		m = new(*m)
+		if err := m.Prepare(signals); err != nil {
+			return nil, err
+		}
 	}
 	n := len(signals)
 	vector := func(perSignal int) []float64 { return make([]float64, perSignal*n) }
@@ -86,16 +123,11 @@ func New(m *Model, signals []string) (d *Detector, err error) {
 		Predictor: predict.New(&m.Model), Residuals: make([]Residual, n), model: m, blocker: newBlocker(&m.Model),
 		departures: make([]departure, n), shaking: vector(1), tilts: vector(1), repeats: vector(1), last: vector(1),
 		fading: stats.Approach(causeSeconds, m.Rate),
+		Shares: vector(1), gross: stats.NewHistory(int(grossSeconds*m.Rate) + grossReadings),
 		scaled: vector(1), scores: vector(scoreKinds), excess: vector(sizes),
 	}
-	if d.metric, err = stats.NewMetric(signals, m.Covariance); err != nil {
-		return nil, err
-	}
 	for k, seconds := range memories {
-		d.slow[k] = mewma{smoothing: blockSmoothing(seconds, m.Rate), average: vector(scoreKinds)}
-		if d.slow[k].metric, err = stats.NewMetric(slices.Repeat(signals, scoreKinds), m.Slow.Covariances[k]); err != nil {
-			return nil, err
-		}
+		d.slow[k] = mewma{metric: m.Metrics.slow[k], smoothing: blockSmoothing(seconds, m.Rate), average: vector(scoreKinds)}
 	}
 	for i, signal := range m.Signals {
 		smoothing, test := stats.Approach(signal.Horizon, m.Rate), testOf(&signal)
@@ -127,6 +159,7 @@ func (d *Detector) Step(r *predict.Reading, dt float64, suspended bool) {
 		d.Residuals[i].step(r.Values[i], &d.Expected[i], &d.model.Signals[i], d.smoothings[i])
 		driving = driving || d.runsAway(i)
 	}
+	d.measure()
 	d.Driving = driving && !suspended
 	if !suspended && d.blocker.add(d.Residuals, d.Predictor, driving) {
 		d.addBlock(&d.blocker.block)
@@ -137,6 +170,7 @@ func (d *Detector) Step(r *predict.Reading, dt float64, suspended bool) {
 	d.countRepeats(r.Values)
 	trusts := [...]float64{direct: 1, indirect: trust(d.Novelty)}
 	d.statistics[direct], d.statistics[indirect] = 0, 0
+	d.watchGross(trusts[indirect] * d.Score)
 	for i, value := range r.Values {
 		r, e, test := &d.Residuals[i], &d.Expected[i], testOf(&d.model.Signals[i])
 		if z := r.Raw / r.Sigma; !e.Fresh && stats.Finite(z) {
@@ -149,6 +183,15 @@ func (d *Detector) Step(r *predict.Reading, dt float64, suspended bool) {
 	}
 	if d.Unfamiliar() && !d.stalls(r) && d.Evidence() > newEvidence {
 		d.Limit(max(newEvidence, d.evidenceOf(&before)))
+	}
+}
+
+// watchGross is a Shewhart chart of the score: a gross change shows in it sooner than in any sum.
+func (d *Detector) watchGross(score float64) {
+	d.gross.Push(score)
+	d.lasting = score
+	for ago := range int(grossSeconds*d.model.Rate) + grossReadings {
+		d.lasting = min(d.lasting, d.gross.Ago(ago))
 	}
 }
 
@@ -199,12 +242,12 @@ func (d *Detector) Restart() {
 	d.Limit(0)
 }
 
-// Score is the Mahalanobis distance of the last residuals. It writes each signal's share.
-func (d *Detector) Score(shares []float64) float64 {
+// measure finds the Score and the Shares.
+func (d *Detector) measure() {
 	for i := range d.Residuals {
 		d.scaled[i] = d.Residuals[i].Raw * d.Typical[i] / d.Residuals[i].Sigma
 	}
-	return d.metric.Distance(d.scaled, shares)
+	d.Score = d.model.Metrics.score.Distance(d.scaled, d.Shares)
 }
 
 // Ignorance is how far a signal may be off because the log had no driving like this. For one that only the
@@ -230,11 +273,17 @@ func (d *Detector) Surprise() (surprise, misfit float64) {
 }
 
 // Evidence is that of the test which has come furthest.
-func (d *Detector) Evidence() float64 { return d.evidenceOf(&d.statistics) }
+func (d *Detector) Evidence() float64 {
+	evidence := d.evidenceOf(&d.statistics)
+	if d.model.Gross > 0 && d.lasting > d.model.Gross {
+		return max(evidence, newEvidence)
+	}
+	return evidence
+}
 
 func (d *Detector) evidenceOf(statistics *[tests]float64) (evidence float64) {
 	for k, statistic := range statistics {
-		if e := d.model.Limits[k].evidence(statistic); e > evidence {
+		if e := d.model.Limits[k].Evidence(statistic); e > evidence {
 			evidence = e
 		}
 	}
@@ -246,6 +295,10 @@ func (d *Detector) Abrupt() bool { return d.statistics[direct] > d.model.Limits[
 
 // Limit lowers every test to at most the given evidence. Zero forgets all of it.
 func (d *Detector) Limit(evidence float64) {
+	if evidence < newEvidence {
+		d.gross.Fill(0)
+		d.lasting = 0
+	}
 	for k, statistic := range d.statistics {
 		most := d.model.Limits[k].statistic(evidence)
 		if statistic <= most {

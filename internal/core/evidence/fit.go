@@ -28,9 +28,33 @@ const (
 	leastReadings = 15
 )
 
+// A robot may have every one of a simulator's parameters at the end of its range, which no episode had. That
+// lies about cornerSigmas from the usual episode, and takes the tests to cornerPeaks. It is for an estimator of
+// those parameters to judge.
+const cornerSigmas = 3
+
+var cornerPeaks = [tests]float64{direct: 7.5, slowTests: 3.4, slowTests + 1: 3.4}
+
+// Options say what a drive is to be taken for.
+type Options struct {
+	// Quieter makes a loss of vibration evidence.
+	Quieter bool
+	// Simulated marks randomized episodes. Their vibration says nothing of a robot's.
+	Simulated bool
+}
+
+// runSigmas is how far a healthy run may lie from the usual one, in the deviations of the log's runs.
+func (o Options) runSigmas() float64 {
+	if o.Simulated {
+		return cornerSigmas
+	}
+	return math.Sqrt2
+}
+
 // heldOut is a drive as predicted by models that never saw the fold which they predict.
 type heldOut struct {
 	*predict.Drive
+	Options
 	folds    []predict.Model
 	expected [][]predict.Expectation // by signal, then by row
 	blocks   []heldBlock
@@ -45,28 +69,35 @@ type Fitted struct {
 	// Threshold is exceeded by 1% of held-out scores.
 	Threshold float64
 	blocks    []heldBlock
+	simulated bool
 }
 
 // Fit learns how far readings stray from predictions, from the folds that each model never saw.
-func Fit(d *predict.Drive, whole predict.Model, folds []predict.Model, signals []string, quieter bool) (*Fitted,
+func Fit(d *predict.Drive, whole predict.Model, folds []predict.Model, signals []string, o Options) (*Fitted,
 	error) {
 	h, err := holdOut(d, folds)
 	if err != nil {
 		return nil, err
 	}
 	f, n := &Fitted{Model: Model{Model: whole, Allowances: make([]float64, len(signals))}}, len(signals)
-	residuals := make([][]Residual, n)
+	h.Options, f.simulated = o, o.Simulated
+	standard, raw, sigmas := mat.NewDense(n, len(h.driving), nil), mat.NewDense(n, len(h.driving), nil), make([]float64, n)
 	stats.Parallel(n, func(i int) {
-		residuals[i] = h.fitSpreads(i, &whole.Signals[i])
-		f.Model.Allowances[i] = h.allowance(residuals[i])
+		residuals := h.fitSpreads(i, &whole.Signals[i])
+		f.Model.Allowances[i], sigmas[i] = h.allowance(residuals), typical(residuals)
+		for k, r := range residuals {
+			standard.Set(i, k, stats.Clamp(r.Average/r.Sigma, -outlierJitter, outlierJitter))
+			raw.Set(i, k, r.Raw/r.Sigma*sigmas[i])
+		}
 	})
-	if err := f.fitScore(residuals, signals); err != nil {
+	h.expected = nil // it is most of the memory
+	if err := f.fitScore(standard, raw, sigmas, signals); err != nil {
 		return nil, err
 	}
 	for k := range f.Model.Limits {
 		f.Model.Limits[k] = unlimited
 	}
-	slow := h.fitSlow(&whole, quieter)
+	slow := h.fitSlow(&whole)
 	for k, fold := range folds {
 		m := f.Model
 		m.Correction, m.Slow = fold.Correction, slow[k]
@@ -104,16 +135,10 @@ func holdOut(d *predict.Drive, folds []predict.Model) (*heldOut, error) {
 	return h, nil
 }
 
-// fitScore sets the Covariance and the Threshold.
-func (f *Fitted) fitScore(residuals [][]Residual, signals []string) error {
-	n, count := len(residuals), len(residuals[0])
-	standard, sigmas := mat.NewDense(n, count, nil), make([]float64, n)
-	for i, own := range residuals {
-		sigmas[i] = typical(own)
-		standard.SetRow(i, stats.Column(own, func(r *Residual) float64 {
-			return stats.Clamp(r.Average/r.Sigma, -outlierJitter, outlierJitter)
-		}))
-	}
+// fitScore sets the Covariance and the Threshold. Each signal has a row of its standardised residuals, a
+// row of them as the score takes them, and its typical standard deviation.
+func (f *Fitted) fitScore(standard, raw *mat.Dense, sigmas []float64, signals []string) error {
+	n, count := standard.Dims()
 	var sum mat.SymDense
 	sum.SymOuterK(1, standard)
 	for i := range n {
@@ -131,10 +156,7 @@ func (f *Fitted) fitScore(residuals [][]Residual, signals []string) error {
 	}
 	distances, scaled := make([]float64, count), make([]float64, n)
 	for k := range distances {
-		for i, own := range residuals {
-			scaled[i] = own[k].Raw / own[k].Sigma * sigmas[i]
-		}
-		distances[k] = metric.Distance(scaled, nil)
+		distances[k] = metric.Distance(mat.Col(scaled, k, raw), nil)
 	}
 	// Below one standard deviation nothing is worth a line on a plot.
 	f.Threshold = max(1, stats.Quantile(distances, 1-exceedance))
@@ -146,6 +168,9 @@ func (f *Fitted) fitScore(residuals [][]Residual, signals []string) error {
 func (f *Fitted) Calibrate(r Record, perHour float64, signals []string) error {
 	for k := slowTests; k < tests; k++ {
 		r.Seen[k].Caution = 0
+	}
+	for k := 0; k < tests && f.simulated; k++ {
+		r.Seen[k].Caution = max(r.Seen[k].Caution, cornerPeaks[k])
 	}
 	f.Model.Calibrate(r, perHour)
 	return f.Model.cover(f.blocks, func(int) float64 { return math.Inf(1) }, signals)

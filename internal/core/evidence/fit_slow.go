@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/predict"
@@ -57,11 +55,11 @@ func (h *heldOut) cutBlocks(m *predict.Model) (blocks []heldBlock) {
 }
 
 // fitSlow returns a model of the slow tests that never saw each fold, and last one that saw all.
-func (h *heldOut) fitSlow(m *predict.Model, quieter bool) []Slow {
+func (h *heldOut) fitSlow(m *predict.Model) []Slow {
 	n, blocks := len(m.Signals), h.cutBlocks(m)
 	common := Slow{Floor: make([]float64, sizes*n), Sigma: make([]float64, scoreKinds*n), Bands: LowerBands()}
 	common.Usual = stats.ZeroRegression(predict.ContextTerms*m.Inputs(), sizes*n)
-	if quieter { // a short log has seen too few floors to tell what is smooth
+	if h.Quieter && !h.Simulated { // a short log has seen too few floors to tell what is smooth
 		common.Quieter = min(1, float64(len(h.driving))/h.Rate/quieterSeconds)
 	}
 	for i := range n {
@@ -84,7 +82,8 @@ func (h *heldOut) fitSlow(m *predict.Model, quieter bool) []Slow {
 	for j := range common.Sigma {
 		i, signal := j%n, &m.Signals[j%n]
 		least := [scoreKinds]float64{leastLevel * signal.FullScale, leastLevel * signal.FullScale, leastShake, leastMisfit}
-		watched := [scoreKinds]bool{!m.Explanatory(i), !m.Explanatory(i) && m.Inputs() > 0, h.Rate >= vibrationRate, true}
+		watched := [scoreKinds]bool{!m.Explanatory(i), !m.Explanatory(i) && m.Inputs() > 0, h.Rate >= vibrationRate &&
+			!h.Simulated, true}
 		if watched[j/n] && !signal.Constant && !signal.Supply {
 			common.Sigma[j] = max(least[j/n], robustDeviation(blocks, j))
 		}
@@ -94,7 +93,7 @@ func (h *heldOut) fitSlow(m *predict.Model, quieter bool) []Slow {
 	}
 	for fold := range models {
 		for k, seconds := range memories {
-			models[fold].Covariances[k] = covariance(blocks, scoreKinds*n, blockSmoothing(seconds, h.Rate), fold)
+			models[fold].Covariances[k] = covariance(blocks, scoreKinds*n, blockSmoothing(seconds, h.Rate), fold, h.runSigmas())
 		}
 	}
 	h.blocks = blocks
@@ -125,64 +124,4 @@ func (b *heldBlock) judge(s *Slow) {
 	spare := b.clone()
 	b.scores = make([]float64, len(s.Sigma))
 	s.score(&spare, b.scores, make([]float64, len(s.Floor)))
-}
-
-// covariance is that of the scores' moving averages outside one fold, plus that between days. Another
-// day may shift any score, and most readily in the directions in which the scores vary by themselves.
-// Its correlations are shrunk by half, since another robot need not share them.
-func covariance(blocks []heldBlock, size int, smoothing float64, fold int) []float64 {
-	ofAverages, ofScores := mat.NewSymDense(size, nil), mat.NewSymDense(size, nil)
-	average, count := mat.NewVecDense(size, nil), 0.0
-	for _, b := range blocks {
-		score := mat.NewVecDense(size, b.scores)
-		average.ScaleVec(1-smoothing, average)
-		average.AddScaledVec(average, smoothing, score)
-		if b.fold != fold {
-			ofAverages.SymRankOne(ofAverages, 1, average)
-			ofScores.SymRankOne(ofScores, 1, score)
-			count++
-		}
-	}
-	var sum []float64
-	for i := range size {
-		for j := range size {
-			seen, day := ofAverages.At(i, j)/max(1, count), ofScores.At(i, j)/max(1, count)
-			if i == j {
-				sum = append(sum, seen+daySigmas*daySigmas*max(day, 1))
-			} else {
-				sum = append(sum, (seen+daySigmas*daySigmas*day)/2)
-			}
-		}
-	}
-	return sum
-}
-
-// cover widens the slow tests until each moving average a of the blocks lies within a distance t, which is coverShare
-// of the height of a caution. Adding (1/t² - 1/d²) a aᵀ to the covariance is the least change that brings a
-// distance d down to t. Longest bounds the averages' memory in each run, in seconds.
-func (m *Model) cover(blocks []heldBlock, longest func(run int) float64, signals []string) error {
-	size, names := len(m.Slow.Sigma), slices.Repeat(signals, scoreKinds)
-	for test, memory := range memories {
-		target, average := coverShare*m.Limits[slowTests+test].Caution, make([]float64, size)
-		covariance := mat.NewSymDense(size, slices.Clone(m.Slow.Covariances[test]))
-		metric, err := stats.NewMetric(names, m.Slow.Covariances[test])
-		for k := 0; k < len(blocks) && err == nil; k++ {
-			b := &blocks[k]
-			if k > 0 && b.run != blocks[k-1].run {
-				clear(average)
-			}
-			smoothing := blockSmoothing(min(memory, longest(b.run)), m.Rate)
-			floats.Scale(1-smoothing, average)
-			floats.AddScaled(average, smoothing, b.scores)
-			if d := metric.Distance(average, nil); d > target {
-				covariance.SymRankOne(covariance, 1/(target*target)-1/(d*d), mat.NewVecDense(size, average))
-				m.Slow.Covariances[test] = stats.Flatten(covariance)
-				metric, err = stats.NewMetric(names, m.Slow.Covariances[test])
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

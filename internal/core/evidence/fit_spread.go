@@ -65,8 +65,12 @@ func (h *heldOut) smooth(i int, signal *predict.Signal, spare []Residual) []Resi
 // allowance covers what the residuals reached for all but a moment, and more where the log is short.
 func (h *heldOut) allowance(residuals []Residual) float64 {
 	sizes := stats.Column(residuals, func(r *Residual) float64 { return math.Abs(r.Raw / r.Sigma) })
-	return max(leastAllowance,
+	allowance := max(leastAllowance,
 		stats.Quantile(sizes, 1-2*exceedance)) * math.Sqrt(1+allowanceSeconds*h.Rate/float64(len(sizes)))
+	if h.Simulated {
+		return allowance + cornerSigmas
+	}
+	return allowance
 }
 
 // steps returns how far each of a signal's readings lies from the last, where they differ.

@@ -72,7 +72,7 @@ func TestScoresAreClippedTrustedAndCountLessWhenQuieter(t *testing.T) {
 func TestTheEvidenceScaleMeetsBothHeights(t *testing.T) {
 	l := Limit{Caution: 4, Alarm: 12}
 	for statistic, evidence := range map[float64]float64{0: 0, 2: 0.25, 4: Caution, 8: 0.75, 12: 1, 20: 1.5} {
-		near(t, "the evidence", l.evidence(statistic), evidence)
+		near(t, "the evidence", l.Evidence(statistic), evidence)
 		near(t, "its inverse", l.statistic(evidence), statistic)
 	}
 }

@@ -45,6 +45,8 @@ const (
 	leastUsual, leastDistance = 0.45, 2.8
 	// A limit lies at least peakMargin above the peak that it must pass.
 	peakMargin = 1.2
+	// A gross score lies at least leastGross above the usual one, which is the root of the number of signals.
+	leastGross = 8.5
 	// keptPeaks bounds each test's tally, however long the log.
 	keptPeaks = 256
 )
@@ -59,15 +61,15 @@ type Limit struct{ Caution, Alarm float64 }
 // unlimited is the limit of a model that awaits its calibration, and cuts off no peak.
 var unlimited = Limit{math.MaxFloat32, 2 * math.MaxFloat32}
 
-// evidence maps a test's statistic onto one scale for all tests, on which its heights are Caution and 1.
-func (l Limit) evidence(statistic float64) float64 {
+// Evidence maps a test's statistic onto one scale for all tests, on which its heights are Caution and 1.
+func (l Limit) Evidence(statistic float64) float64 {
 	if statistic <= l.Caution {
 		return Caution * statistic / l.Caution
 	}
 	return Caution + (1-Caution)*(statistic-l.Caution)/(l.Alarm-l.Caution)
 }
 
-// statistic is the inverse of evidence.
+// statistic is the inverse of Evidence.
 func (l Limit) statistic(evidence float64) float64 {
 	if evidence <= Caution {
 		return evidence / Caution * l.Caution
@@ -82,14 +84,18 @@ type Record struct {
 	Usual [tests]float64
 	// Seen holds the heights that each test passed no more often than the budgets allow.
 	Seen [tests]Limit
+	// Gross is that of the lasting score, for a caution.
+	Gross float64
 }
 
 // Tally makes a Record. It takes one peak from each excursion, which ends when the test has fallen to half of it.
 type Tally struct {
 	Seconds float64
 	// peaks holds each test's highest peaks, highest first.
-	peaks                [tests][]float64
-	top, bottom, squares [tests]float64
+	// The lasting score comes after the tests.
+	peaks       [tests + 1][]float64
+	top, bottom [tests + 1]float64
+	squares     [tests]float64
 }
 
 // Observe takes the state of a detector that has just stepped.
@@ -100,15 +106,20 @@ func (t *Tally) Observe(d *Detector) {
 	t.Seconds += 1 / d.model.Rate
 	for k, x := range &d.statistics {
 		t.squares[k] += x * x / d.model.Rate
-		switch {
-		case x > t.top[k] && x > t.bottom[k]:
-			t.top[k] = x
-		case x < t.top[k]/2:
-			t.close(k)
-			fallthrough
-		case t.top[k] == 0:
-			t.bottom[k] = x
-		}
+		t.follow(k, x)
+	}
+	t.follow(tests, d.lasting)
+}
+
+func (t *Tally) follow(k int, x float64) {
+	switch {
+	case x > t.top[k] && x > t.bottom[k]:
+		t.top[k] = x
+	case x < t.top[k]/2:
+		t.close(k)
+		fallthrough
+	case t.top[k] == 0:
+		t.bottom[k] = x
 	}
 }
 
@@ -123,7 +134,7 @@ func (t *Tally) close(test int) {
 
 // EndRun closes the excursions that are under way.
 func (t *Tally) EndRun() {
-	for k := range tests {
+	for k := range t.peaks {
 		t.close(k)
 	}
 }
@@ -140,6 +151,7 @@ func (t *Tally) peak(test, rank int) float64 {
 func (t *Tally) Record(perHour float64) Record {
 	t.EndRun()
 	r, hours := Record{Seconds: t.Seconds}, t.Seconds/3600
+	r.Gross = t.peak(tests, int(max(cautionsPerHour, perHour)*hours))
 	for k := range tests {
 		r.Usual[k] = math.Sqrt(t.squares[k] / t.Seconds)
 		r.Seen[k].Caution = t.peak(k, int(max(cautionsPerHour, perHour)*hours))
@@ -159,7 +171,7 @@ func allowed(budget float64) (events int) {
 
 // Plus returns the record of both drives.
 func (r Record) Plus(other Record) Record {
-	r.Seconds += other.Seconds
+	r.Seconds, r.Gross = r.Seconds+other.Seconds, max(r.Gross, other.Gross)
 	for k, seen := range other.Seen {
 		r.Usual[k] = max(r.Usual[k], other.Usual[k])
 		r.Seen[k] = Limit{max(r.Seen[k].Caution, seen.Caution), max(r.Seen[k].Alarm, seen.Alarm)}
@@ -172,6 +184,7 @@ func (r Record) Plus(other Record) Record {
 func (m *Model) Calibrate(r Record, perHour float64) {
 	m.Record = r
 	short := math.Sqrt(1 + shortSeconds/r.Seconds)
+	m.Gross = short * max(peakMargin*r.Gross, leastGross+math.Sqrt(float64(len(m.Signals))))
 	scores := float64(max(1, floats.Count(stats.Positive, m.Slow.Sigma)))
 	// A test's tail is taken to be exponential, so its limit is linear in the logarithm of the budget.
 	strictness := max(0, math.Log(cautionsPerHour/perHour)/math.Log(cautionsPerHour/DefaultBudget))

@@ -17,6 +17,7 @@ const lastingShare = 1.0 / 15
 // side, so the parent's driving stays normal if it counts for as much as the drive. The drive is left as one fold.
 func Teach(d *predict.Drive, parent *Model, readings int, signals []string) (*Model, error) {
 	m := *parent
+	m.Metrics = nil
 	whole, folds := predict.Teach(d, parent.Model, readings)
 	m.Model = whole
 	m.Allowances, m.Covariance = slices.Clone(m.Allowances), slices.Clone(m.Covariance)
@@ -88,9 +89,11 @@ func (m *Model) widenSignal(i int, h *heldOut, lasting map[int]float64) {
 		}
 	}
 	z := h.highest(lasting, func(n int) float64 { return residuals[n].Average / residuals[n].Sigma })
-	m.Allowances[i] = max(m.Allowances[i], z/coverShare)
+	// A wide allowance, such as a simulator's, already holds much of the lesson, and need not widen with the spread.
+	growth := typical(residuals) / before
+	m.Allowances[i] = max(min(m.Allowances[i], outlierJitter), m.Allowances[i]/growth, z/coverShare)
 	m.Slow.Repeats[i] = max(m.Slow.Repeats[i], h.repeats(i))
-	m.rescale(i, typical(residuals)/before)
+	m.rescale(i, growth)
 }
 
 // rescale multiplies one signal's standard deviation in the Covariance.

@@ -2,7 +2,10 @@
 // detector can change without a change to the public API. Only this module can open the seal.
 package fitted
 
-import "github.com/ood-monitor/ood_monitor/internal/core/evidence"
+import (
+	"github.com/ood-monitor/ood_monitor/internal/core/evidence"
+	"github.com/ood-monitor/ood_monitor/internal/core/infer"
+)
 
 // Numbers is a fitted model, but for the description of its signals. It has a Gaussian, or else Normals.
 type Numbers struct {
@@ -19,6 +22,11 @@ type Numbers struct {
 	Normals  []Normal
 	// Budget is the false alarms an hour that the limits were set for.
 	Budget float64
+	// Group is the number of readings that are averaged into one before they are judged, or zero for none.
+	// The Cadence is then that of the groups.
+	Group int
+	// Estimator is nil unless the model was fitted on a simulator's parameters.
+	Estimator *infer.Model
 }
 
 // Gaussian asks whether a reading is unusual. It alarms when Count of the last Window scores exceed.

@@ -59,6 +59,34 @@ func (*Float64) TypeName() string { return "std_msgs/msg/Float64" }
 
 func (m *Float64) walk(c *Codec) { c.float64(&m.Data) }
 
+// Float64MultiArray is std_msgs/msg/Float64MultiArray, with its layout's fields in place.
+type Float64MultiArray struct {
+	Dimensions []Dimension
+	DataOffset uint32
+	Data       []float64
+}
+
+// Dimension is std_msgs/msg/MultiArrayDimension.
+type Dimension struct {
+	Label        string
+	Size, Stride uint32
+}
+
+// TypeName implements Message.
+func (*Float64MultiArray) TypeName() string { return "std_msgs/msg/Float64MultiArray" }
+
+func (m *Float64MultiArray) walk(c *Codec) {
+	sequence(c, &m.Dimensions, (*Codec).dimension)
+	c.uint32(&m.DataOffset)
+	sequence(c, &m.Data, (*Codec).float64)
+}
+
+func (c *Codec) dimension(m *Dimension) {
+	c.string(&m.Label)
+	c.uint32(&m.Size)
+	c.uint32(&m.Stride)
+}
+
 // String is std_msgs/msg/String.
 type String struct{ Data string }
 

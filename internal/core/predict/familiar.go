@@ -10,6 +10,7 @@ import (
 
 const (
 	// Inputs are quite new once they lie newDistance beyond the log's own spacing, in large inputs.
+	// Many inputs lie far apart anyway, and then it takes half the spacing.
 	newDistance = 0.2
 	// spacedShare of held-out driving lies within that spacing.
 	spacedShare = 0.75
@@ -58,7 +59,7 @@ func (f *Familiar) nearest(point []float64, enough float64, from int) (distance 
 // that the last call returned, since the robot has not gone far.
 func (f *Familiar) novelty(point []float64, near int) (novelty float64, place int) {
 	distance, place := f.nearest(point, f.Spacing, near)
-	return stats.Clamp((distance-f.Spacing)/newDistance, 0, 1/newDistance), place
+	return stats.Clamp((distance-f.Spacing)/max(newDistance, f.Spacing/2), 0, 1/newDistance), place
 }
 
 func squaredDistance(point, other []float64) (sum float64) {

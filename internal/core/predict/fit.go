@@ -59,7 +59,7 @@ func Every(*Row) bool { return true }
 // Fit completes a model that has its scales, and the ranges and offsets of its signals.
 // It also returns, for each fold, a model whose regression never saw that fold.
 func Fit(d *Drive, outline Model) (whole Model, folds []Model) {
-	stats.Parallel(len(outline.Signals), func(i int) { fitLag(d, i, &outline.Signals[i]) })
+	stats.Parallel(len(outline.Signals), func(i int) { fitLag(d, i, &outline.Signals[i], outline.Positions[i]) })
 	outline.Correction.Regression = stats.ZeroRegression(RegressorCount(outline.Inputs()), len(outline.Signals))
 	for i, rests := range d.rests(&outline) {
 		outline.Signals[i].Zero = fitZero(rests, outline.Signals[i].FullScale)
@@ -74,16 +74,17 @@ func Teach(d *Drive, parent Model, readings int) (whole Model, folds []Model) {
 		signal := &parent.Signals[i]
 		signal.Zero.widen(rests)
 		if signal.Commanded() {
-			least, greatest := d.CommandRange(i)
+			least, greatest := d.CommandRange(i, signal.Offset)
 			signal.MinCommand, signal.MaxCommand = min(signal.MinCommand, least), max(signal.MaxCommand, greatest)
 		}
 	}
 	return refit(d, parent, readings)
 }
 
-// CommandRange returns the bounds of one signal's commands, but for the rarest. They include zero.
-func (d *Drive) CommandRange(signal int) (least, greatest float64) {
-	commands := stats.Column(d.Rows, func(r *Row) float64 { return r.command(signal) })
+// CommandRange returns the bounds of one signal's commands, but for the rarest, counted from a centre.
+// They include zero.
+func (d *Drive) CommandRange(signal int, centre float64) (least, greatest float64) {
+	commands := stats.Column(d.Rows, func(r *Row) float64 { return r.command(signal) - centre })
 	commands = slices.DeleteFunc(commands, func(u float64) bool { return u == 0 })
 	return min(0, stats.Quantile(commands, RareShare)), max(0, stats.Quantile(commands, 1-RareShare))
 }

@@ -14,10 +14,14 @@ const (
 	longestHorizon  = 2.0
 	// A slow ramp is predicted as well as a fast one, and adds at most rampHorizon.
 	rampHorizon = 0.3
+	// A position follows its command if that leaves at most mostUnexplained of its variance.
+	mostUnexplained = 0.5
+	// It does so within longestServoDelay seconds. Under a gait, a whole stride later would fit as well.
+	longestServoDelay = 0.25
 )
 
 // fitLag fits a signal's response to its own command.
-func fitLag(d *Drive, i int, signal *Signal) {
+func fitLag(d *Drive, i int, signal *Signal, position bool) {
 	if !signal.Commanded() {
 		// Should a command come, it is all slack: anything from none of it to twice.
 		signal.Response, signal.Horizon = response.Response{Gain: 1, TimeConstant: 1}, shortestHorizon
@@ -25,8 +29,15 @@ func fitLag(d *Drive, i int, signal *Signal) {
 	}
 	signal.Response = response.Response{Gain: 1, TimeConstant: shortestHorizon}
 	// The search may pass its longest delay by half a step.
-	if series, err := response.NewSeries(d.steps(i), d.Rate, response.LongestDelay-1/d.Rate); err == nil {
-		signal.Response = series.Fit().Response()
+	longest := response.LongestDelay - 1/d.Rate
+	if position {
+		longest = longestServoDelay
+	}
+	if series, err := response.NewSeries(d.steps(i, signal.Offset), d.Rate, longest); err == nil {
+		// A joint that is told to hold still moves with its load. The regression explains that.
+		if best := series.Fit().Response(); !position || best.Gain > 0 && series.Unexplained(best) < mostUnexplained {
+			signal.Response = best
+		}
 	}
 	// The mean time that the response takes over a step of half the largest command.
 	signal.Horizon = signal.Response.Delay + signal.Response.TimeConstant
@@ -37,7 +48,7 @@ func fitLag(d *Drive, i int, signal *Signal) {
 }
 
 // steps returns one signal and its command in every period, cut at each break.
-func (d *Drive) steps(i int) (stretches [][]response.Step) {
+func (d *Drive) steps(i int, centre float64) (stretches [][]response.Step) {
 	var clock response.Metronome
 	for _, r := range d.Rows {
 		if r.Broken {
@@ -46,7 +57,7 @@ func (d *Drive) steps(i int) (stretches [][]response.Step) {
 		}
 		stretch := &stretches[len(stretches)-1]
 		for left := clock.Steps(r.Interval * d.Rate); left > 0; left-- {
-			step := response.Step{Command: r.command(i), Reading: r.Values[i]}
+			step := response.Step{Command: r.command(i) - centre, Reading: r.Values[i] - centre}
 			if left > 1 {
 				step.Reading = math.NaN()
 			}

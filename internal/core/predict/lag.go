@@ -13,6 +13,9 @@ type lag struct {
 	line      stats.History
 	follower  response.Follower
 	commanded bool
+	// command is the latest, and told says that there has ever been one.
+	command float64
+	told    bool
 	// smoothing is the weight of a new reading over the horizon, and lagger over twice that.
 	smoothing, lagger float64
 	transient, lagged float64
@@ -38,6 +41,11 @@ func (l *lag) resync(u float64, resting bool) {
 // step moves on by so many periods, and begins the expectation of a reading.
 func (l *lag) step(u, reading float64, steps int, e *Expectation) {
 	f := &l.follower
+	l.command, l.told = u, l.told || u != 0
+	if !l.commanded && !l.told && l.blind == 0 && f.State == 0 { // most signals of a jointed robot
+		*e = Expectation{Value: l.model.Offset}
+		return
+	}
 	for range steps {
 		l.line.Push(u)
 		l.transient += l.smoothing * (math.Abs(f.Gain*(u-f.State)) - l.transient)

@@ -49,7 +49,10 @@ func (r *Reading) command(i int) float64 {
 
 // input returns a reading's value at a place in Correction.Scales.
 func (m *Model) input(r *Reading, place int) float64 {
-	if place < m.commands() {
+	switch {
+	case place < len(m.Signals):
+		return r.command(place) - m.Signals[place].centre()
+	case place < m.commands():
 		return r.command(place)
 	}
 	return r.Values[place-m.commands()]

@@ -135,11 +135,11 @@ func (p *Predictor) Step(r *Reading, dt float64) (driving bool) {
 	}
 	driving = p.idle <= p.settle
 	for i := range p.lags {
-		l, z := &p.lags[i], &p.zeros[i]
+		l, z, u := &p.lags[i], &p.zeros[i], p.model.input(r, i)
 		if p.age == 0 {
-			l.resync(r.command(i), !driving && p.model.still(r))
+			l.resync(u, !driving && p.model.still(r))
 		}
-		l.step(r.command(i), r.Values[i]-l.model.Offset-z.offset, p.Steps, &p.Expected[i])
+		l.step(u, r.Values[i]-l.model.Offset-z.offset, p.Steps, &p.Expected[i])
 		if !driving && l.model.Zero.Range > 0 && p.model.still(r) {
 			z.observe(l.model.Zero, r.Values[i], p.model.Rate)
 		}
@@ -226,8 +226,9 @@ func (p *Predictor) lookUp(driving bool) {
 	}
 	now := p.novelty
 	for i := range p.lags { // a command that the log never gave is no input, and so is not among the points
-		signal, u := &p.model.Signals[i], p.lags[i].line.Ago(0)
-		excess := math.Abs(u-stats.Clamp(u, signal.MinCommand, signal.MaxCommand)) / cmp.Or(signal.reach(), signal.Scale)
+		signal, u := &p.model.Signals[i], p.lags[i].command
+		excess := math.Abs(u-stats.Clamp(u, signal.MinCommand, signal.MaxCommand)) / cmp.Or(p.model.Correction.Scales[i],
+			signal.Scale)
 		now = max(now, stats.Clamp(excess, 0, 1)/newDistance)
 	}
 	if p.Novelty += p.fading * (now - p.Novelty); now > p.Novelty {
@@ -313,7 +314,7 @@ func (p *Predictor) Leaves(i int, u, residual float64, readings int, low, high f
 	future := l.follower
 	offset := p.Expected[i].Value - future.Reading() + residual
 	for ahead := 1; ahead <= readings; ahead++ {
-		future.Follow(future.DueAhead(&l.line, ahead, u))
+		future.Follow(future.DueAhead(&l.line, ahead, u-l.model.centre()))
 		if v := future.Reading() + offset; !(v >= low && v <= high) {
 			return true
 		}

@@ -23,7 +23,7 @@ const (
 type Signal struct {
 	Response response.Response
 	Zero     Zero
-	// Offset is the resting value of a signal that was never commanded.
+	// Offset is the resting value of a signal that was never commanded. A position and its command count from it.
 	Offset float64
 	// MinCommand and MaxCommand bound the commands in the log.
 	MinCommand, MaxCommand float64
@@ -77,6 +77,14 @@ func (a *Signal) check() error {
 
 // Commanded reports whether the training log commanded this signal at all.
 func (a *Signal) Commanded() bool { return a.span() > 0 }
+
+// centre is the value from which the signal's command counts.
+func (a *Signal) centre() float64 {
+	if a.Commanded() {
+		return a.Offset
+	}
+	return 0
+}
 
 // TopSpeed is the steady response to the largest familiar command, or else a large reading.
 func (a *Signal) TopSpeed() float64 {

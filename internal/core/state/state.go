@@ -56,8 +56,8 @@ func word(leaf reflect.Value) uint64 {
 	return 0
 }
 
-// Restore sets a structure to the words that Append gave for one of the same shape.
-func Restore(root any, words []uint64) {
+// Restore sets a structure to the words that Append gave for one of the same shape. It returns the rest.
+func Restore(root any, words []uint64) []uint64 {
 	Walk(root, func(_ string, leaf reflect.Value) {
 		saved := words[0]
 		words = words[1:]
@@ -74,4 +74,5 @@ func Restore(root any, words []uint64) {
 			leaf.SetBool(saved == 1)
 		}
 	})
+	return words
 }

@@ -6,8 +6,9 @@ import (
 	"math"
 	"strings"
 
-	"gonum.org/v1/gonum/floats/scalar"
-	"gonum.org/v1/gonum/lapack/lapack64"
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/gonum"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -18,60 +19,66 @@ const minUnexplained = 1e-7
 
 // Metric measures Mahalanobis distances, d = sqrt(rᵀ Σ⁻¹ r), without allocating.
 type Metric struct {
-	// whitener holds the rows of L⁻¹, where Σ = L Lᵀ, each up to the diagonal.
+	// whitener holds the rows of L⁻¹, where Σ = L Lᵀ. Each ends at the diagonal, and leaves out its leading zeros.
 	whitener [][]float64
 }
 
-// NewMetric factorises a row-major covariance. It fails, naming the signal,
-// where the matrix is not safely positive definite.
+// NewMetric factorises a row-major covariance, or one that is given by its diagonal alone. It fails,
+// naming the signal, where the matrix is not safely positive definite.
 func NewMetric(signals []string, covariance []float64) (*Metric, error) {
-	n := len(signals)
-	if err := CheckArray("covariance", covariance, n*n); err != nil {
-		return nil, err
-	}
-	sigma := mat.NewSymDense(n, covariance)
-	var factor mat.Cholesky
-	for i, name := range signals {
-		for j := range i {
-			if !scalar.EqualWithinRel(covariance[i*n+j], covariance[j*n+i], 1e-9) {
-				return nil, errors.New("the model's covariance is not symmetric")
-			}
+	n, stride := len(signals), 1
+	if len(covariance) != n || !AllFinite(covariance) {
+		if err := CheckArray("covariance", covariance, n*n); err != nil {
+			return nil, err
 		}
-		variance := sigma.At(i, i)
+		stride = n + 1
+	}
+	m := &Metric{}
+	for i, name := range signals {
+		variance := covariance[i*stride]
 		if variance <= 0 {
 			return nil, fmt.Errorf("the variance of %s must be positive, not %g", name, variance)
 		}
-		ok := factor.Factorize(sigma.SliceSym(0, i+1))
-		if !ok || math.Pow(factor.RawU().At(i, i), 2) < minUnexplained*variance {
-			return nil, fmt.Errorf("the signal %s is collinear with %s, so the covariance is not positive definite: "+
-				"leave one of them out",
-				name, strings.Join(signals[:i], ", "))
+		m.whitener = append(m.whitener, []float64{1 / math.Sqrt(variance)})
+	}
+	if stride == 1 {
+		return m, nil
+	}
+	return m, m.factorise(signals, mat.NewDense(n, n, covariance))
+}
+
+func (m *Metric) factorise(signals []string, sigma *mat.Dense) error {
+	if !mat.EqualApprox(sigma, sigma.T(), 1e-9) {
+		return errors.New("the model's covariance is not symmetric")
+	}
+	// A factorisation that fails leaves the pivot at fault on the diagonal, and that is not positive.
+	factor, n := mat.DenseCopyOf(sigma).RawMatrix().Data, len(signals)
+	gonum.Implementation{}.Dpotf2(blas.Lower, n, factor, n)
+	for i, name := range signals {
+		if !(factor[i*n+i] >= math.Sqrt(minUnexplained*sigma.At(i, i))) {
+			return fmt.Errorf("the signal %s is collinear with %s, so the covariance is not positive definite: "+
+				"leave one of them out", name, strings.Join(signals[:i], ", "))
 		}
 	}
-	var inverse mat.TriDense
-	factor.LTo(&inverse)
-	lapack64.Trtri(inverse.RawTriangular()) // the diagonal is positive, so it cannot fail
-	m := &Metric{}
+	gonum.Implementation{}.Dtrti2(blas.Lower, blas.NonUnit, n, factor, n)
 	for i := range n {
-		m.whitener = append(m.whitener, mat.Row(nil, i, &inverse)[:i+1])
+		m.whitener[i] = factor[i*n:][:i+1]
 	}
-	return m, nil
+	return nil
 }
 
 // Distance returns d for the residual r, and writes each signal's share of it
 // into shares: r[i] (Σ⁻¹ r)[i], less any negative terms, scaled to sum to one.
-// Shares may be nil. On a handful of signals, calls of BLAS cost more than these loops.
+// Shares may be nil.
 func (m *Metric) Distance(r, shares []float64) float64 {
 	clear(shares)
 	var squares, total float64
-	for _, row := range m.whitener {
-		var white float64
-		for j, w := range row {
-			white += w * r[j]
-		}
+	for i, row := range m.whitener {
+		first := i + 1 - len(row)
+		white := floats.Dot(row, r[first:i+1])
 		squares += white * white
-		for j := range min(len(row), len(shares)) {
-			shares[j] += row[j] * white
+		if shares != nil {
+			floats.AddScaled(shares[first:i+1], white, row)
 		}
 	}
 	for i := range shares {

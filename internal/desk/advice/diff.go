@@ -162,6 +162,12 @@ const lossFactor, lossShare = 2, 1.0 / 3
 // Losses words each large loss of sensitivity from a dynamics model to one that was taught from it.
 func Losses(old, taught ood.Model) (losses []string) {
 	before, after := fitted.Open(old), fitted.Open(taught)
+	for k := 0; before.Estimator != nil && k < len(before.Estimator.Parameters); k++ {
+		if was, is := &before.Estimator.Parameters[k], &after.Estimator.Parameters[k]; is.Lost(was) {
+			losses = append(losses, fmt.Sprintf("%s could be %.3g to %.3g unseen, where training had %.3g to %.3g",
+				is.Name, is.Least, is.Greatest, is.Low, is.High))
+		}
+	}
 	for k := range before.Normals {
 		was, is := &before.Normals[k], &after.Normals[k]
 		for i, signal := range before.Signals {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/ood-monitor/ood_monitor/ood"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 )
 
@@ -38,7 +40,10 @@ type signalExercise struct {
 
 func newExercise(model dynamics) exercise {
 	c := exercise{model: model}
-	for _, signal := range model.Normals[0].Signals {
+	for i, signal := range model.Normals[0].Signals {
+		if model.Signals[i].Kind == ood.KindPosition { // it has no speeds to hold
+			signal.MinCommand, signal.MaxCommand = 0, 0
+		}
 		c.signals = append(c.signals, signalExercise{reach: [2]float64{signal.MaxCommand, signal.MinCommand},
 			largest: max(signal.MaxCommand, -signal.MinCommand)})
 	}

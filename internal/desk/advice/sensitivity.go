@@ -123,6 +123,9 @@ func (s *survey) signals(model dynamics) []Signal {
 		slices.SortStableFunc(clips, func(a, b clip) int { return cmp.Compare(size(b), size(a)) })
 		busy, signal := spread(model, clips[:(len(clips)+1)/2], signalTrials), &signals[i]
 		k := sort.Search(len(losses), func(k int) bool {
+			if !model.isTried() { // a loss of this share of its usual size makes the least offset
+				return losses[k]*math.Sqrt(s.sizes[i]/s.driving) >= offsets[i]
+			}
 			return caught(model, busy, losses[k], signalShare, func(j int) bool { return j == i })
 		})
 		if signal.Name = name; k < len(losses) && !math.IsInf(offsets[i], 1) && !model.Normals[0].Signals[i].Echo {
@@ -172,7 +175,7 @@ func whyBlind(model dynamics, i int, offset float64) string {
 func caught(model dynamics, clips []clip, loss, share float64, chosen func(signal int) bool) bool {
 	var misses int
 	for _, c := range clips {
-		if math.IsInf(replay.FirstEvent(model.sealed, c.weakened(loss, chosen)), 1) {
+		if math.IsInf(replay.FirstEvent(model.sealed, c.weakened(model, loss, chosen)), 1) {
 			misses++
 		}
 		if float64(len(clips)-misses) < share*float64(len(clips)) {
@@ -184,14 +187,14 @@ func caught(model dynamics, clips []clip, loss, share float64, chosen func(signa
 
 // weakened yields the clip's samples, in which the chosen signals have lost a share of their prediction from the
 // onset. Their noise stays, or a sensor that shows nothing would seem watched.
-func (c clip) weakened(loss float64, chosen func(signal int) bool) iter.Seq[ood.Sample] {
+func (c clip) weakened(model dynamics, loss float64, chosen func(signal int) bool) iter.Seq[ood.Sample] {
 	return func(yield func(ood.Sample) bool) {
 		var values []float64
 		for k, r := range c.readings {
 			values = append(values[:0], r.Values...)
 			for i := range values {
 				if k >= c.onset && chosen(i) {
-					values[i] -= loss * r.predictions[i]
+					values[i] -= loss * (r.predictions[i] - model.centre(i))
 				}
 			}
 			r.Values = values

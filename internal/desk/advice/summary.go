@@ -60,6 +60,7 @@ func Summarize(model ood.Model, log ood.Log, learn Learner) (Summary, error) {
 	s.Warnings = append(survey.disagreements(halves), s.Warnings...)
 	s.Signals, s.Budget = survey.signals(numbers), newBudget(numbers, survey.verdicts, halves)
 	s.Sensitivity, s.ToRecord = survey.smallestLoss(numbers), survey.exercise.missing()
+	s.Parameters = info.Parameters
 	s.conclude(s.OwnFaults)
 	for _, v := range survey.verdicts {
 		if float64(v.alarms) > numbers.Budget*v.driving/info.Rate/3600 {
@@ -116,6 +117,9 @@ func (s Summary) String() string {
 
 func (s Summary) detects() string {
 	lines := []string{fmt.Sprintf("in one signal alone, within %g s, 4 times in 5", signalSeconds)}
+	if !s.model.isTried() {
+		lines[0] = "in one signal alone, as the limits imply; so many signals would take too long to try"
+	}
 	for i, signal := range s.Signals {
 		if signal.Blind {
 			continue
@@ -167,7 +171,7 @@ func dynamicsTable(model dynamics, normal fitted.Normal) display.Table {
 		if signal.Commanded() {
 			response = []string{fmt.Sprintf("%.3f", r.Gain), fmt.Sprintf("%.2f s", r.Delay),
 				fmt.Sprintf("%.2f s", r.TimeConstant)}
-			seen = fmt.Sprintf("%.2f to %.2f", signal.MinCommand, signal.MaxCommand)
+			seen = fmt.Sprintf("%.2f to %.2f", signal.Offset+signal.MinCommand, signal.Offset+signal.MaxCommand)
 		}
 		table.Rows = append(table.Rows, slices.Concat([]string{name}, response, []string{noise, seen}))
 	}

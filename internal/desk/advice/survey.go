@@ -14,6 +14,8 @@ const (
 	maxStretches    = 16
 	stretchSeconds  = 60
 	stretchReadings = 4000
+	// Trials take a time that grows with the square of the signals, so a model with more gets none.
+	mostTried = 16
 	// largestScore keeps a glitch from standing for a whole log.
 	largestScore = 10
 )
@@ -22,6 +24,14 @@ const (
 type dynamics struct {
 	sealed ood.Model
 	*fitted.Model[ood.Signal]
+}
+
+// centre is the value from which a signal's size counts.
+func (m dynamics) centre(signal int) float64 {
+	if m.Signals[signal].Kind == ood.KindPosition {
+		return m.Normals[0].Signals[signal].Offset
+	}
+	return 0
 }
 
 // reading is a sample, and whether it was evidence.
@@ -101,10 +111,15 @@ type survey struct {
 	verdicts  []verdict
 	exercise  exercise
 	stretches [][]reading
+	// sizes sums each signal's squared predictions, over so many readings of driving.
+	sizes   []float64
+	driving float64
 }
 
+func (m dynamics) isTried() bool { return len(m.Signals) <= mostTried }
+
 func newSurvey(model dynamics, log ood.Log) (s *survey, err error) {
-	s = &survey{exercise: newExercise(model)}
+	s = &survey{exercise: newExercise(model), sizes: make([]float64, len(model.Signals))}
 	length := min(stretchReadings, int(stretchSeconds*model.Rate))
 	var open []reading
 	index, stride, seen, driven := 0, 1, 0, false
@@ -126,7 +141,13 @@ func newSurvey(model dynamics, log ood.Log) (s *survey, err error) {
 	s.verdicts, err = judge(model.sealed, log.Streams, func(r reading) {
 		s.exercise.add(r)
 		seen, driven = seen+1, driven || r.driving
-		if index%stride == 0 {
+		for i := 0; i < len(s.sizes) && r.driving; i++ {
+			s.sizes[i] += math.Pow(r.predictions[i]-model.centre(i), 2)
+		}
+		if r.driving {
+			s.driving++
+		}
+		if index%stride == 0 && model.isTried() {
 			r.Sample, r.predictions = r.Clone(), slices.Clone(r.predictions)
 			open = append(open, r)
 		}

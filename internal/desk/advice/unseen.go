@@ -52,7 +52,8 @@ func (s *survey) judgeUnseen(log ood.Log, learn Learner) (halves [][]verdict, er
 
 // someRuns returns a log with as many streams, of which only the wanted runs are read.
 func someRuns(log ood.Log, wanted func(stream, run int) bool) ood.Log {
-	some := ood.Log{Signals: log.Signals, Controls: log.Controls}
+	some := log
+	some.Streams = nil
 	for k, stream := range log.Streams {
 		some.Streams = append(some.Streams, ood.Stream{Name: stream.Name, Read: func(visit func(ood.Sample, bool)) error {
 			run := -1

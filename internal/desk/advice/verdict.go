@@ -18,8 +18,9 @@ const readyRuns, readyHours, readyShare = 5, 1.0, 0.03
 
 // Verdict is what `fit` and `teach` lead with.
 type Verdict struct {
-	Signals []Signal `json:"signals,omitempty"`
-	Budget  *Budget  `json:"false_alarms,omitempty"`
+	Signals    []Signal        `json:"signals,omitempty"`
+	Parameters []ood.Parameter `json:"parameters,omitempty"`
+	Budget     *Budget         `json:"false_alarms,omitempty"`
 	// Ready says that the model can be armed. If not, Needs says what it still takes.
 	Ready bool     `json:"ready_to_arm"`
 	Needs []string `json:"needs,omitempty"`
@@ -107,7 +108,23 @@ func (v Verdict) String() string {
 		watched = []string{"nothing"}
 	}
 	return paragraph("Verdict", ready...) + paragraph("Watched", strings.Join(watched, ", ")) +
-		paragraph("Blind", blind...) + paragraph("False alarms", v.Budget.lines()...)
+		paragraph("Blind", blind...) + paragraph("Parameters", v.parameterLines()...) +
+		paragraph("False alarms", v.Budget.lines()...)
+}
+
+func (v Verdict) parameterLines() (lines []string) {
+	for _, p := range v.Parameters {
+		told := "estimated"
+		if !p.Told {
+			told = "the logs cannot tell it"
+		}
+		line := fmt.Sprintf("%s, %.3g to %.3g: %s (%.0f%% explained)", p.Name, p.Low, p.High, told, 100*p.Explained)
+		if p.Twin != "" {
+			line += ", and cannot be told apart from " + p.Twin
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 func (b *Budget) lines() []string {
@@ -151,7 +168,7 @@ func Assess(taught ood.Model, log ood.Log, learn Learner) (Verdict, error) {
 		return Verdict{}, err
 	}
 	halves, err := s.judgeUnseen(log, learn)
-	v := Verdict{Budget: newBudget(model, s.verdicts, halves)}
+	v := Verdict{Parameters: taught.Info().Parameters, Budget: newBudget(model, s.verdicts, halves)}
 	for i, offset := range leastOffsets(model) {
 		signal, modelled := Signal{Name: model.Signals[i].Name}, &model.Normals[0].Signals[i]
 		if signal.Blind = modelled.Echo || modelled.Constant || offset > blindLoss*modelled.Scale; signal.Blind {

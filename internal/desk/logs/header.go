@@ -58,13 +58,20 @@ func columnSignal(title string) ood.Signal {
 // header finds columns by their titles. It finds one of ownColumns through the flags' mapping, or else
 // through the model's, or else under its name.
 type header struct {
-	names               []string
+	names []string
+	// plain and named hold the first column of each plainName, and of each signal's name in lower case.
+	plain, named        map[string]int
 	mapping, remembered map[string]string
 	vague               bool // it names no velocity, and is no export
 }
 
 func newHeader(names []string, o *Options) header {
-	return header{names: names, mapping: o.Columns, remembered: o.model.Columns}
+	h := header{names: names, plain: map[string]int{}, named: map[string]int{}, mapping: o.Columns,
+		remembered: o.model.Columns}
+	for column, title := range slices.Backward(names) {
+		h.plain[plainName(title)], h.named[strings.ToLower(newSignal(title).Name)] = column, column
+	}
+	return h
 }
 
 // signalOf returns the signal that a column holds: the one that a flag or the model reads from it, or else its own.
@@ -89,11 +96,13 @@ func (h header) signalOf(title string, o *Options) ood.Signal {
 // would change the meaning of a standard column.
 func (h header) find(title string) int {
 	plain := plainName(title)
-	i := slices.IndexFunc(h.names, func(column string) bool { return plainName(column) == plain })
-	if i >= 0 || isPlainColumn(plain) {
-		return i
+	if column, found := h.plain[plain]; found {
+		return column
 	}
-	return slices.IndexFunc(h.names, func(column string) bool { return strings.EqualFold(newSignal(column).Name, plain) })
+	if column, found := h.named[plain]; found && !isPlainColumn(plain) {
+		return column
+	}
+	return -1
 }
 
 func (h header) index(name string) int {

@@ -26,10 +26,16 @@ func Open(paths []string, model *signal.Layout, o Options) (ood.Log, signal.Layo
 	if err != nil {
 		return ood.Log{}, signal.Layout{}, err
 	}
+	var truth *parameters
+	if o.Parameters != "" {
+		if truth, err = readParameters(o.Parameters, &o); err != nil {
+			return ood.Log{}, signal.Layout{}, err
+		}
+	}
 	var logs []*training
 	var unhealthy alarms
 	for _, e := range entries {
-		t := &training{entry: e, options: &o}
+		t := &training{entry: e, options: &o, truth: truth}
 		// The pass that reads the log will tell of its damage.
 		if err := e.use(o.quiet(), func(log logFile) (err error) {
 			if t.layout, err = choose(log, model, &o); err != nil || !o.SkipAlarms {
@@ -54,6 +60,9 @@ func Open(paths []string, model *signal.Layout, o Options) (ood.Log, signal.Layo
 			display.Counted(len(unhealthy), "alarm"), alarmMargin, display.Time(unhealthy[0].from))
 	}
 	opened := model.Log()
+	if truth != nil {
+		opened.Parameters = truth.names
+	}
 	for _, t := range logs {
 		t.layout.Timeouts = t.layout.Timeouts.Or(model.Timeouts)
 		opened.Streams = append(opened.Streams, ood.Stream{Name: t.path, Read: t.read})
@@ -67,6 +76,7 @@ type training struct {
 	layout  signal.Layout
 	options *Options
 	alarms  *alarms     // those to leave out, or nil
+	truth   *parameters // or nil
 	spoken  atomic.Bool // a reading has given the warnings
 }
 
@@ -83,6 +93,22 @@ func (b *badReadings) add(describe func() string) {
 	}
 }
 
+// pace refuses a log that is far too fast for a fit from its first readings, and not after all of them.
+type pace struct {
+	start float64
+	count int
+}
+
+func (p *pace) check(r *Reading, o *Options) error {
+	if p.count++; r.First {
+		p.start, p.count = r.Time, 0
+	}
+	if seconds := r.Time - p.start; o.choosing && p.count == 2*ood.MaxRate && seconds > 0 && seconds < 1 {
+		return fmt.Errorf("%s: %w", r.Path, ood.CheckRate(float64(p.count)/seconds))
+	}
+	return nil
+}
+
 // read visits the samples that a fit can use.
 func (t *training) read(visit func(s ood.Sample, first bool)) error {
 	o := t.options
@@ -93,8 +119,19 @@ func (t *training) read(visit func(s ood.Sample, first bool)) error {
 	var stale, values, commands badReadings
 	var first bool // the run has had no good reading yet
 	err := t.use(o, func(log logFile) error {
-		return streamLog(log, t.layout, o, func(r *Reading) error {
+		var truth []float64
+		var pace pace
+		return streamLog(log, t.layout, o, func(r *Reading) (err error) {
+			if r.First && t.truth != nil {
+				if truth, err = t.truth.of(r); err != nil {
+					return err
+				}
+			}
+			if err := pace.check(r, o); err != nil {
+				return err
+			}
 			s := r.Sample
+			s.Parameters = truth
 			all, first = all+1, first || r.First
 			describe := func() string { return r.Where() + ": " + t.layout.Log().NotFinite(&r.Sample) }
 			switch {

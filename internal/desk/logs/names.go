@@ -19,11 +19,11 @@ var (
 	notInNames = regexp.MustCompile(`[^\pL\pN_]+`)
 
 	// These words in a field, a name or a topic say what kind of signal it is.
-	velocityWords = words("vel|velocity|velocities|speed")
+	velocityWords = words("vel|velocity|velocities|speed|dq|qd|qvel")
 	supplyWords   = regexp.MustCompile(`(?i)(^|[_.])(voltage|volts?|vbatt?)($|[_.])`)
-	rateWords     = words("vel|velocity|velocities|speed|rate|gyro")
-	positionWords = words("pos|position|positions|angle")
-	effortWords   = words("effort|torque|current|force")
+	rateWords     = words("vel|velocity|velocities|speed|dq|qd|qvel|rate|gyro")
+	positionWords = words("pos|position|positions|angle|q|qpos")
+	effortWords   = words("effort|torque|tau|current|force")
 )
 
 func words(choices string) *regexp.Regexp {

@@ -47,6 +47,8 @@ type Options struct {
 	Proposed string
 	// SkipAlarms makes Open leave out the alarms of a journal, and the driving around them.
 	SkipAlarms bool
+	// Parameters is the path of a CSV file that gives Sample.Parameters for each episode, in Open.
+	Parameters string
 	// Modes gives Sample.Mode for the logs of some paths, in Open.
 	Modes map[string]string
 

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/stats"
+	"github.com/ood-monitor/ood_monitor/ood"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
 	"github.com/ood-monitor/ood_monitor/internal/core/signal"
 )
@@ -105,6 +108,12 @@ func (r *rowReader) read(row *row) (err error) {
 	reading := &r.reading
 	if row.first {
 		r.startRun(row.run)
+		// No position was asked for before, and zero would be a leap.
+		for i, c := range r.command {
+			if target := row.numberOrAbsent(c.column); c.Kind == ood.KindPosition && stats.Finite(target) {
+				reading.Command[i] = target
+			}
+		}
 	}
 	reading.line, reading.logged = row.Line(), time.Duration(row.seconds*float64(time.Second))
 	if date := row.Cell(r.day); date != "" && reading.Wall().IsZero() {

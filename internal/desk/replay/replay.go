@@ -79,7 +79,9 @@ func (p *Player) Streams(streams ...ood.Stream) (err error) {
 }
 
 func (p *Player) start(origin Origin) (err error) {
-	if p.monitor, err = ood.NewMonitor(p.model, p.options); err != nil {
+	if p.monitor != nil {
+		p.monitor = p.monitor.Fresh()
+	} else if p.monitor, err = ood.NewMonitor(p.model, p.options); err != nil {
 		return err
 	}
 	for _, sink := range p.sinks {

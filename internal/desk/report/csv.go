@@ -28,13 +28,19 @@ type CSV struct {
 // NewCSV writes the header to w. Flush reports any error.
 func NewCSV(w io.Writer, info ood.Info) *CSV {
 	header := []string{"run", "time", "score", "fallback", "evidence", "state", "fault", "mode"}
-	for _, signal := range ood.Names(info.Signals) {
-		for _, name := range []string{signal, signal + "_predicted"} {
+	add := func(names ...string) {
+		for _, name := range names {
 			for slices.Contains(header, name) {
 				name += "_" // A signal may well be called "state".
 			}
 			header = append(header, name)
 		}
+	}
+	for _, signal := range ood.Names(info.Signals) {
+		add(signal, signal+"_predicted")
+	}
+	for _, p := range info.Parameters {
+		add(p.Name, p.Name+"_low", p.Name+"_high")
 	}
 	c := &CSV{out: bufio.NewWriterSize(w, csvBuffer), signals: len(info.Signals)}
 	_, _ = c.out.WriteString(strings.Join(column(header, textCell), ",") + "\n")
@@ -69,6 +75,11 @@ func (c *CSV) Add(sample *ood.Sample, status *ood.Status) {
 		}
 		row = strconv.AppendFloat(append(row, ','), value, 'g', -1, 64)
 		row = strconv.AppendFloat(append(row, ','), prediction, 'g', -1, 64)
+	}
+	for _, e := range status.Estimates {
+		for _, value := range [...]float64{e.Value, e.Low, e.High} {
+			row = strconv.AppendFloat(append(row, ','), value, 'g', -1, 64)
+		}
 	}
 	row = append(row, '\n')
 	c.row = row

@@ -108,6 +108,8 @@ type Run struct {
 	Drift     map[string]float64 `json:"drift"`
 	Notices   []Notice           `json:"notices"`
 
+	// Estimates holds the last estimate of each of the model's parameters.
+	Estimates map[string]ood.Estimate `json:"estimates,omitempty"`
 	// Log is the path of the run's log.
 	Log string `json:"log"`
 
@@ -131,7 +133,9 @@ func (r *Run) follow(status *ood.Status) {
 	if e := status.Event; e.Kind != 0 && e.Kind != r.open {
 		r.Events = append(r.Events, Event{status.Elapsed, status.Elapsed, e.Kind.String(), e.Cause.Text})
 	}
-	r.open = status.Event.Kind
+	if r.open = status.Event.Kind; r.open != 0 { // a parameter is named once it is known
+		r.Events[len(r.Events)-1].Cause = status.Event.Cause.Text
+	}
 }
 
 // maxNotices bounds a run's notices, whose figures may differ at each reading.
@@ -159,7 +163,8 @@ type Summary struct {
 	Total  Tally `json:"total"`
 	Runs   []Run `json:"runs"`
 
-	rate float64 // the model's
+	rate       float64         // the model's
+	parameters []ood.Parameter // likewise
 	// inMode is the present run's driving time in each mode.
 	inMode map[string]float64
 }
@@ -169,6 +174,7 @@ func NewSummary(info ood.Info) *Summary {
 	return &Summary{
 		Method: info.Method, Signals: ood.Names(info.Signals), Threshold: info.Threshold,
 		Total: Tally{Faults: map[string]int{}}, Runs: []Run{}, rate: info.Rate, inMode: map[string]float64{},
+		parameters: info.Parameters,
 	}
 }
 
@@ -177,7 +183,7 @@ func (s *Summary) StartRun(origin replay.Origin) {
 	s.Runs = append(s.Runs, Run{
 		Name: origin.Name, Start: origin.Start, Log: origin.Log,
 		Tally: Tally{Faults: map[string]int{}}, Drift: map[string]float64{}, Notices: []Notice{},
-		Events: []Event{},
+		Events: []Event{}, Estimates: map[string]ood.Estimate{},
 	})
 	clear(s.inMode)
 }
@@ -192,6 +198,14 @@ func (s *Summary) Add(_ *ood.Sample, status *ood.Status) {
 		run.AlarmTime, run.Cause = new(status.Elapsed), status.Cause.Text
 		run.culprit = status.Cause.Signal
 		s.Alarms++
+	}
+	if run.AlarmTime != nil && status.Cause.Parameter != "" {
+		run.Cause = status.Cause.Text
+	}
+	for k, estimate := range status.Estimates {
+		if stats.Finite(estimate.Value) {
+			run.Estimates[s.parameters[k].Name] = estimate
+		}
 	}
 	if status.FlaggedBlind() && run.AlarmTime == nil {
 		run.BlindCause = status.Cause.Text

@@ -102,7 +102,7 @@ func (c *config) inputTable() param.Table {
 		param.Bind("command_timeout", &c.commandTimeout, modelsTimeout,
 			"The base's own time-out, or a stop looks like a change. 0 or .inf is never; -1 is the model's, or 0.5.", timeout),
 		param.Bind("sources", &c.sources, nil,
-			"NAME=TOPIC:TYPE:PATH entries, which replace signals' sources. A model from CSV has none."),
+			"NAME=TOPIC:TYPE:PATH entries, which replace signals' sources. A model from CSV has none. NAME may hold a `*`."),
 		param.Bind("feature_topics", &c.featureTopics, nil,
 			"Replace, in order, the signals' topics other than odom."),
 		param.Bind("policy_topics", &c.policyTopics, nil,

@@ -88,6 +88,12 @@ func (m *monitor) values(status ood.Status) []msgs.KeyValue {
 			msgs.KeyValue{Key: "noise_" + name, Value: inUnit(status.Noise[i])},
 			msgs.KeyValue{Key: "drift_" + name, Value: number(status.Drift[i])})
 	}
+	for k, e := range status.Estimates {
+		values = append(values, msgs.KeyValue{
+			Key:   "estimate_" + m.info.Parameters[k].Name,
+			Value: number(e.Value) + " (" + number(e.Low) + " to " + number(e.High) + ")",
+		})
+	}
 	if c := m.candidate; c != nil {
 		values = append(values,
 			msgs.KeyValue{Key: "candidate_difference_mean", Value: number(c.mean)},

@@ -3,6 +3,7 @@ package monitor
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -111,17 +112,50 @@ func setSources(live *signal.Layout, entries []string) error {
 		if len(parts) != 3 || slices.Contains(parts, "") {
 			return fmt.Errorf("%q is not NAME=TOPIC:TYPE:PATH", entry)
 		}
-		list := &live.Commands
-		if slices.Contains(live.Names(), name) {
-			list = &live.Signals
-		} else if signal.Find(live.Commands, name) < 0 {
-			if signal.Find(live.Signals, name) < 0 {
-				return fmt.Errorf("the model has no signal %s", name)
-			}
-			live.Commands = append(live.Commands, signal.Source{Signal: ood.Signal{Name: name}})
+		from := signal.Input{Topic: parts[0], Type: msgdef.FullName(parts[1])}
+		set := setSource
+		if strings.Contains(name, "*") {
+			set = setMatching
 		}
-		f := &(*list)[signal.Find(*list, name)]
-		f.From, f.Path = signal.Input{Topic: parts[0], Type: msgdef.FullName(parts[1])}, parts[2]
+		if err := set(live, name, from, parts[2]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func setSource(live *signal.Layout, name string, from signal.Input, path string) error {
+	list := &live.Commands
+	if slices.Contains(live.Names(), name) {
+		list = &live.Signals
+	} else if signal.Find(live.Commands, name) < 0 {
+		if signal.Find(live.Signals, name) < 0 {
+			return fmt.Errorf("the model has no signal %s", name)
+		}
+		live.Commands = append(live.Commands, signal.Source{Signal: ood.Signal{Name: name}})
+	}
+	f := &(*list)[signal.Find(*list, name)]
+	f.From, f.Path = from, path
+	return nil
+}
+
+// setMatching is setSource for every name that fits a pattern with one *. In the path, * stands for
+// the same text, and # counts the matches from zero. Only a pattern that starts with cmd_ matches commands.
+func setMatching(live *signal.Layout, pattern string, from signal.Input, path string) error {
+	before, after, _ := strings.Cut(pattern, "*")
+	list, count := live.Signals, 0
+	if rest, isCommand := strings.CutPrefix(before, signal.CommandPrefix); isCommand {
+		list, before = live.Commands, rest
+	}
+	for i := range list {
+		rest, begins := strings.CutPrefix(signal.Commanded(list[i].Name), before)
+		if matched, ends := strings.CutSuffix(rest, after); begins && ends {
+			list[i].From, list[i].Path = from, strings.NewReplacer("*", matched, "#", strconv.Itoa(count)).Replace(path)
+			count++
+		}
+	}
+	if count == 0 {
+		return fmt.Errorf("the model has no signal that matches %s", pattern)
 	}
 	return nil
 }

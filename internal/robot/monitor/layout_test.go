@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -87,5 +88,29 @@ func TestTheCommandTimeoutIsTheModelsUnlessItIsSet(t *testing.T) {
 		if live, err := c.liveLayout(model.Layout, r.monitor.Node); err != nil || live.Timeouts.Command != want {
 			t.Errorf("%g gives %v, %v", parameter, live.Timeouts, err)
 		}
+	}
+}
+
+func TestOneEntryGivesASourceToEveryJoint(t *testing.T) {
+	named := func(names ...string) (sources []signal.Source) {
+		for _, name := range names {
+			sources = append(sources, signal.Source{Signal: ood.Signal{Name: name}})
+		}
+		return sources
+	}
+	live := signal.Layout{Signals: named("q_hip", "q_knee", "dq_hip"), Commands: named("cmd_q_hip", "cmd_q_knee")}
+	must(t, setSources(&live, []string{
+		"q_*=joints:sensor_msgs/msg/JointState:position[*]", "cmd_q_*=targets:std_msgs/msg/Float64MultiArray:data[#]",
+	}))
+	var got []string
+	for _, s := range slices.Concat(live.Signals, live.Commands) {
+		got = append(got, s.From.Topic+":"+s.Path)
+	}
+	want := []string{"joints:position[hip]", "joints:position[knee]", ":", "targets:data[0]", "targets:data[1]"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if err := setSources(&live, []string{"tau_*=joints:sensor_msgs/msg/JointState:effort[*]"}); err == nil {
+		t.Error("a pattern that matches nothing was accepted")
 	}
 }

@@ -1,6 +1,8 @@
 package monitor
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -18,7 +20,8 @@ const releaseTime = 2 * time.Second
 type outputs struct {
 	score, threshold, evidence *ros.Topic[*msgs.Float64]
 	status                     *ros.Topic[*msgs.Status]
-	mode                       *ros.Topic[*msgs.String]
+	mode, state                *ros.Topic[*msgs.String]
+	estimates                  *ros.Topic[*msgs.Float64MultiArray]
 	fallback, stop             *ros.Topic[*msgs.Bool] // nil in shadow mode
 
 	// Reused, so that publishing does not allocate.
@@ -26,6 +29,7 @@ type outputs struct {
 	flag    msgs.Bool
 	text    msgs.String
 	message msgs.Status
+	array   msgs.Float64MultiArray
 
 	// flagging is set once there is something to say on ~/fallback.
 	flagging     bool
@@ -44,12 +48,14 @@ func (m *monitor) advertise() {
 	out.threshold = ros.Advertise[msgs.Float64](n, "~/threshold", ros.Latched())
 	out.status = ros.Advertise[msgs.Status](n, "~/status", ros.Reliable(m.config.queueDepth))
 	out.mode = ros.Advertise[msgs.String](n, "~/mode", ros.Latched())
+	out.estimates = ros.Advertise[msgs.Float64MultiArray](n, "~/estimates", ros.Reliable(1))
 	m.describeModel()
 	if m.config.shadow {
 		return
 	}
 	m.advertiseSpeedLimit()
 	out.fallback = ros.Advertise[msgs.Bool](n, "~/fallback", ros.Latched())
+	out.state = ros.Advertise[msgs.String](n, "~/state", ros.Reliable(m.config.queueDepth))
 	out.stop = ros.Advertise[msgs.Bool](n, "~/stop", ros.Latched())
 	n.OnClose(func() { // the mux need not wait for its time-out
 		if out.flagging {
@@ -58,10 +64,18 @@ func (m *monitor) advertise() {
 	})
 }
 
-// describeModel fills in the part of ~/status that changes only with the model.
+// describeModel fills in the parts of ~/status and ~/estimates that change only with the model.
 func (m *monitor) describeModel() {
 	m.outputs.message = msgs.Status{Header: msgs.Header{FrameID: m.model.Layout.Frame}, Shadow: m.config.shadow,
 		Features: ood.Names(m.info.Signals)}
+	var names []string
+	for _, p := range m.info.Parameters {
+		names = append(names, p.Name)
+	}
+	count := uint32(len(names))
+	m.outputs.array.Dimensions = []msgs.Dimension{
+		{Label: "value,low,high", Size: 3, Stride: 3 * count}, {Label: strings.Join(names, ","), Size: count, Stride: count},
+	}
 }
 
 // decide acts on a change of status: first the disk is told, without waiting for
@@ -74,7 +88,8 @@ func (m *monitor) decide(status ood.Status) bool {
 	out.flagging = out.flagging || first
 	last := out.last
 	out.last = status
-	changed := first || status.Fallback != last.Fallback || status.Stop != last.Stop
+	changed := first || status.Fallback != last.Fallback || status.Stop != last.Stop ||
+		shownState(&status) != shownState(&last)
 	if changed {
 		m.publishFlags(status)
 	}
@@ -109,6 +124,27 @@ func (m *monitor) publishFlags(status ood.Status) {
 	if out.flagging {
 		out.publishFlag(out.fallback, status.Fallback)
 	}
+	if out.state.Matched() > 0 {
+		out.text.Data = shownState(&status).String()
+		out.state.Publish(&out.text)
+	}
+}
+
+// shownState is what ~/state says. A reset that is still being earned does not hide a caution there.
+func shownState(status *ood.Status) ood.State {
+	if status.State == ood.StateRecovering && status.Event.Kind != 0 {
+		return ood.StateCaution
+	}
+	return status.State
+}
+
+func (o *outputs) publishEstimates(estimates []ood.Estimate) {
+	count := len(estimates)
+	o.array.Data = slices.Grow(o.array.Data[:0], 3*count)[:3*count]
+	for k, e := range estimates {
+		o.array.Data[k], o.array.Data[count+k], o.array.Data[2*count+k] = e.Value, e.Low, e.High
+	}
+	o.estimates.Publish(&o.array)
 }
 
 func (m *monitor) releaseStop() { m.outputs.releaseUntil = m.node.Steady() + releaseTime }
@@ -122,6 +158,9 @@ func (m *monitor) repeat(status ood.Status) {
 	out.publishNumber(out.threshold, status.Threshold)
 	if status.Mode != "" {
 		out.publishMode(status.Mode)
+	}
+	if len(status.Estimates) > 0 {
+		out.publishEstimates(status.Estimates)
 	}
 	if !out.statusSent {
 		m.publishStatus(status)
