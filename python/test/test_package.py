@@ -138,7 +138,9 @@ def test_a_list_of_episodes_with_no_parameters_is_fitted():
     values = np.concatenate([speed, np.zeros_like(speed)], axis=2)
     model = ood_monitor.fit(list(values), list(commands), rate=10, signal_names=['vx', 'vz'], command_names=['vx'])
     assert model.parameters == [] and model.summary.startswith('Verdict') and 'vz is constant' in model.summary
-    assert model.monitor().step(values[0, 0], commands[0, 0]).state == 'normal'
+    monitor = model.monitor()
+    states = [monitor.step(*row).state for row in zip(values[0], commands[0], strict=True)]
+    assert states[0] == 'starting' and set(states[50:]) == {'normal'}
 
 
 def test_only_a_model_is_loaded_or_replaced(model, tmp_path):

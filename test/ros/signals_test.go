@@ -66,7 +66,7 @@ func TestJointStateAndAnUnknownTypeScoreAsTheirRecording(t *testing.T) {
 		arm := stack.Start(s, s.env, "bash", "-c", `exec python3 testdata/arm.py "$0" $1 live >"$2"`, file("changed"), strconv.Itoa(readings), file("live"))
 		arm.Succeed()
 		s.interrupt(launch)
-		contains(s.T, launch.Output(), "alarm: ", "elbow")
+		contains(s.T, launch.Output(), "caution: elbow is higher")
 
 		mustRun(s.T, "", s.env, oodctl, "score", file("changed"), "--model", file("model.yaml"), "--timeout", "60", "-o", file("scores.csv"))
 		rows, err := csv.NewReader(strings.NewReader(mustRun(s.T, "", nil, "cat", file("scores.csv")))).ReadAll()
