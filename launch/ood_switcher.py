@@ -4,6 +4,7 @@ The node that switches ros2_control to a fallback controller. robot.launch.py st
 It is in Python because SwitchController differs between distros, and rclpy takes it from the installed package.
 """
 
+import signal
 import time
 from collections.abc import Callable
 from typing import Any
@@ -123,7 +124,14 @@ class Switcher(Node):
         self.diagnostics.publish(message)
 
 
+def interrupt(*_: object) -> None:
+    """End at the first Ctrl-C, and ignore the second one that ros2 launch passes on."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 if __name__ == '__main__':
+    signal.signal(signal.SIGINT, interrupt)
     rclpy.init()
     try:
         rclpy.spin(Switcher())
