@@ -103,3 +103,14 @@ func TestDamageToTheLaterPartsIsNamed(t *testing.T) {
 		}
 	}
 }
+
+// The file was fitted on the arm of the Python package's example.
+func TestAStoredModelKeepsItsParameters(t *testing.T) {
+	file, err := Read("testdata/v4_parameters.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := file.Model.Info().Parameters; file.Hash != "de8a10a554e9" || len(got) != 3 || got[1].Name != "friction" {
+		t.Errorf("hash %s, and %+v", file.Hash, got)
+	}
+}
