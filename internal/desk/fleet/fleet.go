@@ -90,6 +90,12 @@ func (r *Robot) Read(info ood.Info, play func(path string, sink replay.Sink) err
 			}
 		}
 	}
+	r.Sort()
+}
+
+// Sort puts logs that have been read in order of time if all have one, and else of name.
+func (r *Robot) Sort() {
+	slices.SortStableFunc(r.Logs, func(a, b Log) int { return compareNames(a.Path, b.Path) })
 	if r.dated() {
 		slices.SortStableFunc(r.Logs, func(a, b Log) int { return a.start.Compare(b.start) })
 	}

@@ -54,10 +54,7 @@ func (r Result) figures() []page.Figure {
 }
 
 func (r Result) chart(title string, f Finding) chart.Chart {
-	trend, colour := points(f.Trend), chart.Grey
-	if f.Status == Changing {
-		colour = chart.Red
-	}
+	trend := points(f.Trend)
 	var layers []chart.Layer
 	var outline []chart.Point
 	if f.spread != nil && len(f.spread.low) > 0 {
@@ -66,17 +63,19 @@ func (r Result) chart(title string, f Finding) chart.Chart {
 		outline = append(outline, points(f.spread.high)...)
 		layers = append(layers, chart.Ribbon{Label: "8 in 10 robots", Colour: chart.Pale, Outlines: [][]chart.Point{outline}})
 	}
+	if f.Fitted != nil {
+		fitted := [][]chart.Point{points(f.Fitted)}
+		layers = append(layers, chart.Lines{Label: "fitted change", Colour: chart.Red, Pieces: fitted, Capped: true})
+	}
 	x, y := chart.Range{Min: trend[0].X, Max: trend[0].X}, chart.Range{Min: -leastChange, Max: leastChange}
 	for _, p := range slices.Concat(trend, outline) {
 		x, y = x.With(p.X), y.With(p.Y)
 	}
 	return chart.Chart{
 		Title: title, Note: f.Signal + " " + f.Measure + " " + f.change(), Size: chart.Size{Width: 490, Height: 200},
-		X: chart.Axis{Range: x.Padded(), Label: r.calendar.signalLabel()},
-		Y: chart.Axis{Range: y.Padded(), Label: f.Measure + " (%)", Unit: 0.01},
-		Layers: append(layers,
-			chart.Lines{Label: "fitted change", Colour: colour, Pieces: [][]chart.Point{points(f.fitted)}, Capped: true},
-			chart.Dots{Label: "measured", Colour: chart.Blue, Points: trend}),
+		X:      chart.Axis{Range: x.Padded(), Label: r.calendar.signalLabel()},
+		Y:      chart.Axis{Range: y.Padded(), Label: f.Measure + " (%)", Unit: 0.01},
+		Layers: append(layers, chart.Dots{Label: "measured", Colour: chart.Blue, Points: trend}),
 	}
 }
 

@@ -17,6 +17,8 @@ const (
 	falseFlags = 0.05
 	// leastChange is the smallest that is flagged, however sure it is.
 	leastChange = 0.01
+	// A ramp of largeChange over steadyPeriods or more is flagged on less proof.
+	largeChange, steadyPeriods = 0.2, 3
 	// leastDifference is the smallest from its peers for which a robot is flagged.
 	// Healthy robots differ from birth by a few percent.
 	leastDifference = 0.1
@@ -61,8 +63,10 @@ type Finding struct {
 	Significance float64 `json:"significance"`
 	Trend        []Value `json:"trend"`
 
-	// fitted is the shape that was found in Trend, and spread holds the fleet's.
-	fitted []Value
+	// Fitted is the shape that was found in Trend. Only a change has one, or it would be drawn through noise.
+	Fitted []Value `json:"fitted,omitempty"`
+
+	// spread holds the fleet's trends.
 	spread *spread
 }
 
@@ -127,15 +131,24 @@ func Rank(info ood.Info, robots []Robot) (Result, error) {
 	if !slices.ContainsFunc(result.Robots, func(s Standing) bool { return s.Logs > len(s.Unreadable) }) {
 		return Result{}, result.emptyError()
 	}
+	var all [measures][]*series
+	for measure := range measures {
+		for watched := range info.Signals {
+			all[measure] = append(all[measure], newSeries(robots, result.calendar, watched, measure))
+		}
+	}
 	for watched, signal := range ood.Names(info.Signals) {
 		var common Finding
 		for measure := range measures {
-			s := newSeries(robots, result.calendar, watched, measure)
+			s := all[measure][watched]
 			if s == nil {
 				continue
 			}
 			j := judge{signal, measure, result.calendar, len(info.Signals) * int(measures) * len(robots)}
 			j.robots(s, robots, result.Robots)
+			if own := s.apartFrom(all[measure]); own != nil {
+				j.apart(s, own, robots, result.Robots)
+			}
 			if f := j.past(s.common, fitTrends([][]point{s.common})[0], nil); f.compare(common) < 0 {
 				common = f
 			}
@@ -208,6 +221,19 @@ func (j judge) robots(s *series, robots []Robot, standings []Standing) {
 	}
 }
 
+// apart finds the changes that show only in what is a signal's own. Its partner may be the one that has
+// changed, so most of the change must be there in the whole series too.
+func (j judge) apart(whole, own *series, robots []Robot, standings []Standing) {
+	levels := whole.levels()
+	for i, t := range fitTrends(own.robots) {
+		f := j.past(own.robots[i], t, robots[i].Logs)
+		if f.Status == Changing && t.slope(whole.robots[i])/t.change > 0.5 && f.compare(standings[i].Finding) < 0 {
+			f.Peers, f.spread = j.relative(levels[i]), j.spread(own)
+			standings[i].Finding = f
+		}
+	}
+}
+
 // past compares points with the earlier of them. Where there is nothing to say,
 // it returns the zero Finding, which is below all others.
 func (j judge) past(points []point, t trend, logs []Log) Finding {
@@ -215,7 +241,11 @@ func (j judge) past(points []point, t trend, logs []Log) Finding {
 		return Finding{}
 	}
 	f := j.finding(Steady, t.change, t.standardError, t.freedom)
-	if f.Significance > critical(falseFlags/float64(j.tests*t.tried), t.freedom) && math.Abs(f.Change) >= leastChange {
+	tests := j.tests * t.tried
+	if !t.step && t.end-t.onset >= steadyPeriods && math.Abs(f.Change) >= largeChange && j.measure != Vibration {
+		tests = j.tests / int(measures) // few series are noisy enough to show that by chance
+	}
+	if f.Significance > critical(falseFlags/float64(tests), t.freedom) && math.Abs(f.Change) >= leastChange {
 		f.Status = Changing
 	} else if j.measure == Vibration {
 		return Finding{} // It wanders too widely to be listed on less.
@@ -224,7 +254,9 @@ func (j judge) past(points []point, t trend, logs []Log) Finding {
 	for _, period := range byPeriod(points) {
 		at := period[0].period
 		f.Trend = append(f.Trend, Value{at, j.relative(mean(period, t.intercepts))})
-		f.fitted = append(f.fitted, Value{at, j.relative(t.change * t.at(at))})
+		if f.Status == Changing {
+			f.Fitted = append(f.Fitted, Value{at, j.relative(t.change * t.at(at))})
+		}
 	}
 	return f
 }

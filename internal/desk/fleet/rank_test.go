@@ -151,6 +151,7 @@ func TestLogLeavesUnderAKilobyteInMemory(t *testing.T) {
 	live := func() int {
 		var stats runtime.MemStats
 		runtime.GC()
+		runtime.GC() // the first leaves what the pools held
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
 	}
@@ -170,5 +171,22 @@ func BenchmarkFleet(b *testing.B) {
 				ranked(b, simulate(b, 0, robots, 10, healthy))
 			}
 		})
+	}
+}
+
+func TestALargeSteadyRiseIsChangingInASmallFleetAndOnlyItGetsALine(t *testing.T) {
+	for seed := range uint64(3) {
+		result := ranked(t, simulate(t, seed, 3, 6, func(i, day int, b body) body {
+			if i == 1 {
+				b.turn *= 1 + 0.08*float64(day)
+			}
+			return b
+		}))
+		for k, got := range result.Robots {
+			if worn := got.Name == "robot1"; worn != (k == 0) || worn != (got.Status == Changing) ||
+				worn != (got.Fitted != nil) {
+				t.Errorf("seed %d, place %d: got %+v", seed, k, got)
+			}
+		}
 	}
 }

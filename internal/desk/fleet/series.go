@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
 )
 
@@ -123,6 +125,54 @@ func (s *series) polish() {
 			points[i].value -= common[points[i].period]
 		}
 	}
+}
+
+// A signal has a partner if their steps from period to period correlate by leastCorrelation, over leastSteps of them.
+const leastCorrelation, leastSteps = 0.7, 20
+
+// apartFrom returns the series less what it shares with its closest partner among some others, or nil. A day's
+// loads move both motors' currents, and a brake only one.
+func (s *series) apartFrom(others []*series) *series {
+	var partner *series
+	closest, slope := leastCorrelation, 0.0
+	aligned := func(a, b []point) bool {
+		return slices.EqualFunc(a, b, func(p, q point) bool { return p.period == q.period && p.mode == q.mode })
+	}
+	for _, other := range others {
+		if other == nil || other == s || !slices.EqualFunc(s.robots, other.robots, aligned) {
+			continue
+		}
+		x, y := other.steps(), s.steps()
+		if together := math.Abs(stat.Correlation(x, y, nil)); len(x) >= leastSteps && together > closest {
+			_, slope = stat.LinearRegression(x, y, nil, true)
+			partner, closest = other, together
+		}
+	}
+	if partner == nil {
+		return nil
+	}
+	own := &series{baselines: s.baselines}
+	for i, points := range s.robots {
+		own.robots = append(own.robots, slices.Clone(points))
+		for k, p := range partner.robots[i] {
+			own.robots[i][k].value -= slope * (p.value - partner.baselines[i][p.mode])
+		}
+	}
+	return own
+}
+
+// steps returns how each point differs from the one before it in its mode.
+func (s *series) steps() (steps []float64) {
+	for _, points := range s.robots {
+		last := map[string]float64{}
+		for _, p := range points {
+			if before, seen := last[p.mode]; seen {
+				steps = append(steps, p.value-before)
+			}
+			last[p.mode] = p.value
+		}
+	}
+	return steps
 }
 
 // levels returns how far each robot lies from the fleet's median, mode for mode.

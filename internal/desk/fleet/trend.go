@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/stats"
@@ -158,4 +159,12 @@ func fitTrends(robots [][]point) []trend {
 // critical returns the size of Student's t that is exceeded with a probability.
 func critical(probability, freedom float64) float64 {
 	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1 - probability/2)
+}
+
+// slope is the size that the trend's shape has in other points of the same periods.
+func (t trend) slope(points []point) float64 {
+	column := func(of func(*point) float64) []float64 { return stats.Column(points, of) }
+	_, slope := stat.LinearRegression(column(func(p *point) float64 { return t.at(p.period) }),
+		column(func(p *point) float64 { return p.value }), column(func(p *point) float64 { return p.weight }), false)
+	return slope
 }
