@@ -6,7 +6,7 @@ NODES := ./ood_monitor_node ./mux_node ./sim_bridge ./ood_check ./ood_exporter
 
 # Fast DDS carries the nodes. Cyclone DDS is the independent peer in the tests.
 BUILD_PACKAGES := g++ libfastrtps-dev libfastcdr-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) cyclonedds-dev cyclonedds-tools libmujoco-dev fastdds-tools python3-yaml
+TEST_PACKAGES := $(BUILD_PACKAGES) cyclonedds-dev cyclonedds-tools libmujoco-dev fastdds-tools python3-yaml chromium
 # The shell finds the tags, since the packages may only just have been installed.
 FASTDDS := $$(scripts/fastdds-tags)
 
@@ -39,6 +39,7 @@ test-ros:
 lint:
 	scripts/lint
 	scripts/lint-python
+	scripts/lint-web
 
 mutation:
 	test/mutation.sh

@@ -26,6 +26,7 @@ type commands struct {
 	Teach    teachCommand    `cmd:"" group:"Your logs" help:"Add a black box or a log to a model, without the logs that it was fitted on."`
 	Diff     diffCommand     `cmd:"" group:"Your logs" help:"Say how two models differ, in sensitivity too."`
 	Score    scoreCommand    `cmd:"" group:"Your logs" help:"Score logs against a model, as the live monitor would."`
+	Review   reviewCommand   `cmd:"" group:"Your logs" help:"Serve a page on which to look at every event, label it, and update the model."`
 	Evaluate evaluateCommand `cmd:"" group:"Your logs" help:"Measure a model's false alarms and detections, on labelled logs or in simulation."`
 	Fleet    fleetCommand    `cmd:"" group:"Your logs" help:"Rank a fleet by wear, and judge a policy that some of its robots run."`
 	Plan     planCommand     `cmd:"" group:"Your logs" help:"Plan the short drive that would teach a model most. It drives nothing."`

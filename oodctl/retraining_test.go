@@ -48,6 +48,8 @@ func follow(t *testing.T, page string, prepare ...func()) (others []string) {
 			case block[1] == "text" && !strings.Contains(squeezed(printed), squeezed(strings.ReplaceAll(line, "...", ""))):
 				t.Errorf("no %q in\n%s", line, printed)
 			case block[1] == "text":
+			case isOodctl && strings.HasPrefix(args, "review "): // it would serve for ever
+				printed += succeed(t, strings.Fields(args+" --json")...).stdout
 			case isOodctl:
 				printed += succeed(t, strings.Fields(args)...).stdout
 			default:

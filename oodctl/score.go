@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/ood-monitor/ood_monitor/internal/desk/scratch"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/cli"
 	"github.com/ood-monitor/ood_monitor/internal/desk/replay"
 	"github.com/ood-monitor/ood_monitor/internal/desk/report"
@@ -74,11 +76,19 @@ func (cmd *scoreCommand) Run(c *console) error {
 		if html == nil {
 			return cmd.score(c, file, summary)
 		}
-		recorder := report.NewRecorder(file.Model.Info())
+		folder, err := scratch.Folder()
+		if err != nil {
+			return err
+		}
+		defer scratch.Remove(folder)
+		recorder, err := report.NewRecorder(file.Model, folder)
+		if err != nil {
+			return err
+		}
 		if err := cmd.score(c, file, summary, recorder); err != nil {
 			return err
 		}
-		return recorder.WriteHTML(html, summary, cmd.monitorOptions(), cmd.Model)
+		return recorder.WriteHTML(html, summary, cmd.Model)
 	})
 	if err != nil {
 		return err

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/ood-monitor/ood_monitor/internal/desk/labels"
 
 	"github.com/ood-monitor/ood_monitor/ood"
 
@@ -16,8 +19,9 @@ import (
 
 type teachCommand struct {
 	Model      string   `arg:"" help:"The model to start from. It is not changed."`
-	Logs       []string `arg:"" name:"log" help:"Journals, black boxes, bags or CSV files in which the robot was healthy."`
+	Logs       []string `arg:"" optional:"" name:"log" help:"Journals, black boxes, bags or CSV files in which the robot was healthy."`
 	Output     string   `short:"o" required:"" placeholder:"new.yaml" help:"The model file to write."`
+	Labels     string   `placeholder:"FILE" help:"Labels from oodctl review. Its normal events are taught, and its faults must still be caught."`
 	Mode       string   `placeholder:"NAME" help:"The mode that the logs show. A new one adds a normal."`
 	AcceptLoss bool     `help:"Write the model even if it loses much of its sensitivity."`
 	MustCatch  []string `sep:"none" placeholder:"LOG" help:"A log of a real fault. Nothing is written if a run that the old model flags would pass. Repeatable."`
@@ -31,6 +35,9 @@ func (cmd *teachCommand) Validate() error {
 	if cmd.Output == "" {
 		return errors.New("-o needs a file name")
 	}
+	if len(cmd.Logs) == 0 && cmd.Labels == "" {
+		return errors.New("expected a log, or --labels FILE")
+	}
 	if cmd.Mode == "" {
 		return nil
 	}
@@ -38,7 +45,7 @@ func (cmd *teachCommand) Validate() error {
 }
 
 func (cmd *teachCommand) Run(c *console) error {
-	inputs := slices.Concat([]string{cmd.Model}, cmd.Logs, cmd.MustCatch)
+	inputs := slices.Concat([]string{cmd.Model, cmd.Labels}, cmd.Logs, cmd.MustCatch)
 	if err := checkOutputs(inputs, modelKind.at(cmd.Output)); err != nil {
 		return err
 	}
@@ -46,7 +53,15 @@ func (cmd *teachCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	log, err := cmd.lesson(c, old)
+	var course *labels.Course
+	if cmd.Labels != "" {
+		options := cmd.options(c, old.Model.Info().NeedsCommands)
+		options.Start, options.End = 0, 0 // a label has its own
+		if course, err = labels.File(cmd.Labels).Course(options); err != nil {
+			return err
+		}
+	}
+	log, err := cmd.lesson(c, old, course)
 	if err != nil {
 		return err
 	}
@@ -70,11 +85,13 @@ func (cmd *teachCommand) Run(c *console) error {
 	if err := cmd.checkFaults(c, old, taught); err != nil {
 		return err
 	}
-	if losses := advice.Losses(old.Model, model); len(losses) > 0 && !cmd.AcceptLoss {
-		return fmt.Errorf("nothing was written, since the lesson would cost too much sensitivity: %s. "+
-			"Check that the robot was healthy, and cut out with --start and --end where it was not. If the log shows "+
-			"another way to be normal, such as a load, name that with --mode. --accept-loss writes the model as it is",
-			strings.Join(losses, "; "))
+	if course != nil {
+		if _, err := course.Retest(old, taught); err != nil {
+			return err
+		}
+	}
+	if err := advice.CheckLosses(old.Model, model); err != nil && !cmd.AcceptLoss {
+		return err
 	}
 	if err := writeModel(c, cmd.Output, taught, cmd.Model, cmd.Output); err != nil {
 		return err
@@ -90,17 +107,26 @@ func (cmd *teachCommand) Run(c *console) error {
 }
 
 // lesson opens the logs. They keep the modes that they recorded, as far as the model has those.
-func (cmd *teachCommand) lesson(c *console, old modelfile.File) (ood.Log, error) {
+func (cmd *teachCommand) lesson(c *console, old modelfile.File, course *labels.Course) (log ood.Log, err error) {
 	modes, info := map[string]string{}, old.Model.Info()
 	for _, path := range cmd.Logs {
 		modes[path] = cmd.Mode
 	}
 	cmd.healthy = !cmd.LearnAlarms
-	log, _, err := cmd.open(c, cmd.Logs, modes, &old.Layout, info.NeedsCommands)
+	if log = old.Layout.Log(); len(cmd.Logs) > 0 {
+		log, _, err = cmd.open(c, cmd.Logs, modes, &old.Layout, info.NeedsCommands)
+	}
+	if course != nil && err == nil {
+		var labelled []ood.Stream
+		labelled, err = course.Lesson(old)
+		if log.Streams = append(log.Streams, labelled...); log.Streams == nil {
+			err = cmp.Or(err, labels.ErrNothingToTeach)
+		}
+	}
 	for k, stream := range log.Streams {
 		log.Streams[k].Read = func(visit func(ood.Sample, bool)) error {
 			return stream.Read(func(s ood.Sample, first bool) {
-				if !slices.Contains(info.Modes, s.Mode) {
+				if cmd.Mode != "" || !slices.Contains(info.Modes, s.Mode) {
 					s.Mode = cmd.Mode
 				}
 				visit(s, first)

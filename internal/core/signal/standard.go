@@ -124,3 +124,14 @@ func CommandTypes() []string {
 
 // IsCommand reports whether a message type is one of CommandTypes.
 func IsCommand(messageType string) bool { return slices.Contains(CommandTypes(), messageType) }
+
+// Position returns the sources of x and y in the pose of a topic's type, or nil if it has none.
+func Position(in Input) (sources []Source) {
+	if pose := placesOf(in.Type).pose; pose != "" {
+		for _, axis := range []string{"x", "y"} {
+			sources = append(sources,
+				Source{Signal: ood.Signal{Name: "pose_" + axis}, From: in, Path: pose + ".position." + axis})
+		}
+	}
+	return sources
+}

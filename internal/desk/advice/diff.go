@@ -102,8 +102,11 @@ func (d *Diff) compareFacts(old, fresh modelfile.File) {
 
 func (d *Diff) compareNumbers(old, fresh profile) {
 	for _, number := range fresh.numbers {
-		k := slices.IndexFunc(old.numbers, func(c Change) bool { return c.Signal == number.Signal && c.Quantity == number.Quantity })
-		if k >= 0 && math.Abs(number.New-old.numbers[k].New) > noticeable*max(math.Abs(number.New), math.Abs(old.numbers[k].New)) {
+		k := slices.IndexFunc(old.numbers, func(c Change) bool {
+			return c.Signal == number.Signal && c.Quantity == number.Quantity
+		})
+		if k >= 0 && math.Abs(number.New-old.numbers[k].New) > noticeable*max(math.Abs(number.New),
+			math.Abs(old.numbers[k].New)) {
 			number.Normal, number.Old = fresh.name, old.numbers[k].New
 			d.Changes = append(d.Changes, number)
 		}
@@ -159,6 +162,17 @@ func abruptOffset(normal *fitted.Normal, signal int) float64 {
 // more than lossShare of a large reading; or if a test needs lossFactor squared times the evidence.
 const lossFactor, lossShare = 2, 1.0 / 3
 
+// CheckLosses refuses a taught model that has any Losses, and says what to do.
+func CheckLosses(old, taught ood.Model) error {
+	if losses := Losses(old, taught); len(losses) > 0 {
+		return fmt.Errorf("nothing was written, since the lesson would cost too much sensitivity: %s. "+
+			"Check that the robot was healthy, and cut out with --start and --end where it was not. If the log shows "+
+			"another way to be normal, such as a load, teach it with --mode. With --accept-loss, oodctl teach writes "+
+			"the model as it is", strings.Join(losses, "; "))
+	}
+	return nil
+}
+
 // Losses words each large loss of sensitivity from a dynamics model to one that was taught from it.
 func Losses(old, taught ood.Model) (losses []string) {
 	before, after := fitted.Open(old), fitted.Open(taught)
@@ -212,7 +226,8 @@ func (d Diff) String() string {
 	}
 	table := display.NewTable(3, "normal", "signal", "quantity", "old", "new")
 	for _, c := range d.Changes {
-		table.Rows = append(table.Rows, []string{c.Normal, c.Signal, c.Quantity, display.Quantity(c.Old, c.Unit), display.Quantity(c.New, c.Unit)})
+		table.Rows = append(table.Rows,
+			[]string{c.Normal, c.Signal, c.Quantity, display.Quantity(c.Old, c.Unit), display.Quantity(c.New, c.Unit)})
 	}
 	return text + "\n" + table.String() + "\nThe least offset flagged is the sensitivity: smaller is sharper.\n"
 }

@@ -73,19 +73,26 @@ func newBudget(model dynamics, own []verdict, halves [][]verdict) *Budget {
 
 // conclude decides whether the model is ready. OwnFaults is the share of its logs that it cannot judge.
 func (v *Verdict) conclude(ownFaults float64) {
-	b := v.Budget
+	if !slices.ContainsFunc(v.Signals, func(s Signal) bool { return !s.Blind }) {
+		v.Needs = append(v.Needs, "a signal that is not blind")
+	}
+	v.Needs = append(v.Needs, v.Budget.Needs(ownFaults)...)
+	v.Ready = len(v.Needs) == 0
+}
+
+// Needs lists what the unseen runs leave to be shown before arming. Faults is the share that could not be judged.
+func (b *Budget) Needs(faults float64) (needs []string) {
 	need := func(lacks bool, format string, args ...any) {
 		if lacks {
-			v.Needs = append(v.Needs, fmt.Sprintf(format, args...))
+			needs = append(needs, fmt.Sprintf(format, args...))
 		}
 	}
-	need(!slices.ContainsFunc(v.Signals, func(s Signal) bool { return !s.Blind }), "a signal that is not blind")
-	need(ownFaults > remarkableFaults, "inputs that can be judged")
+	need(faults > remarkableFaults, "inputs that can be judged")
 	need(b.UnseenRuns < readyRuns, "%d or more healthy runs from several days", readyRuns)
-	need(b.UnseenHours < readyHours, "an hour or more of driving in them")
+	need(b.UnseenHours < readyHours, "an hour or more of healthy driving")
 	need(float64(b.Alarms+b.OwnAlarms) > b.PerHour*b.UnseenHours || b.CautionShare > readyShare,
 		"more runs like those that raised the flag, if they were healthy")
-	v.Ready = len(v.Needs) == 0
+	return needs
 }
 
 func (v Verdict) String() string {

@@ -24,7 +24,8 @@ type dimension struct {
 func (r *Recorder) dimension(i int) dimension {
 	d := dimension{axis: chart.Axis{Label: r.info.Signals[i].Name + " residual"}, variance: r.covariance(i, i)}
 	// Around a prediction that never moves, the readings themselves can be shown.
-	if predicted := heights(pieces(&r.whole.signals[i].predicted)); len(predicted) > 1 && slices.Min(predicted) == slices.Max(predicted) {
+	predicted := column(r.all.Items, func(r reading) float64 { return r.predictions[i] })
+	if len(predicted) > 1 && slices.Min(predicted) == slices.Max(predicted) {
 		d.axis.Label, d.mean = r.info.Signals[i].Name, predicted[0]
 	}
 	if unit := r.info.Signals[i].Unit; unit != "" {
@@ -36,9 +37,8 @@ func (r *Recorder) dimension(i int) dimension {
 		d.over = append(d.over, place(r.worst))
 	}
 
-	scored := slices.DeleteFunc(slices.Clone(r.all.Items), func(r reading) bool { return len(r.residuals) == 0 })
 	radius := r.info.Threshold * math.Sqrt(d.variance)
-	fence := chart.Fence(column(scored, place), scatterMargin*radius)
+	fence := chart.Fence(column(r.all.Items, place), scatterMargin*radius)
 	ellipse := chart.Range{Min: d.mean - radius, Max: d.mean + radius}
 	d.axis.Range = ellipse.Reaching(slices.Concat(d.under, d.over), fence).Padded()
 	return d

@@ -74,7 +74,7 @@ func TestNoStateCrossesRuns(t *testing.T) {
 func TestScoringALongRunAllocatesNothing(t *testing.T) {
 	model := unitModel("vx", "wz")
 	scorer := replay.New(model, ood.DefaultOptions(), NewSummary(model.Info()), NewCSV(io.Discard, model.Info()),
-		NewRecorder(model.Info()))
+		recorderOf(t, model))
 	var allocations float64
 	err := scorer.Streams(ood.Stream{Read: func(visit func(ood.Sample, bool)) error {
 		var sample ood.Sample
@@ -100,7 +100,7 @@ func BenchmarkScorer(b *testing.B) {
 	model := unitModel("vx", "wz")
 	samples := noise("run", 1000, 2).Samples
 	for name, sink := range map[string]replay.Sink{"summary": NewSummary(model.Info()),
-		"csv": NewCSV(io.Discard, model.Info()), "page": NewRecorder(model.Info())} {
+		"csv": NewCSV(io.Discard, model.Info()), "page": recorderOf(b, model)} {
 		b.Run(name, func(b *testing.B) {
 			err := replay.New(model, ood.DefaultOptions(),
 				sink).Streams(ood.Stream{Read: func(visit func(ood.Sample, bool)) error {
@@ -116,4 +116,21 @@ func BenchmarkScorer(b *testing.B) {
 			}
 		})
 	}
+}
+
+// shifted returns run with its first signal far off, from a reading on.
+func shifted(run testRun, from int) testRun {
+	for _, sample := range run.Samples[from:] {
+		sample.Values[0] += 5
+	}
+	return run
+}
+
+func recorderOf(tb testing.TB, model ood.Model) *Recorder {
+	tb.Helper()
+	recorder, err := NewRecorder(model, tb.TempDir())
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return recorder
 }

@@ -163,3 +163,11 @@ func listFaults(faults map[string]int) string {
 		return fmt.Sprintf("%s (%s)", name, display.Counted(faults[name], "reading"))
 	}), ", ")
 }
+
+func column[Row, Cell any](rows []Row, cell func(Row) Cell) []Cell {
+	cells := make([]Cell, len(rows))
+	for i, row := range rows {
+		cells[i] = cell(row)
+	}
+	return cells
+}

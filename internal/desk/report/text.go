@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ood-monitor/ood_monitor/internal/core/display"
 	"github.com/ood-monitor/ood_monitor/internal/desk/report/page"
@@ -185,3 +186,7 @@ func (t *Tally) peak() string {
 }
 
 func ratio(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
+
+func after(start time.Time, seconds float64) time.Time {
+	return start.Add(time.Duration(seconds * float64(time.Second)))
+}

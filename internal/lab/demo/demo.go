@@ -4,9 +4,13 @@
 package demo
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/ood-monitor/ood_monitor/internal/core/plaincsv"
 
 	"github.com/ood-monitor/ood_monitor/internal/desk/scratch"
 	"github.com/ood-monitor/ood_monitor/ood"
@@ -76,13 +80,38 @@ func runTrial(world, modelPath string, firstSeed, drives int) (trial, error) {
 }
 
 func fit(drives trial, path string) (ood.Model, error) {
-	log := layout().Log()
-	for k, d := range drives {
-		log.Streams = append(log.Streams, ood.NewStream(fmt.Sprint("drive ", k), d.samples))
-	}
-	model, _, err := ood.FitDynamics(log, ood.DefaultDynamicsOptions())
+	model, _, err := ood.FitDynamics(drives.log(), ood.DefaultDynamicsOptions())
 	if err != nil {
 		return model, err
 	}
 	return model, modelfile.Write(path, modelfile.File{Model: model, Layout: layout(), Fitted: time.Now()})
+}
+
+// savedDrives of each floor are enough to look at.
+const savedDrives = 12
+
+// Save writes the model and some of the watched drives into a folder, and returns their paths.
+func (s Story) Save(folder string) (logs, model string, err error) {
+	logs, model = filepath.Join(folder, "toy"), filepath.Join(folder, "model.yaml")
+	if err := os.Mkdir(logs, 0o755); err != nil {
+		return "", "", err
+	}
+	for name, drives := range map[string]trial{"usual_floor.csv": s.nominalWatched, "new_floor.csv": s.floorWatched} {
+		var text bytes.Buffer
+		if err := plaincsv.Write(&text, drives[:savedDrives].log()); err != nil {
+			return "", "", err
+		}
+		if err := os.WriteFile(filepath.Join(logs, name), text.Bytes(), 0o644); err != nil {
+			return "", "", err
+		}
+	}
+	return logs, model, modelfile.Write(model, modelfile.File{Model: s.model, Layout: layout(), Fitted: time.Now()})
+}
+
+func (t trial) log() ood.Log {
+	log := layout().Log()
+	for k, d := range t {
+		log.Streams = append(log.Streams, ood.NewStream(fmt.Sprint("drive ", k), d.samples))
+	}
+	return log
 }

@@ -47,6 +47,17 @@ func Is(path string) bool {
 	return err == nil || startsWith(file, zstdMagic)
 }
 
+// IsOneRecording reports whether a folder holds a bag's metadata or numbered parts, and not loose recordings.
+func IsOneRecording(folder string) bool {
+	names, _ := storageFiles(folder)
+	if len(names) == 0 {
+		return false
+	}
+	_, missing := os.Stat(filepath.Join(folder, metadataName))
+	_, part := splitOf(names[0])
+	return missing == nil || part >= 0 && oneRecording(names)
+}
+
 // Owns reports whether a path has the name of a bag's file or metadata, and
 // either exists or would become part of the bag whose folder it is in.
 func Owns(path string) bool {

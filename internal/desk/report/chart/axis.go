@@ -31,16 +31,6 @@ func (r Range) Reaching(values []float64, fence Range) Range {
 	return r
 }
 
-// Extent returns the smallest range around those of the values that fence holds,
-// or the zero range if it holds none.
-func Extent(values []float64, fence Range) Range {
-	i := slices.IndexFunc(values, fence.Holds)
-	if i < 0 {
-		return Range{}
-	}
-	return Range{values[i], values[i]}.Reaching(values, fence)
-}
-
 // Holds reports whether value lies in r.
 func (r Range) Holds(value float64) bool { return r.Min <= value && value <= r.Max }
 
@@ -76,19 +66,6 @@ type Axis struct {
 	Label string
 	// Unit is the value that a tick labels as 1. Zero means 1.
 	Unit float64
-	// Ticks, if not nil, replace those at round values.
-	Ticks []plot.Tick
-}
-
-// TimeAxis returns an axis over seconds, labelled in a unit that suits them.
-func TimeAxis(label string, seconds Range) Axis {
-	switch length := seconds.Max - seconds.Min; {
-	case length > 3*3600:
-		return Axis{Range: seconds, Label: label + " (h)", Unit: 3600}
-	case length > 20*60:
-		return Axis{Range: seconds, Label: label + " (min)", Unit: 60}
-	}
-	return Axis{Range: seconds, Label: label + " (s)"}
 }
 
 // PercentAxis returns an axis over shares from 0 to most, labelled in percent.
@@ -114,9 +91,6 @@ func (a Axis) apply(to *plot.Axis, ticks vg.Length) {
 // ticks returns about count ticks at multiples of 1, 2 or 5 times a power of
 // ten. gonum's own give a wide chart three labels.
 func (a Axis) ticks(over Range, count float64) []plot.Tick {
-	if a.Ticks != nil {
-		return a.Ticks
-	}
 	unit := a.Unit
 	if unit == 0 {
 		unit = 1

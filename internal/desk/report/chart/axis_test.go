@@ -9,7 +9,7 @@ import (
 func TestTicksAreRoundNumbersInTheUnitOfTheAxis(t *testing.T) {
 	for want, axis := range map[string]Axis{
 		"-0.2 0.0 0.2 0.4 0.6": {Range: Range{-0.25, 0.7}},
-		"0 2 4 6 8 10":         TimeAxis("time", Range{0, 36000}),
+		"0 2 4 6 8 10":         {Range: Range{0, 36000}, Unit: 3600},
 		"0 20 40 60 80 100":    PercentAxis("share", 1),
 	} {
 		var labels []string

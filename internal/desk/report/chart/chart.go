@@ -27,7 +27,6 @@ const (
 	Amber    Colour = 0xe09f1f
 	Green    Colour = 0x4fae5a
 	Violet   Colour = 0x8e5bb5
-	Brown    Colour = 0xb5680c
 	Ink      Colour = 0x26303d
 	Grey     Colour = 0x8b95a3
 	Pale     Colour = 0xb4bcc7

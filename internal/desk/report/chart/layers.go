@@ -192,40 +192,6 @@ func (d Dots) Plot(c draw.Canvas, p *plot.Plot) {
 	a.markOffScale(d.Points, d.Colour)
 }
 
-// Bands shades intervals of the x axis, however short.
-type Bands struct {
-	Label  string
-	Colour Colour
-	Spans  []Range
-}
-
-func (b Bands) key() Key {
-	if len(b.Spans) == 0 {
-		return Key{}
-	}
-	return Key{b.Label, b.Colour, "band"}
-}
-
-// Plot implements plot.Plotter.
-func (b Bands) Plot(c draw.Canvas, p *plot.Plot) {
-	const leastWidth, stripe = 1.5, 4
-	a := areaOf(c, p)
-	var bands, solid vg.Path
-	for _, span := range b.Spans {
-		box := vg.Rectangle{Min: a.at(Point{span.Min, a.y.Min}), Max: a.at(Point{span.Max, a.y.Max})}
-		if box.Size().X < leastWidth {
-			box.Max.X = box.Min.X + leastWidth
-			solid = append(solid, box.Path()...) // A pale sliver would not be seen.
-		} else {
-			bands = append(bands, box.Path()...)
-		}
-		box.Min.Y, box.Max.Y = box.Max.Y, box.Max.Y+stripe
-		solid = append(solid, box.Path()...)
-	}
-	a.fill(bands, b.Colour, 0.12)
-	a.fill(solid, b.Colour, 0.9)
-}
-
 // Bars are the bins of a histogram. Any bin above zero is high enough to see.
 type Bars struct {
 	Label       string

@@ -1,3 +1,4 @@
+// Package digest condenses a stream of any length into something small enough to draw, in constant memory.
 package digest
 
 const (
