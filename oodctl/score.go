@@ -81,7 +81,7 @@ func (cmd *scoreCommand) Run(c *console) error {
 			return err
 		}
 		defer scratch.Remove(folder)
-		recorder, err := report.NewRecorder(file.Model, folder)
+		recorder, err := report.NewRecorder(file.Model, cmd.monitorOptions(), folder)
 		if err != nil {
 			return err
 		}

@@ -200,7 +200,8 @@ func TestScoreReplaysASevereScore(t *testing.T) {
 		got := succeed(t, "score", "log.csv", "--model", "model.yaml", "--severe-score", limit, "-o", "scores.csv", "--report", "page.html")
 		page, _ := os.ReadFile("page.html")
 		stopped := strings.Contains(got.stdout, "stopped the robot in 1 run, first in log.csv at 0.75 s")
-		if state := readScores(t, "scores.csv")[5][5]; state != want || stopped != (want == "severe") || !strings.Contains(string(page), "stops above "+limit) {
+		if state := readScores(t, "scores.csv")[5][5]; state != want || stopped != (want == "severe") ||
+			!strings.Contains(string(page), `"severe":`+limit) {
 			t.Errorf("at %s the state is %s:\n%s", limit, state, got.stdout)
 		}
 	}

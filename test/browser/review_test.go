@@ -108,9 +108,9 @@ func TestAnEmptyFolderIsFollowedAndItsReportDrawsEveryEvent(t *testing.T) {
 	b.sees("1 alarm to answer")
 
 	report := filepath.Join(t.TempDir(), "report.html")
-	oodctl(t, "score", log, "--model", model, "--report", report)
+	oodctl(t, "score", log, "--model", model, "--severe-score", "50", "--report", report)
 	b.open("file://" + report)
-	b.sees("The left side drags[^]*current_left, less its prediction")
+	b.sees("The left side drags[^]*stops above 50[^]*current_left, less its prediction")
 	b.check("report")
 	b.click("The whole run")
 	b.until(`document.querySelectorAll("#charts figure").length > 8`)

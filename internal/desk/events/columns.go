@@ -16,6 +16,7 @@ const meanSeconds = 6
 // A row on the tape begins with these. Each signal's part follows, and then the commands.
 const (
 	evidenceColumn = iota
+	scoreColumn
 	drivingColumn
 	signalColumns
 )
@@ -45,6 +46,8 @@ type Signal struct {
 type Columns struct {
 	Signals  []Signal `json:"signals"`
 	Commands []string `json:"commands"`
+	// Severe is the score that stops the robot, or zero. Only then does the score decide anything.
+	Severe float64 `json:"severe,omitempty"`
 
 	info ood.Info
 	// places holds each command's in a sample.
@@ -54,10 +57,10 @@ type Columns struct {
 	roles      roles
 }
 
-// NewColumns returns those of a model.
-func NewColumns(model ood.Model) *Columns {
+// NewColumns returns those of a model, under a monitor's options.
+func NewColumns(model ood.Model, o ood.Options) *Columns {
 	info, numbers := model.Info(), fitted.Open(model)
-	c := &Columns{info: info, Commands: []string{}, roles: findRoles(info)}
+	c := &Columns{Severe: o.SevereScore, info: info, Commands: []string{}, roles: findRoles(info)}
 	c.allowances = map[string][]float64{"": slices.Repeat([]float64{info.Threshold}, len(info.Signals))}
 	for _, normal := range numbers.Normals {
 		c.allowances[normal.Mode] = normal.Allowances
@@ -116,6 +119,9 @@ func (r *recorder) add(time float64, sample *ood.Sample, status *ood.Status) {
 		r.row[k] = float32(math.NaN())
 	}
 	r.row[evidenceColumn], r.row[drivingColumn] = small(status.Evidence), 0
+	if status.Scored {
+		r.row[scoreColumn] = small(status.Score)
+	}
 	if status.Driving {
 		r.row[drivingColumn] = 1
 	}

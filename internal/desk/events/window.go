@@ -49,6 +49,7 @@ type Traces struct {
 type Window struct {
 	Time     []float64 `json:"time"`
 	Evidence Series    `json:"evidence"`
+	Score    Series    `json:"score,omitzero"`
 	Signals  []Traces  `json:"signals"`
 	// Commands has an entry for each of Columns.Commands.
 	Commands []Series `json:"commands"`
@@ -56,7 +57,7 @@ type Window struct {
 
 // Window returns a stretch of some signals of a recorded run, in at most so many points.
 func (c *Columns) Window(run *Run, from, to float64, points int, signals []int) (Window, error) {
-	columns := []int{evidenceColumn}
+	columns := []int{evidenceColumn, scoreColumn}
 	for _, signal := range signals {
 		for part := range perSignal {
 			columns = append(columns, columnOf(signal, part))
@@ -80,6 +81,9 @@ func (c *Columns) Window(run *Run, from, to float64, points int, signals []int) 
 		return cut(&bins, next, first, last, extremes)
 	}
 	w := Window{Time: []float64{}, Evidence: take(true), Signals: []Traces{}, Commands: []Series{}}
+	if score := take(true); c.Severe > 0 {
+		w.Score = score
+	}
 	for _, time := range bins.Time[first:last] {
 		w.Time = append(w.Time, math.Round(1e4*(time-run.origin))/1e4)
 	}

@@ -42,10 +42,10 @@ type Recorder struct {
 }
 
 // NewRecorder returns a recorder of readings that were scored under a model. It keeps them in a scratch folder.
-func NewRecorder(model ood.Model, folder string) (r *Recorder, err error) {
+func NewRecorder(model ood.Model, o ood.Options, folder string) (r *Recorder, err error) {
 	info := model.Info()
 	r = &Recorder{
-		info: info, columns: events.NewColumns(model), fits: make([]fit, len(info.Signals)),
+		info: info, columns: events.NewColumns(model, o), fits: make([]fit, len(info.Signals)),
 		scores: digest.NewHistogram(info.Threshold),
 		all:    digest.NewReservoir[reading](sampled),
 		under:  digest.NewReservoir[reading](sampled),

@@ -128,7 +128,7 @@ func shifted(run testRun, from int) testRun {
 
 func recorderOf(tb testing.TB, model ood.Model) *Recorder {
 	tb.Helper()
-	recorder, err := NewRecorder(model, tb.TempDir())
+	recorder, err := NewRecorder(model, ood.DefaultOptions(), tb.TempDir())
 	if err != nil {
 		tb.Fatal(err)
 	}

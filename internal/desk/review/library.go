@@ -81,7 +81,7 @@ func New(c Config) (*Library, error) {
 	_, err := c.Labels.Read()
 	return &Library{
 		config: c, updates: make(chan struct{}, 1), model: c.Model, modelPath: c.ModelPath,
-		columns: events.NewColumns(c.Model.Model), unread: len(c.Paths),
+		columns: events.NewColumns(c.Model.Model, c.Monitor), unread: len(c.Paths),
 	}, err
 }
 

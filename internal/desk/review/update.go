@@ -83,7 +83,8 @@ func (l *Library) updateModel(ctx context.Context) {
 		l.change(func() { l.update = update{Error: err.Error()} })
 		return
 	}
-	l.change(func() { l.model, l.modelPath, l.columns = taught, u.New, events.NewColumns(taught.Model) })
+	after := events.NewColumns(taught.Model, l.config.Monitor)
+	l.change(func() { l.model, l.modelPath, l.columns = taught, u.New, after })
 	step(rescoring, 0.7)
 	l.Scan(ctx)
 	for i, signal := range l.columns.Signals {

@@ -3,9 +3,9 @@
 /**
  * @typedef {{mean: (number | null)[], low?: (number | null)[], high?: (number | null)[]}} Series
  * @typedef {{signal: number, value: Series, predicted: Series, residual: Series, limit: Series, mean: Series}} Traces
- * @typedef {{time: number[], evidence: Series, signals: Traces[], commands: Series[]}} Window
+ * @typedef {{time: number[], evidence: Series, score?: Series, signals: Traces[], commands: Series[]}} Window
  * @typedef {{name: string, unit: string, lasting?: number, command: number}} Signal
- * @typedef {{signals: Signal[], commands: string[]}} Columns
+ * @typedef {{signals: Signal[], commands: string[], severe?: number}} Columns
  * @typedef {{start: number, end: number, kind: string, cause: string, signal: string, likely: string,
  *   closeUp: [number, number], place?: [number, number]}} Event
  * @typedef {{label: string, style: string, series: Series, mirrored?: boolean}} Line
@@ -274,6 +274,11 @@ export class Charts {
         height: 110,
       },
     ];
+    if (window.score && columns.severe) {
+      const score = [{ label: "score", style: "evidence", series: window.score }];
+      const stop = `stops above ${columns.severe}`;
+      panels.push({ title: "Score", note: "", lines: score, rules: [[columns.severe, stop]], height: 110 });
+    }
     let unexplained = false;
     for (const traces of window.signals) {
       const signal = columns.signals[traces.signal];
