@@ -30,7 +30,10 @@ export async function ask(path, options) {
   return response;
 }
 
-/** Tells the user something, with a button for each action. @param {string} text @param {Record<string, () => void>} actions */
+/**
+ * Tells the user something, with a button for each action.
+ * @param {string} text @param {Record<string, () => void>} actions
+ */
 export function say(text, actions = {}) {
   const box = document.getElementById("message");
   if (box) {

@@ -53,7 +53,8 @@ function eventTable(state, events, byRobot) {
 function group(state, name, events, byRobot, leads) {
   const unlabelled = events.filter((event) => !event.verdict);
   const robots = new Set(events.map((event) => event.robot));
-  const about = `${tally(events)}${robots.size > 1 ? `, on ${robots.size} robots` : ""}; ${unlabelled.length} to answer`;
+  const spread = robots.size > 1 ? `, on ${robots.size} robots` : "";
+  const about = `${tally(events)}${spread}; ${unlabelled.length} to answer`;
   const summary = element("summary", {}, kindBadge(events[0]?.kind ?? ""), element("b", {}, name), note(about));
   const body = element("div");
   const details = element("details", { className: "group" }, summary, body);

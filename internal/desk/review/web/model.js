@@ -20,7 +20,7 @@ function outcomeOf(update, faults) {
       "good",
       `Wrote ${shortName(update.new)}`,
       `It catches ${update.caught} of ${counted(faults, "saved fault")}, and ${shortName(update.old)} is unchanged.`,
-      "This page now shows the new model. Start it with that --model next time, and give it to the robots when you choose.",
+      "This page now shows the new model. Name it as --model next time, and give it to the robots when you choose.",
       ...(update.notices ?? []),
     ),
     section("Events in these logs", table(["", "before", "after"], counts)),
@@ -51,7 +51,8 @@ export function modelView({ model, labels, saved, update }) {
   const about = element(
     "p",
     {},
-    `The model is ${model}. The file ${labels} holds ${counted(normals, "normal event")} and ${counted(faults, "fault")}.`,
+    `The model is ${model}. `,
+    `The file ${labels} holds ${counted(normals, "normal event")} and ${counted(faults, "fault")}.`,
   );
   const how = note(
     "An update teaches the normal events, and retests every fault. It writes a new model beside the old one, ",
