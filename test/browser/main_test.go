@@ -143,11 +143,11 @@ func (b tab) check(view string) {
 	b.Helper()
 	for _, width := range []int64{768, 1366} {
 		b.do(chromedp.EmulateViewport(width, 700))
-		b.until("document.documentElement.scrollWidth <= innerWidth")
+		b.until(`document.documentElement.scrollWidth <= innerWidth && [...document.querySelectorAll(".stack figure > svg")]
+			.every((chart) => chart.width.baseVal.value === chart.closest(".stack").clientWidth)`)
 		if *screenshots == "" {
 			continue
 		}
-		time.Sleep(300 * time.Millisecond) // the charts are drawn again
 		picture := ask(b, chromedp.FullScreenshot(100))
 		if err := os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", view, width)), picture,
 			0o644); err != nil {

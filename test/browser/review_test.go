@@ -1,10 +1,8 @@
 package browser
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -13,8 +11,9 @@ import (
 )
 
 const (
-	loaded = `document.querySelector(".charts[aria-busy=false] .trace")`
-	markup = "<img src=x> a sill"
+	loaded  = `document.querySelector(".charts[aria-busy=false] .trace")`
+	pressed = `document.querySelector(".answer [aria-pressed=true]")?.textContent`
+	markup  = "<img src=x> a sill"
 )
 
 func TestASillIsTaughtAndABrakeIsStillCaughtAlsoAfterARestart(t *testing.T) {
@@ -45,27 +44,23 @@ func TestASillIsTaughtAndABrakeIsStillCaughtAlsoAfterARestart(t *testing.T) {
 	b.check("readings")
 	const axis = `[...document.querySelectorAll("figure:first-child .time")].map((e) => e.textContent)`
 	times := b.eval(axis)
-	b.until(`(q => q.get("to") - q.get("from"))(new URLSearchParams(location.hash)) < 1`)
+	b.until(`(q => q.get("to") - q.get("from"))(new URLSearchParams(location.hash)) < 0.5`)
 	b.open(b.eval("location.href"))
 	if b.until(loaded); b.eval(axis) != times {
 		t.Errorf("the address shows %s, and held %s", b.eval(axis), times)
 	}
 
 	b.click("^Fault$")
+	b.until(pressed + ` === "Fault"`)
 	b.click("^Undo$")
 	b.until(`document.querySelector(".answer button:disabled") && /Saved/.test(document.body.innerText)`)
 	b.do(chromedp.SendKeys("input", markup))
 	b.click("^Normal$")
-	b.until(`document.querySelector(".answer [aria-pressed=true]")?.textContent === "Normal"`)
+	b.until(pressed + ` === "Normal"`)
 	b.click("^Events$")
 	b.sees(markup)
-	for !strings.Contains(b.eval("document.body.innerText"), "1 alarm to answer") {
-		before := b.eval(`document.querySelector("h1").textContent`)
-		b.click("Label these .* as normal")
-		b.sees("Saved [0-9]+ labels")
-		b.until(fmt.Sprintf(`document.querySelector("h1").textContent !== %q`, before))
-		b.click("^Close$")
-	}
+	b.click("Label these .* as normal")
+	b.sees("1 alarm to answer[^]*Saved [0-9]+ labels")
 	b.click("^current_left ")
 	b.sees("Likely cause: the left side drags")
 	b.until(loaded)
