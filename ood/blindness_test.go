@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ood-monitor/ood_monitor/internal/core/infer"
+
 	"github.com/ood-monitor/ood_monitor/internal/core/fitted"
 )
 
@@ -387,5 +389,65 @@ func TestMonitorOfAGaussianIsBlindUnderAnInhibitToo(t *testing.T) {
 	r := newStepper(t, p)
 	if r.repeat(2, 0.5, nil).Blind || !r.repeat(1, 0.5, func(s *Sample) { s.Inhibited = true }).Blind {
 		t.Error("blindness does not follow the inhibit")
+	}
+}
+
+func TestMonitorNamesAParameterAsSoonAsItIsKnownAndOnlyForItsOwnAlarm(t *testing.T) {
+	p := newProbe()
+	r := newStepper(t, p)
+	for _, step := range []struct {
+		evidence        float64
+		readings        int
+		blamed, latched string
+	}{{0.75, 1, "", ""}, {0.75, 1, "mass", ""}, {2, 1, "", ""}, {2, 1, "friction", "friction"}, {0, 1000, "", "friction"},
+		{0.75, 1, "", "friction"}, {0.75, 1, "delay", "friction"}} {
+		p.evidence, p.blamed = step.evidence, step.blamed
+		got := r.repeat(step.readings, 1, nil)
+		if latched := r.monitor.latch.Cause.Parameter; got.Event.Cause.Parameter != step.blamed && step.evidence > 0 ||
+			latched != step.latched {
+			t.Errorf("%+v: the event is %+v, and the latch names %q", step, got.Event, latched)
+		}
+	}
+}
+
+func TestMonitorJudgesOnlyWholeGroupsAndHasNoEstimateAtFirst(t *testing.T) {
+	p := newProbe()
+	p.model.Estimator = &infer.Model{Parameters: []infer.Parameter{{Name: "mass"}}}
+	r := newStepper(t, p)
+	if got := r.monitor.Status().Estimates; len(got) != 1 || !math.IsNaN(got[0].Value) {
+		t.Errorf("got %v", got)
+	}
+	r.monitor.group = group{size: 2, values: make([]float64, 2), command: make([]float64, 3)}
+	for k, want := range []float64{0, 0, 1.5, 1.5, 3.5} {
+		if got := r.repeat(1, float64(k), nil).Score; got != want {
+			t.Errorf("reading %d leaves the score at %g, want %g", k, got, want)
+		}
+	}
+}
+
+func TestMonitorRaisesAnEventOnlyAboveItsHeightAndWhileDriving(t *testing.T) {
+	for _, c := range []struct {
+		evidence float64
+		parked   bool
+		want     State
+	}{{0.5, false, 0}, {0.75, true, 0}, {0.75, false, StateCaution}, {1, false, StateCaution}} {
+		p := newProbe()
+		p.evidence, p.parked = c.evidence, c.parked
+		if got := newStepper(t, p).repeat(2, 1, nil).Event.Kind; got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestMonitorEarnsNoResetDuringACaution(t *testing.T) {
+	p := newProbe()
+	r := newStepper(t, p)
+	r.trip(nil)
+	if err := r.monitor.Reset(); err != nil {
+		t.Fatal(err)
+	}
+	p.evidence, p.proof = 0.75, 100
+	if got := r.repeat(10, 1, nil).Awaited; got != 3*tick {
+		t.Errorf("%g readings are awaited", got/tick)
 	}
 }

@@ -24,6 +24,8 @@ type probe struct {
 	symptom  Symptom
 	proof    float64
 	evidence float64
+	// blamed is the parameter that explain names.
+	blamed string
 }
 
 func newProbe() *probe {
@@ -41,7 +43,9 @@ func (p *probe) forget()     {}
 func (*probe) abrupt() bool  { return false }
 func (p *probe) window() int { return 3 }
 
-func (p *probe) explain(*Status) (Cause, Symptom) { return Cause{Text: "probed"}, p.symptom }
+func (p *probe) explain(*Status) (Cause, Symptom) {
+	return Cause{Text: "probed", Parameter: p.blamed}, p.symptom
+}
 
 func (p *probe) acquit(*Symptom, int, float64) float64 { return p.proof }
 
@@ -354,4 +358,4 @@ func TestRateOfAParkedRobotInPairsIsNoFault(t *testing.T) {
 	}
 }
 
-func (p *probe) outdates(*Cause) bool { return false }
+func (p *probe) outdates(cause *Cause) bool { return cause.Parameter != p.blamed }
